@@ -1,0 +1,37 @@
+//! Runs compiled Cuewire scripts inside a game.
+//!
+//! A [`World`] takes its memory once, loads [`Program`]s and runs frames without allocating. This crate
+//! holds no compiler: programs come from the `cuewire` crate.
+#![deny(clippy::unwrap_used, clippy::expect_used)]
+
+mod config;
+mod error;
+mod fault;
+mod host;
+mod memory;
+mod natives;
+mod program;
+mod run;
+mod stage;
+mod state;
+mod value;
+mod world;
+
+pub use config::Config;
+pub use error::{Error, ErrorKind};
+pub use fault::{Fault, FaultKind, Place};
+pub use host::{Counts, Host, MemoryUse};
+pub use natives::Call;
+pub use program::Program;
+pub use stage::Stage;
+pub use value::{Argument, Instance, List, Name, Object, Text, Value, Vec3};
+pub use world::{LibraryId, World};
+
+/// What the compiler and the runtime agree on. It changes with the ABI version and is not for games.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::fault::Reason;
+    pub use crate::program::abi;
+    pub use crate::program::manifest;
+    pub use crate::program::types;
+}

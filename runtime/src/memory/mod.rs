@@ -1,0 +1,9 @@
+//! The one block of memory that a world takes, and the ways it is divided.
+
+mod block;
+mod heap;
+mod slots;
+
+pub(crate) use block::{Block, Carver, Pool, Region, Zeroable, record};
+pub(crate) use heap::Heap;
+pub(crate) use slots::Slots;

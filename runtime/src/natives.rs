@@ -1,0 +1,112 @@
+//! What the host binds to a native, and the call as a host sees it when it does not know the types.
+#![allow(unsafe_code)]
+
+use crate::error::{Error, ErrorKind};
+use crate::program::abi::NativeSlot;
+use crate::program::data::Printer;
+use crate::program::manifest::Native;
+use crate::program::types::{TEXT_START, Types};
+use crate::stage::Stage;
+use crate::value::{Value, expect_type};
+use std::cell::RefCell;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub(crate) type Packed = dyn FnMut(&mut Call<'_>);
+
+pub(crate) struct Binding {
+    /// Checked against the script's at load; without one, any signature is accepted.
+    pub signature: Option<String>,
+    /// A C function with the native's own signature.
+    pub direct: Option<NativeSlot>,
+    /// Reached through `Services::call_native`.
+    pub packed: Option<Box<RefCell<Packed>>>,
+}
+
+impl Binding {
+    pub fn call_packed(&self, call: &mut Call<'_>) {
+        if let Some(function) = &self.packed {
+            call.stage.fail_on_panic(|| function.borrow_mut()(call));
+        }
+    }
+}
+
+impl Stage {
+    /// Nothing may unwind through generated code, so a native's panic becomes a `native` fault.
+    #[inline]
+    pub(crate) fn fail_on_panic<R>(&self, native: impl FnOnce() -> R) -> Option<R> {
+        let panic = match catch_unwind(AssertUnwindSafe(native)) {
+            Ok(result) => return Some(result),
+            Err(panic) => panic,
+        };
+        let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+        self.fail(&format!("it panicked: {}", message.unwrap_or("with no message")));
+        None
+    }
+}
+
+/// A call of a native bound with [`World::bind_untyped`](crate::World::bind_untyped).
+///
+/// `Display` gives it as a script would print it: `play(cube, spin)`. The result is the zero value until set.
+pub struct Call<'a> {
+    pub(crate) stage: &'a Stage,
+    pub(crate) types: &'a Types,
+    pub(crate) native: &'a Native,
+    /// Each argument as the C call passes it.
+    pub(crate) words: &'a [u64],
+    pub(crate) result: &'a mut [u8],
+}
+
+impl<'a> Call<'a> {
+    /// The world, for posting, spawning and the like.
+    pub fn stage(&self) -> &'a Stage {
+        self.stage
+    }
+
+    /// The name of the native.
+    pub fn name(&self) -> &str {
+        &self.native.name
+    }
+
+    /// A copy of the argument at a position.
+    pub fn argument<T: Value>(&self, position: usize) -> Result<T, Error> {
+        let param = self.native.params.get(position);
+        let param = param.ok_or(Error::fixed(ErrorKind::InvalidArgument, "the native has no such parameter"))?;
+        expect_type::<T>(&self.types[param.ty]).map(|()| T::read(self.bytes(position)))
+    }
+
+    /// Sets what the call gives.
+    pub fn set_result<T: Value>(&mut self, result: &T) -> Result<(), Error> {
+        expect_type::<T>(&self.types[self.native.result]).map(|()| result.write(self.result))
+    }
+
+    fn bytes(&self, position: usize) -> &[u8] {
+        let (param, word) = (&self.native.params[position], &self.words[position]);
+        let size = self.types[param.ty].size as usize;
+        let pointer = std::ptr::with_exposed_provenance::<u8>(*word as usize);
+        // SAFETY: by the contract of `call_native`, the word is the value, or points to it for as long as the
+        // call lasts. For a string that is no `ref` it points to the text, which follows the length.
+        unsafe {
+            if param.ref_zero.is_none() && self.types.text_capacity(param.ty).is_some() {
+                let start = pointer.sub(TEXT_START as usize);
+                std::slice::from_raw_parts(start, (TEXT_START + start.cast::<u32>().read_unaligned()) as usize)
+            } else if param.ref_zero.is_some() || self.types.is_passed_by_address(param.ty) {
+                std::slice::from_raw_parts(pointer, size)
+            } else {
+                std::slice::from_raw_parts(std::ptr::from_ref(word).cast(), size)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Call<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let printer = Printer { types: self.types, spelling: self.stage, decimals: None };
+        write!(out, "{}(", self.native.name)?;
+        for (position, param) in self.native.params.iter().enumerate() {
+            out.write_str(if position > 0 { ", " } else { "" })?;
+            printer.write(param.ty, self.bytes(position), out)?;
+        }
+        out.write_str(")")
+    }
+}

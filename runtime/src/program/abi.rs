@@ -1,0 +1,199 @@
+//! The contract between generated code and the runtime.
+//!
+//! Generated code imports no symbol and holds no address. It is given a [`Context`], and reaches services,
+//! natives, globals and constants at fixed offsets from it. Only 32- and 64-bit values and pointers cross.
+#![allow(unsafe_code)]
+
+use super::manifest::Manifest;
+use crate::fault::Reason;
+use std::any::Any;
+use std::cell::Cell;
+use std::ffi::c_void;
+
+/// Bytes of the data stack, which all handlers share.
+pub const STACK_BYTES: u32 = 1 << 20;
+/// How many calls of recursive functions may be in progress.
+pub const MAX_RECURSION: u32 = 256;
+/// The longest object path, in bytes.
+pub const MAX_PATH_BYTES: u32 = 1024;
+
+/// The offset in an instance of its `self`.
+pub const INSTANCE_SELF: u32 = 0;
+/// The offset in an instance of its slot number.
+pub const INSTANCE_SLOT: u32 = 8;
+pub const INSTANCE_HEADER_BYTES: u32 = 12;
+/// The size of a slot in the object table. It starts with the handle of its object while that is alive.
+pub const OBJECT_SLOT_BYTES: u32 = 32;
+
+/// How many rows a filter loop tests in one step. A table's capacity is a multiple of it.
+pub const ROWS_PER_STEP: u32 = 16;
+/// Set in the length that the `append` services pass along once the text has been cut.
+pub const TEXT_WAS_CUT: u32 = 1 << 31;
+/// For `append_value`: as many decimals as the number needs.
+pub const SHORTEST: u32 = u32::MAX;
+/// For `despawn`: every script on the object.
+pub const ANY_SCRIPT: u32 = u32::MAX;
+
+/// An entry point. `subject` is an instance, or a [`Table`] for a broadcast. Gives how many handlers ran.
+pub type Entry = unsafe extern "C" fn(context: Ctx, payload: *mut u8, subject: *mut u8, entry: u32) -> u32;
+pub type Ctx = *const Context;
+
+/// A program's entry points, and whatever keeps them alive.
+pub struct Code {
+    entries: Vec<Entry>,
+    owner: Box<dyn Any + Send + Sync>,
+    calls_natives_directly: bool,
+}
+
+impl Code {
+    /// # Safety
+    /// The entries must keep this module's contract for the manifest they are paired with, for as long as
+    /// `owner` lives. Without `calls_natives_directly`, natives are reached by `Services::call_native` alone.
+    pub unsafe fn new(entries: Vec<Entry>, owner: Box<dyn Any + Send + Sync>, calls_natives_directly: bool) -> Code {
+        Code { entries, owner, calls_natives_directly }
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self, index: u32) -> Entry {
+        self.entries[index as usize]
+    }
+
+    pub(crate) fn owner(&self) -> *const c_void {
+        std::ptr::from_ref::<dyn Any>(&*self.owner).cast()
+    }
+
+    pub(crate) fn calls_natives_directly(&self) -> bool {
+        self.calls_natives_directly
+    }
+}
+
+/// The started instances of one script, in spawn order, as columns in one heap block.
+///
+/// Each column has `capacity` rows: first the 32-bit heap offsets of the instances, then each filter key,
+/// then one bit a row that says whether its instance is still there.
+#[derive(Default)]
+#[repr(C)]
+pub struct Table {
+    pub block: Cell<u32>,
+    pub capacity: Cell<u32>,
+    pub rows: Cell<u32>,
+}
+
+/// One program in one world. Native slots, global addresses and constants follow it: see [`Layout`].
+#[repr(C)]
+pub struct Context {
+    /// Set by a native that reports an error.
+    pub failed: Cell<u32>,
+    /// The site and instance of the native call in progress, to blame for what it queues.
+    pub call_site: Cell<u32>,
+    pub caller: Cell<*mut u8>,
+    pub budget: i64,
+    /// Entries add the budget that they use.
+    pub spent: Cell<u64>,
+    pub heap: *mut u8,
+    pub objects: *const u8,
+    pub stack: *mut u8,
+    pub stack_end: *mut u8,
+    pub time: Cell<f64>,
+    pub frame: Cell<i32>,
+    /// Keeps the low half of any handle inside the object table.
+    pub object_mask: u32,
+    pub services: Services,
+    /// What owns the code: the interpreter finds its IR here.
+    pub owner: *const c_void,
+    pub(crate) stage: *const c_void,
+    pub(crate) library: Cell<*const c_void>,
+}
+
+/// A row of the native-call table. Without a function, the native's own body runs.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct NativeSlot {
+    pub function: *const c_void,
+    pub user: *mut c_void,
+}
+
+/// Offsets from the context of what follows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    natives: u32,
+    globals: u32,
+    constants: u32,
+}
+
+impl Layout {
+    pub fn of(manifest: &Manifest) -> Layout {
+        let natives = size_of::<Context>() as u32;
+        let globals = natives + (manifest.natives.len() * size_of::<NativeSlot>()) as u32;
+        Layout { natives, globals, constants: globals + manifest.globals.len() as u32 * 8 }
+    }
+
+    pub fn native(&self, index: u32) -> u32 {
+        self.natives + index * size_of::<NativeSlot>() as u32
+    }
+
+    pub fn global(&self, index: u32) -> u32 {
+        self.globals + index * 8
+    }
+
+    pub fn constant(&self, offset: u32) -> u32 {
+        self.constants + offset
+    }
+}
+
+/// The runtime's half of the C table. An `instance` is the address of the running instance, and a `site`
+/// indexes the manifest's sites. A `text` is the address of a string: its length, then its bytes.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Services {
+    pub fault: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, Reason, first: i64, second: i64),
+    /// To everyone, or for an output to `instance` alone.
+    pub emit: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, event: u32, payload: *const u8),
+    pub emit_to: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, event: u32, payload: *const u8, to: u64),
+    /// Gives the new instance, for its params to be written, or null. `on` is a live object or none.
+    pub spawn: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, script: u32, on: u64) -> *mut u8,
+    pub despawn: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, script: u32, on: u64),
+    pub despawn_self: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32),
+    /// The first started instance of a script on an object, or null.
+    pub find_instance: unsafe extern "C" fn(Ctx, script: u32, on: u64) -> *mut u8,
+    /// Gives a saved variable its stored value, and says whether there was one.
+    pub restore: unsafe extern "C" fn(Ctx, instance: *mut u8, member: u32) -> u32,
+    pub child: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, parent: u64, text: *const u8) -> u64,
+    pub random: unsafe extern "C" fn(Ctx) -> f32,
+    pub random_int: unsafe extern "C" fn(Ctx, low: i32, high: i32) -> i32,
+
+    /// One word an argument, as the C call would pass it, then the address for the result.
+    pub call_native: unsafe extern "C" fn(Ctx, native: u32, words: *const u64),
+    /// Validates a `ref` argument, or past the last position the result, that a native wrote.
+    pub accept: unsafe extern "C" fn(Ctx, native: u32, position: u32, value: *mut u8),
+
+    // These take and give the length so far. With a null `text` they add to the line being printed.
+    pub append_text: unsafe extern "C" fn(Ctx, text: *mut u8, capacity: u32, len: u32, source: *const u8) -> u32,
+    pub append_long: unsafe extern "C" fn(Ctx, text: *mut u8, capacity: u32, len: u32, value: i64) -> u32,
+    pub append_value:
+        unsafe extern "C" fn(Ctx, text: *mut u8, capacity: u32, len: u32, *const u8, ty: u32, decimals: u32) -> u32,
+    pub end_line: unsafe extern "C" fn(Ctx),
+    pub hash_text: unsafe extern "C" fn(text: *const u8) -> u64,
+    pub equal: unsafe extern "C" fn(Ctx, ty: u32, left: *const u8, right: *const u8) -> u32,
+    pub copy: unsafe extern "C" fn(to: *mut u8, from: *const u8, len: u64),
+    pub set_bytes: unsafe extern "C" fn(to: *mut u8, byte: u32, len: u64),
+
+    /// By [`Math`]. Functions of one number ignore the second.
+    pub float_math: [extern "C" fn(f32, f32) -> f32; 10],
+    pub double_math: [extern "C" fn(f64, f64) -> f64; 10],
+}
+
+/// The functions that come from `libm`, so that every platform gives the same bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Math {
+    Remainder,
+    Pow,
+    Atan2,
+    Exp,
+    Log,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+}

@@ -1,0 +1,164 @@
+//! Everything the runtime needs to know about a program, apart from its code.
+
+use super::types::{Type, Types};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    pub types: Types,
+    pub constants: Constants,
+    /// The texts of the program's name literals.
+    pub names: Vec<String>,
+    pub files: Vec<String>,
+    pub embed_paths: Vec<String>,
+    pub sites: Vec<Site>,
+    pub events: Vec<Event>,
+    pub natives: Vec<Native>,
+    pub globals: Vec<Global>,
+    pub scripts: Vec<Script>,
+}
+
+/// The constant pool. A world copies it, and writes its own object handles in.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Constants {
+    pub bytes: Vec<u8>,
+    /// How many zero bytes follow, shared by every constant that is all zeros.
+    pub zeros: u32,
+    pub references: Vec<Reference>,
+}
+
+/// An `@path`, and the offsets in the pool that hold it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reference {
+    pub path: String,
+    pub offsets: Vec<u32>,
+}
+
+/// The first bytes of a value, in the constant pool. The rest of the value is zeros.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Image {
+    pub offset: u32,
+    pub len: u32,
+}
+
+/// A place that can be blamed for a fault.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Site {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+    pub length: u32,
+    pub embed_path: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Event {
+    pub name: String,
+    pub kind: EventKind,
+    /// A struct of its fields.
+    pub payload: Type,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EventKind {
+    Start,
+    Stop,
+    Tick,
+    /// Declared at the top level, and shared by name with the host and other programs.
+    Shared,
+    /// Declared in a script, and heard only by the instance that emits it.
+    Output,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Native {
+    pub name: String,
+    pub params: Vec<NativeParam>,
+    pub result: Type,
+    /// The zero value of the result, in the constant pool.
+    pub zero_result: u32,
+    pub has_body: bool,
+    /// The entry with the native's own C signature that packs its arguments for `Services::call_native`.
+    pub adapter: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NativeParam {
+    pub name: String,
+    pub ty: Type,
+    /// For a `ref`: the zero value, in the constant pool, that replaces an invalid one.
+    pub ref_zero: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Global {
+    pub name: String,
+    pub ty: Type,
+    pub initial: Image,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Script {
+    pub name: String,
+    /// Bytes of one instance, its header included.
+    pub size: u32,
+    /// The instance before its params are given and its `initialise` entry runs.
+    pub image: Image,
+    pub members: Vec<Member>,
+    /// The width in bytes of each column of filter keys.
+    pub key_widths: Vec<u32>,
+    pub initialise: Option<u32>,
+    /// Writes an instance's keys, one after another, at the payload address.
+    pub write_keys: Option<u32>,
+    /// In program order.
+    pub handlers: Vec<Handler>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Member {
+    /// With its embed path: `door.lock.open`.
+    pub name: String,
+    pub ty: Type,
+    pub offset: u32,
+    pub kind: MemberKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MemberKind {
+    RequiredParam,
+    OptionalParam,
+    Var,
+    SavedVar,
+}
+
+impl MemberKind {
+    pub fn is_param(self) -> bool {
+        matches!(self, MemberKind::RequiredParam | MemberKind::OptionalParam)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Handler {
+    pub event: u32,
+    /// The entry that offers the event to every instance in a table.
+    pub broadcast: Option<u32>,
+    /// The entry that offers it to one instance.
+    pub single: Option<u32>,
+}
+
+impl Native {
+    /// What a host's binding must match, such as `(object, name, ref [int; 4]) -> bool`.
+    pub fn signature(&self, types: &Types) -> String {
+        let params = self.params.iter().map(|param| match (param.ref_zero, types.text_capacity(param.ty)) {
+            (Some(_), _) => format!("ref {}", types[param.ty].signature),
+            // A string argument is a pointer to its text, whatever its capacity.
+            (None, Some(_)) => "string".into(),
+            (None, None) => types[param.ty].signature.clone(),
+        });
+        let params = params.collect::<Vec<_>>().join(", ");
+        match self.result {
+            Type::NOTHING => format!("({params})"),
+            result => format!("({params}) -> {}", types[result].signature),
+        }
+    }
+}

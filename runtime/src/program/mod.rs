@@ -1,0 +1,55 @@
+//! A compiled program: what it declares, and its code.
+
+pub mod abi;
+pub(crate) mod data;
+pub mod manifest;
+pub mod types;
+
+use abi::Code;
+use manifest::{EventKind, Manifest};
+use std::fmt;
+use std::sync::Arc;
+
+/// Compiled scripts, ready to load into any number of worlds. Its code is freed with the last clone.
+#[derive(Clone)]
+pub struct Program(pub(crate) Arc<(Manifest, Code)>);
+
+impl Program {
+    #[doc(hidden)]
+    pub fn new(manifest: Manifest, code: Code) -> Program {
+        Program(Arc::new((manifest, code)))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn manifest(&self) -> &Manifest {
+        &self.0.0
+    }
+
+    #[inline]
+    pub(crate) fn code(&self) -> &Code {
+        &self.0.1
+    }
+
+    /// The names of its scripts, in program order.
+    pub fn scripts(&self) -> impl Iterator<Item = &str> {
+        self.manifest().scripts.iter().map(|script| script.name.as_str())
+    }
+
+    /// The names of the events that a host can post to it.
+    pub fn events(&self) -> impl Iterator<Item = &str> {
+        let events = self.manifest().events.iter();
+        events.filter(|event| event.kind == EventKind::Shared).map(|event| event.name.as_str())
+    }
+
+    /// The names of the natives that have no body, which a host must bind before loading it.
+    pub fn required_natives(&self) -> impl Iterator<Item = &str> {
+        self.manifest().natives.iter().filter(|native| !native.has_body).map(|native| native.name.as_str())
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Program").field("scripts", &self.scripts().collect::<Vec<_>>()).finish()
+    }
+}

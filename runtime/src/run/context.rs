@@ -1,0 +1,100 @@
+//! The memory that generated code is handed, and the call into that code.
+#![allow(unsafe_code)]
+
+use super::library::Library;
+use super::services::SERVICES;
+use crate::memory::{Block, Region};
+use crate::program::Program;
+use crate::program::abi::{Context, Layout, NativeSlot, STACK_BYTES};
+use crate::stage::Stage;
+use crate::{Error, Object};
+use std::cell::Cell;
+use std::ptr::{from_ref, null, null_mut};
+
+/// A [`Context`] with what follows it. It holds addresses, so it is not part of the world's state.
+pub(crate) struct ContextBlock {
+    bytes: Region,
+    layout: Layout,
+    _block: Block,
+}
+
+impl ContextBlock {
+    pub fn new(stage: &Stage, program: &Program) -> Result<ContextBlock, Error> {
+        let (layout, constants) = (Layout::of(program.manifest()), &program.manifest().constants);
+        let len = layout.constant(0) as usize + constants.bytes.len() + constants.zeros as usize;
+        let block = Block::map(len.next_multiple_of(64))?;
+        let bytes = block.carver().region(len);
+        bytes.write(layout.constant(0), &constants.bytes);
+        let context = Context {
+            failed: Cell::new(0),
+            call_site: Cell::new(0),
+            caller: Cell::new(null_mut()),
+            budget: stage.config.starting_budget(),
+            spent: Cell::new(0),
+            heap: stage.heap.bytes.address(0, 0),
+            objects: stage.objects.slots.all().as_ptr().cast(),
+            stack: stage.stack.address(0, 0),
+            stack_end: stage.stack.address(STACK_BYTES, 0),
+            time: stage.time.clone(),
+            frame: stage.frame.clone(),
+            object_mask: stage.objects.mask(),
+            services: SERVICES,
+            owner: program.code().owner(),
+            stage: from_ref(stage).cast(),
+            library: Cell::new(null()),
+        };
+        // SAFETY: the region starts on a page and has room for a context.
+        unsafe { bytes.address(0, size_of::<Context>() as u32).cast::<Context>().write(context) };
+        Ok(ContextBlock { bytes, layout, _block: block })
+    }
+
+    #[inline]
+    pub fn get(&self) -> &Context {
+        // SAFETY: `new` wrote a context there, and only its cells ever change.
+        unsafe { &*self.bytes.address(0, 0).cast::<Context>() }
+    }
+
+    pub fn set_native(&self, index: u32, slot: NativeSlot) {
+        self.bytes.set_u64(self.layout.native(index), slot.function.expose_provenance() as u64);
+        self.bytes.set_u64(self.layout.native(index) + 8, slot.user.expose_provenance() as u64);
+    }
+
+    pub fn set_global(&self, index: u32, address: *mut u8) {
+        self.bytes.set_u64(self.layout.global(index), address.expose_provenance() as u64);
+    }
+
+    pub fn set_reference(&self, offset: u32, object: Object) {
+        self.bytes.set_u64(self.layout.constant(offset), object.0);
+    }
+
+    pub fn constant(&self, offset: u32, len: u32) -> &[u8] {
+        self.bytes.view(self.layout.constant(offset), len)
+    }
+
+    pub fn address(&self) -> *mut u8 {
+        self.bytes.address(0, 0)
+    }
+}
+
+impl Stage {
+    /// Calls an entry of a library with a payload and subject of the kinds that the manifest gives it.
+    #[inline]
+    pub(crate) fn enter(&self, library: &Library, entry: u32, payload: *mut u8, subject: *mut u8) -> u32 {
+        let context = library.context.get();
+        self.running.set(context);
+        // SAFETY: `Code::new` vouches for the entry. The context is linked, and the stage and library that it
+        // points to are borrowed for the call. No entry is running: hosts can only queue work from inside one.
+        let ran = unsafe { library.program.code().entry(entry)(library.context.address().cast(), payload, subject, entry) };
+        self.running.set(null());
+        context.caller.set(null_mut());
+        self.spent.update(|spent| spent.saturating_add(context.spent.take()));
+        ran
+    }
+
+    /// The context of the generated code that has called out to the host, if any.
+    #[inline]
+    pub(crate) fn running_context(&self) -> Option<&Context> {
+        // SAFETY: the pointer is set only during `enter`, which borrows its library.
+        unsafe { self.running.get().as_ref() }
+    }
+}

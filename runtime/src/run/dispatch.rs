@@ -1,0 +1,198 @@
+//! Running the queue and the frame: who hears each entry, and in what order.
+
+use super::Blame;
+use super::library::{Catalog, Library, ScriptId, TICK};
+use crate::fault::{Detail, Reason};
+use crate::stage::Stage;
+use crate::state::instances::{BACKLOGGED, STARTED};
+use crate::state::objects::ObjectSlot;
+use crate::state::queue::{self, Entry};
+use crate::value::{Instance, Object};
+use std::ptr::from_ref;
+
+impl Stage {
+    pub(crate) fn run_frame(&self, dt: f64) {
+        let catalog = &*self.catalog.borrow();
+        self.frame.update(|frame| frame.wrapping_add(1));
+        self.time.update(|time| time + dt);
+        for library in catalog.loaded() {
+            library.context.get().frame.set(self.frame.get());
+            library.context.get().time.set(self.time.get());
+        }
+        self.queue.start_frame();
+        self.collect_posts();
+        self.lazy_starts.set(0);
+        while let Some(index) = self.instances.first_in_backlog().filter(|_| self.may_start_lazily()) {
+            self.deliver_as(0, 0, || self.start(catalog, index));
+        }
+        self.empty_queue(catalog);
+        let mut tick = (dt as f32).to_le_bytes();
+        self.deliver_as(0, 0, || self.broadcast(catalog, TICK, tick.as_mut_ptr()));
+        self.empty_queue(catalog);
+        let counts = self.counts.get();
+        self.call_host(|host| host.frame_ended(&counts.since(self.counts_at_last_frame.replace(counts))));
+    }
+
+    pub(crate) fn run_queue(&self) {
+        self.collect_posts();
+        self.empty_queue(&self.catalog.borrow());
+    }
+
+    /// Runs handlers as a link of a chain; chain 0 begins a new one.
+    #[inline]
+    pub(crate) fn deliver_as(&self, chain: u32, depth: u32, deliver: impl FnOnce()) {
+        self.queue.caused_by(chain, depth, || {
+            deliver();
+            self.spent.take()
+        });
+    }
+
+    /// Delivers one event. Params and `@` references that the host changes meanwhile take effect after it.
+    #[inline]
+    pub(crate) fn as_one_event(&self, catalog: &Catalog, deliver: impl FnOnce()) {
+        self.count(|counts| counts.events += 1);
+        self.delivering.set(true);
+        deliver();
+        self.delivering.set(false);
+        if self.has_held_changes.take() {
+            self.apply_held_changes(catalog);
+        }
+    }
+
+    /// Offers an event to each handler of one started instance.
+    pub(crate) fn offer_to_instance(&self, library: &Library, index: u32, event: u32, payload: *mut u8) {
+        let script = ScriptId(self.instances.slots[index].script.get());
+        library.scripts[script.index()].entries_for(event).for_each(|entry| self.offer(library, entry, payload, index));
+    }
+
+    fn empty_queue(&self, catalog: &Catalog) {
+        while let Some(index) = self.queue.pop(&self.queue.now) {
+            let entry = &self.queue.entries[index];
+            let (chain, depth) = (entry.chain.get(), entry.depth.get());
+            if self.dropped_by_storm(catalog, entry) {
+                self.queue.discard(index);
+            } else if depth > self.config.max_depth {
+                self.queue.push(&self.queue.next_frame, index);
+                self.report_entry(entry, Detail::of(Reason::Cascade, self.config.max_depth.into()));
+            } else {
+                self.deliver_as(chain, depth, || self.take_turn(catalog, index));
+                self.queue.discard(index);
+            }
+        }
+        self.queue.retain(&self.queue.next_frame, |entry| !self.dropped_by_storm(catalog, entry));
+    }
+
+    #[inline]
+    fn dropped_by_storm(&self, catalog: &Catalog, entry: &Entry) -> bool {
+        let chain = &self.queue.chains[entry.chain.get()];
+        let is_storm = chain.queued.get() >= self.config.storm_entries || chain.spent.get() >= self.config.storm_spending();
+        if !is_storm || entry.certain.get() != 0 {
+            return false;
+        }
+        if chain.reported.replace(1) == 0 {
+            self.report_entry(entry, Detail::of(Reason::Storm, 0));
+        }
+        if let (queue::SPAWN | queue::SPAWN_NOT_URGENT, Some(index)) = (entry.kind.get(), self.target_instance(entry)) {
+            self.remove_instance(catalog, index);
+        }
+        true
+    }
+
+    /// What the host posts on hearing of the fault joins the same chain, so that it too comes to an end.
+    #[cold]
+    fn report_entry(&self, entry: &Entry, detail: Detail<'_>) {
+        let (instance, script) = (Instance(entry.source.get()), ScriptId(entry.source_script.get()));
+        let blame = Blame { instance, script, site: entry.site.get() };
+        self.deliver_as(entry.chain.get(), entry.depth.get(), || self.report(blame, detail));
+    }
+
+    #[inline]
+    fn take_turn(&self, catalog: &Catalog, index: u32) {
+        let entry = &self.queue.entries[index];
+        let (region, offset) = self.queue.payload(index);
+        let (kind, subject, payload) = (entry.kind.get(), entry.subject.get(), region.address(offset, 0));
+        match kind {
+            queue::BROADCAST => self.broadcast(catalog, subject, payload),
+            queue::TO_OBJECT | queue::DESPAWN_ON_OBJECT => {
+                let Some(object) = self.objects.known(Object(entry.target.get())) else { return };
+                self.start_backlog_on(catalog, object);
+                if kind == queue::TO_OBJECT {
+                    self.as_one_event(catalog, || self.offer_to_object(catalog, object, subject, payload));
+                } else {
+                    self.despawn_on(catalog, object, subject);
+                }
+            }
+            _ => {
+                let Some(instance) = self.target_instance(entry) else { return };
+                match kind {
+                    queue::TO_INSTANCE => {
+                        let library = catalog.library_of(ScriptId(self.instances.slots[instance].script.get()));
+                        self.as_one_event(catalog, || self.offer_to_instance(library, instance, subject, payload));
+                    }
+                    queue::SPAWN_NOT_URGENT if !self.may_start_lazily() => self.instances.join_backlog(instance),
+                    queue::DESPAWN_INSTANCE => self.despawn_instance(catalog, instance),
+                    _ => self.start(catalog, instance),
+                }
+            }
+        }
+    }
+
+    fn target_instance(&self, entry: &Entry) -> Option<u32> {
+        self.instances.find(Instance(entry.target.get()))
+    }
+
+    /// Takes one from this frame's allowance of starts that are not urgent, if any is left.
+    fn may_start_lazily(&self) -> bool {
+        let cap = self.config.starts_per_frame;
+        self.lazy_starts.update(|starts| starts.saturating_add(1));
+        cap == 0 || self.lazy_starts.get() <= cap
+    }
+
+    fn start_backlog_on(&self, catalog: &Catalog, object: &ObjectSlot) {
+        if self.instances.first_in_backlog().is_some() {
+            let waiting = self.instances.on_object(object).filter(|(_, slot)| slot.phase.get() == BACKLOGGED);
+            waiting.for_each(|(index, _)| self.start(catalog, index));
+        }
+    }
+
+    #[inline]
+    fn broadcast(&self, catalog: &Catalog, event: u32, payload: *mut u8) {
+        self.as_one_event(catalog, || {
+            for listener in catalog.listeners.get(event as usize).into_iter().flatten() {
+                let roster = &listener.library.scripts[listener.script].roster;
+                if roster.started() > 0 {
+                    let ran = self.enter(&listener.library, listener.entry, payload, from_ref(&roster.table).cast_mut().cast());
+                    self.count_listeners(roster.started(), ran);
+                }
+            }
+        });
+    }
+
+    /// Visits the scripts on an object in program order, so that the cost does not grow with the program.
+    fn offer_to_object(&self, catalog: &Catalog, object: &ObjectSlot, event: u32, payload: *mut u8) {
+        let started = || self.instances.on_object(object).filter(|(_, slot)| slot.phase.get() == STARTED);
+        let order = |script: u32| (catalog.library_of(ScriptId(script)).sequence, script);
+        let mut done = (0, 0);
+        while let Some(next) = started().map(|(_, slot)| order(slot.script.get())).filter(|&next| next > done).min() {
+            let (script, library) = (ScriptId(next.1), catalog.library_of(ScriptId(next.1)));
+            for entry in library.scripts[script.index()].entries_for(event) {
+                let instances = started().filter(|(_, slot)| slot.script.get() == script.0);
+                instances.for_each(|(index, _)| self.offer(library, entry, payload, index));
+            }
+            done = next;
+        }
+    }
+
+    fn offer(&self, library: &Library, entry: u32, payload: *mut u8, index: u32) {
+        let ran = self.enter(library, entry, payload, self.instance_address(index));
+        self.count_listeners(1, ran);
+    }
+
+    #[inline]
+    fn count_listeners(&self, offered: u32, ran: u32) {
+        self.count(|counts| {
+            counts.listeners += u64::from(offered);
+            counts.handlers_run += u64::from(ran);
+        });
+    }
+}

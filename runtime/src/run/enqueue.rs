@@ -1,0 +1,141 @@
+//! Adding to the queue, for scripts and the host alike.
+
+use super::library::{Library, ScriptId};
+use crate::error::{Error, ErrorKind};
+use crate::program::abi::{ANY_SCRIPT, INSTANCE_SELF, INSTANCE_SLOT};
+use crate::stage::Stage;
+use crate::state::instances::{self, InstanceSlot};
+use crate::state::queue;
+use crate::value::{Instance, Object};
+
+/// Who is to blame for a fault: an instance and a site of its library, or the host.
+#[derive(Clone, Copy)]
+pub(crate) struct Blame {
+    pub instance: Instance,
+    pub script: ScriptId,
+    pub site: u32,
+}
+
+impl Stage {
+    /// The slot of the instance at an address that generated code was given.
+    #[inline]
+    pub(crate) fn slot_at(&self, instance: *mut u8) -> u32 {
+        self.heap.bytes.u32((instance.addr() - self.heap.bytes.address(0, 0).addr()) as u32 + INSTANCE_SLOT)
+    }
+
+    #[inline]
+    pub(crate) fn blame(&self, instance: *mut u8, site: u32) -> Blame {
+        let index = self.slot_at(instance);
+        Blame { instance: self.instances.handle(index), script: ScriptId(self.instances.slots[index].script.get()), site }
+    }
+
+    /// What the host queues from inside a native is blamed on the call of that native.
+    #[inline]
+    pub(crate) fn blame_host(&self) -> Blame {
+        match self.running_context().filter(|context| !context.caller.get().is_null()) {
+            Some(context) => self.blame(context.caller.get(), context.call_site.get()),
+            None => Blame { instance: Instance::default(), script: ScriptId::NONE, site: 0 },
+        }
+    }
+
+    #[inline]
+    pub(crate) fn queue_event(
+        &self,
+        (kind, event, target): (u8, u32, u64),
+        size: u32,
+        blame: Blame,
+        fill: impl FnOnce(&mut [u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let entry = (!self.queue.is_full()).then(|| self.queue.prepare(kind, event, target, size));
+        let entry = entry.flatten().ok_or(Error::QUEUE_FULL)?;
+        let (region, offset) = self.queue.payload(entry);
+        region.edit(offset, size, fill).inspect_err(|_| self.queue.discard(entry))?;
+        self.submit(entry, blame);
+        Ok(())
+    }
+
+    /// Moves posts from other threads into the queue, as far as it has room.
+    pub(crate) fn collect_posts(&self) {
+        self.mailbox.drain(|event, payload| {
+            let copy = |room: &mut [u8]| Ok(room.copy_from_slice(payload));
+            self.queue_event((queue::BROADCAST, event, 0), payload.len() as u32, self.blame_host(), copy).is_ok()
+        });
+    }
+
+    /// Takes all the room that an instance needs, so that starting it cannot fail. `on` is alive, or none.
+    pub(crate) fn create_instance(&self, library: &Library, script: u32, on: Object) -> Result<u32, Error> {
+        if self.queue.is_full() {
+            return Err(Error::QUEUE_FULL);
+        }
+        let (info, loaded) = (&library.manifest().scripts[script as usize], &library.scripts[script as usize]);
+        let no_slot = Error::fixed(ErrorKind::OutOfMemory, "the world has max_instances instances");
+        let index = self.instances.slots.take().ok_or(no_slot)?;
+        let Some(data) = self.heap.allocate(info.size) else {
+            self.instances.free(index);
+            return Err(Error::HEAP_FULL);
+        };
+        if !self.reserve_saved(library, script as usize, on) || !loaded.roster.promise_row(&self.heap) {
+            self.heap.free(data, info.size);
+            self.instances.free(index);
+            return Err(Error::HEAP_FULL);
+        }
+        self.write_image(&library.context, info.image, data, info.size);
+        self.heap.bytes.set_u64(data + INSTANCE_SELF, on.0);
+        self.heap.bytes.set_u32(data + INSTANCE_SLOT, index);
+        let slot = &self.instances.slots[index];
+        slot.script.set(library.script_id(script).0);
+        slot.data.set(data);
+        slot.phase.set(instances::QUEUED);
+        if let Some(object) = self.objects.live(on) {
+            self.instances.attach(index, object);
+        }
+        Ok(index)
+    }
+
+    /// Queues the start of an instance that `create_instance` has just made.
+    pub(crate) fn queue_start(&self, kind: u8, index: u32, blame: Blame) {
+        if let Some(entry) = self.queue.prepare(kind, 0, self.instances.handle(index).0, 0) {
+            self.submit(entry, blame);
+        }
+    }
+
+    /// Queues the despawn of a script's instances on an object, or of all of them.
+    pub(crate) fn queue_despawn_on(&self, object: Object, script: u32, certain: bool, blame: Blame) {
+        let Some(slot) = self.objects.known(object) else { return };
+        let targets = self.instances.on_object(slot).map(|(_, instance)| instance);
+        let targets = targets.filter(|instance| script == ANY_SCRIPT || instance.script.get() == script);
+        self.queue_despawn((queue::DESPAWN_ON_OBJECT, script, object.0), targets, certain, blame);
+    }
+
+    pub(crate) fn queue_despawn_of(&self, index: u32, blame: Blame) {
+        let entry = (queue::DESPAWN_INSTANCE, 0, self.instances.handle(index).0);
+        self.queue_despawn(entry, std::iter::once(&self.instances.slots[index]), false, blame);
+    }
+
+    /// Despawning never fails: a full queue still takes one despawn for each instance, and needs no second.
+    fn queue_despawn<'a>(
+        &self,
+        (kind, script, target): (u8, u32, u64),
+        targets: impl Iterator<Item = &'a InstanceSlot>,
+        certain: bool,
+        blame: Blame,
+    ) {
+        let certain = certain || self.queue.is_full();
+        if certain && targets.filter(|instance| instance.doomed.replace(1) == 0).count() == 0 {
+            return;
+        }
+        if let Some(entry) = self.queue.prepare(kind, script, target, 0) {
+            self.queue.entries[entry].certain.set(certain.into());
+            self.submit(entry, blame);
+        }
+    }
+
+    #[inline]
+    fn submit(&self, index: u32, blame: Blame) {
+        let entry = &self.queue.entries[index];
+        entry.source.set(blame.instance.0);
+        entry.source_script.set(blame.script.0);
+        entry.site.set(blame.site);
+        self.queue.submit(index);
+    }
+}

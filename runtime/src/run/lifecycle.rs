@@ -1,0 +1,117 @@
+//! Starting, stopping and removing instances.
+
+use super::library::{Catalog, Library, START, STOP, ScriptId};
+use crate::program::abi::{ANY_SCRIPT, INSTANCE_SELF};
+use crate::stage::Stage;
+use crate::state::instances::{BACKLOGGED, STARTED};
+use crate::state::objects::ObjectSlot;
+use crate::value::Object;
+
+impl Stage {
+    #[inline]
+    pub(crate) fn instance_address(&self, index: u32) -> *mut u8 {
+        self.heap.bytes.address(self.instances.slots[index].data.get(), 0)
+    }
+
+    pub(crate) fn self_of(&self, index: u32) -> Object {
+        Object(self.heap.bytes.u64(self.instances.slots[index].data.get() + INSTANCE_SELF))
+    }
+
+    /// The first started instance of a script on an object.
+    pub(crate) fn first_instance(&self, script: ScriptId, object: Object) -> Option<u32> {
+        let mut instances = self.instances.on_object(self.objects.known(object)?);
+        instances.find(|(_, slot)| slot.script.get() == script.0 && slot.phase.get() == STARTED).map(|(index, _)| index)
+    }
+
+    /// Starts an instance, unless its object was destroyed while it waited.
+    pub(crate) fn start(&self, catalog: &Catalog, index: u32) {
+        let object = self.self_of(index);
+        if object != Object::NONE && self.objects.live(object).is_none() {
+            return self.remove_instance(catalog, index);
+        }
+        self.instances.leave_backlog(index);
+        let slot = &self.instances.slots[index];
+        let script = ScriptId(slot.script.get());
+        let library = catalog.library_of(script);
+        slot.row.set(library.scripts[script.index()].roster.add(&self.heap, &self.instances, slot.data.get()));
+        slot.phase.set(STARTED);
+        self.write_keys(library, index);
+        self.as_one_event(catalog, || {
+            if let Some(entry) = library.manifest().scripts[script.index()].initialise {
+                self.enter(library, entry, self.no_payload(), self.instance_address(index));
+            }
+            self.offer_to_instance(library, index, START, self.no_payload());
+        });
+    }
+
+    /// Brings a started instance's filter keys up to date with its params.
+    pub(crate) fn write_keys(&self, library: &Library, index: u32) {
+        let slot = &self.instances.slots[index];
+        let script = ScriptId(slot.script.get()).index();
+        if let Some(entry) = library.manifest().scripts[script].write_keys {
+            let roster = &library.scripts[script].roster;
+            self.enter(library, entry, self.stack.address(0, roster.key_bytes()), self.instance_address(index));
+            roster.set_keys(&self.heap, slot.row.get(), self.stack.view(0, roster.key_bytes()));
+        }
+    }
+
+    pub(crate) fn despawn_on(&self, catalog: &Catalog, object: &ObjectSlot, script: u32) {
+        for (index, slot) in self.instances.on_object(object) {
+            if script != ANY_SCRIPT && slot.script.get() != script {
+                continue;
+            }
+            if slot.phase.get() == STARTED {
+                self.stop(catalog, index);
+            } else if object.live_handle.get() == 0 {
+                self.remove_instance(catalog, index);
+            } else {
+                // Its spawn comes after this despawn.
+                slot.doomed.set(0);
+            }
+        }
+    }
+
+    pub(crate) fn despawn_instance(&self, catalog: &Catalog, index: u32) {
+        let handle = self.instances.handle(index);
+        if self.instances.slots[index].phase.get() == BACKLOGGED {
+            self.start(catalog, index);
+        }
+        match self.instances.find(handle) {
+            Some(_) if self.instances.slots[index].phase.get() == STARTED => self.stop(catalog, index),
+            Some(_) => self.remove_instance(catalog, index),
+            None => {}
+        }
+    }
+
+    pub(crate) fn stop(&self, catalog: &Catalog, index: u32) {
+        let library = catalog.library_of(ScriptId(self.instances.slots[index].script.get()));
+        self.as_one_event(catalog, || self.offer_to_instance(library, index, STOP, self.no_payload()));
+        self.store_saved(library, index);
+        self.remove_instance(catalog, index);
+    }
+
+    /// Gives back all of an instance's room, running none of its code.
+    pub(crate) fn remove_instance(&self, catalog: &Catalog, index: u32) {
+        let (slot, object) = (&self.instances.slots[index], self.self_of(index));
+        let script = ScriptId(slot.script.get());
+        let library = catalog.library_of(script);
+        let roster = &library.scripts[script.index()].roster;
+        self.instances.leave_backlog(index);
+        if slot.phase.get() == STARTED {
+            roster.remove(&self.heap, &self.instances, slot.row.get());
+        } else {
+            roster.break_promise(&self.heap, &self.instances);
+        }
+        if let Some(object_slot) = self.objects.known(object) {
+            self.instances.detach(index, object_slot);
+            self.objects.retire_if_unused(object.0 as u32);
+        }
+        self.heap.free(slot.data.get(), library.manifest().scripts[script.index()].size);
+        self.instances.free(index);
+    }
+
+    /// `Start` and `Stop` have no fields, so nothing reads this.
+    fn no_payload(&self) -> *mut u8 {
+        self.stack.address(0, 0)
+    }
+}

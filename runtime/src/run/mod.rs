@@ -1,0 +1,17 @@
+//! Running programs against the state: loading, delivering events, starting and stopping instances.
+
+pub(crate) mod context;
+mod dispatch;
+mod enqueue;
+pub(crate) mod float_mode;
+pub(crate) mod library;
+mod lifecycle;
+mod load;
+pub(crate) mod mailbox;
+mod members;
+pub(crate) mod report;
+mod saved;
+mod services;
+mod text;
+
+pub(crate) use enqueue::Blame;

@@ -1,0 +1,45 @@
+//! Calling the host: faults, and keeping its panics away from generated code.
+
+use super::Blame;
+use super::library::ScriptId;
+use crate::fault::{Detail, Fault, Place};
+use crate::host::Host;
+use crate::stage::Stage;
+use crate::value::Object;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+impl Stage {
+    /// Nothing may unwind through generated code, so a panic is kept until the call into the world returns.
+    pub(crate) fn call_host<R>(&self, call: impl FnOnce(&dyn Host) -> R) -> Option<R> {
+        // Only a native can fail: `fail` from any other callback must not be blamed on the next one.
+        let failed = self.running_context().map(|context| (context, context.failed.get()));
+        let result = catch_unwind(AssertUnwindSafe(|| call(&*self.host)));
+        if let Some((context, before)) = failed {
+            context.failed.set(before);
+        }
+        result.map_err(|panic| self.host_panic.set(self.host_panic.take().or(Some(panic)))).ok()
+    }
+
+    #[cold]
+    pub(crate) fn report(&self, blame: Blame, detail: Detail<'_>) {
+        self.count(|counts| counts.faults += 1);
+        let catalog = self.catalog.borrow();
+        let (mut place, mut script) = (Place::default(), "");
+        if blame.script != ScriptId::NONE {
+            let manifest = catalog.library_of(blame.script).manifest();
+            let site = manifest.sites[blame.site as usize];
+            place = Place {
+                file: &manifest.files[site.file as usize],
+                line: site.line,
+                column: site.column,
+                length: site.length,
+                embed_path: &manifest.embed_paths[site.embed_path as usize],
+            };
+            script = &manifest.scripts[blame.script.index()].name;
+        }
+        let object = self.instances.find(blame.instance).map_or(Object::NONE, |index| self.self_of(index));
+        let object_path = self.path(object).unwrap_or_default();
+        let fault = Fault { kind: detail.reason.kind(), place, script, instance: blame.instance, object, object_path, detail };
+        self.call_host(|host| host.fault(&fault));
+    }
+}

@@ -1,0 +1,285 @@
+//! The part of a world that a host may use at any time, from inside a native too.
+
+use crate::config::Config;
+use crate::error::{Error, ErrorKind};
+use crate::host::{Counts, Host, MemoryUse};
+use crate::memory::{Block, Carver, Heap, Region};
+use crate::program::abi::{ANY_SCRIPT, Context, MAX_PATH_BYTES, STACK_BYTES};
+use crate::run::library::{Catalog, ScriptId};
+use crate::run::mailbox::Mailbox;
+use crate::state::instances::Instances;
+use crate::state::objects::Objects;
+use crate::state::paths;
+use crate::state::queue::{self, Queue};
+use crate::value::{Argument, Instance, Object, Text, Value, expect_type};
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+const LINE_BYTES: usize = 16 << 10;
+
+/// Objects, instances and the queue. A [`World`](crate::World) dereferences to its stage, and natives are given it.
+///
+/// Nothing here runs a script: posts, spawns and despawns wait for their turn in the queue.
+pub struct Stage {
+    pub(crate) config: Config,
+    pub(crate) catalog: RefCell<Catalog>,
+    pub(crate) host: Box<dyn Host>,
+
+    pub(crate) heap: Heap,
+    pub(crate) objects: Objects,
+    pub(crate) instances: Instances,
+    pub(crate) queue: Queue,
+    pub(crate) frame: Cell<i32>,
+    pub(crate) time: Cell<f64>,
+    pub(crate) random: Cell<u64>,
+    /// Spawns that are not urgent and have asked to start in this frame.
+    pub(crate) lazy_starts: Cell<u32>,
+    pub(crate) counts: Cell<Counts>,
+    pub(crate) counts_at_last_frame: Cell<Counts>,
+
+    // These mean something only while an entry is being delivered.
+    pub(crate) stack: Region,
+    pub(crate) line: Region,
+    pub(crate) line_len: Cell<u32>,
+    pub(crate) running: Cell<*const Context>,
+    pub(crate) spent: Cell<u64>,
+    pub(crate) failure: Cell<Text>,
+    pub(crate) delivering: Cell<bool>,
+    pub(crate) has_held_changes: Cell<bool>,
+    /// The first and last of the param writes that wait for the end of the event.
+    pub(crate) held_writes: Cell<[u32; 2]>,
+    pub(crate) has_new_references: Cell<bool>,
+    pub(crate) host_panic: Cell<Option<Box<dyn Any + Send>>>,
+
+    /// Owns the memory that the fields above are carved from.
+    pub(crate) mailbox: Arc<Mailbox>,
+}
+
+/// Everything that is carved from a world's block.
+struct Parts {
+    stack: Region,
+    line: Region,
+    ring: Region,
+    objects: Objects,
+    instances: Instances,
+    queue: Queue,
+    heap: Heap,
+}
+
+impl Parts {
+    fn carve(carver: &mut Carver, config: &Config) -> Parts {
+        Parts {
+            stack: carver.region(STACK_BYTES as usize),
+            line: carver.region(LINE_BYTES + 1),
+            ring: carver.region(config.inbox_bytes.next_multiple_of(16) as usize),
+            objects: Objects::new(carver, config.max_objects),
+            instances: Instances::new(carver, config.max_instances),
+            queue: Queue::new(carver, config),
+            heap: Heap::new(carver, config.heap_bytes),
+        }
+    }
+}
+
+impl Config {
+    /// How many bytes a world with this config takes.
+    pub fn memory_needed(&self) -> Result<usize, Error> {
+        self.validate()?;
+        let mut carver = Carver::measuring();
+        Parts::carve(&mut carver, self);
+        Ok(carver.used())
+    }
+}
+
+impl Stage {
+    /// Makes an object known under a path, with the host's own id for it. The path may be empty.
+    ///
+    /// Each `@path` in a script gives this object from now on.
+    pub fn add_object(&self, path: &str, id: u64) -> Result<Object, Error> {
+        let refuse = |why: &str| Err(Error::new(ErrorKind::InvalidArgument, format!("the path `{path}` {why}")));
+        if path.len() > MAX_PATH_BYTES as usize {
+            return refuse("is longer than 1,024 bytes");
+        }
+        if self.objects.find(&self.heap, path).is_some() {
+            return refuse("already has an object");
+        }
+        let object = self.objects.add(&self.heap, path, id)?;
+        for library in self.catalog.borrow().loaded().filter(|library| library.references.contains_key(path)) {
+            if self.delivering.get() {
+                self.has_new_references.set(true);
+                self.has_held_changes.set(true);
+            } else {
+                self.update_reference(library, path);
+            }
+        }
+        Ok(object)
+    }
+
+    /// The object at a path, if it has been added or [`Host::resolve`] knows it.
+    pub fn object_at(&self, path: &str) -> Result<Option<Object>, Error> {
+        let known = || self.objects.find(&self.heap, path);
+        if path.is_empty() || known().is_some() {
+            return Ok(known());
+        }
+        // A C host may add the object itself while it is being asked.
+        match self.call_host(|host| host.resolve(path)).flatten() {
+            Some(id) if known().is_none() => self.add_object(path, id).map(Some),
+            _ => Ok(known()),
+        }
+    }
+
+    /// The host's id for an object, unless the handle is none or stale.
+    #[inline]
+    pub fn id(&self, object: Object) -> Option<u64> {
+        self.objects.live(object).map(|slot| slot.host_id.get())
+    }
+
+    /// The path of an object that has one. A destroyed object keeps it until the queue has run.
+    pub fn path(&self, object: Object) -> Option<&str> {
+        self.objects.path_of(object).map(|path| paths::text_of(&self.heap, path))
+    }
+
+    /// Makes every handle to an object stale at once, and queues the despawn of its instances.
+    pub fn destroy(&self, object: Object) -> Result<(), Error> {
+        let slot = self.objects.live(object).ok_or(Error::STALE_OBJECT)?;
+        self.queue_despawn_on(object, ANY_SCRIPT, true, self.blame_host());
+        self.objects.kill(&self.heap, slot);
+        Ok(())
+    }
+
+    /// Queues the start of a script on an object, or on [`Object::NONE`], with params by name.
+    ///
+    /// If several loaded programs have a script of that name, it is the one loaded last.
+    pub fn spawn(&self, script: &str, on: Object, params: &[(&str, &dyn Argument)]) -> Result<Instance, Error> {
+        self.spawn_as(queue::SPAWN, script, on, params.iter().copied())
+    }
+
+    /// Like [`spawn`](Self::spawn), but only [`Config::starts_per_frame`] of these start in one frame.
+    ///
+    /// Until it starts it hears no broadcast. An event or despawn addressed to its object starts it first.
+    pub fn spawn_not_urgent(&self, script: &str, on: Object, params: &[(&str, &dyn Argument)]) -> Result<Instance, Error> {
+        self.spawn_as(queue::SPAWN_NOT_URGENT, script, on, params.iter().copied())
+    }
+
+    /// Queues the despawn of one instance. This works even when the queue is full.
+    pub fn despawn(&self, instance: Instance) -> Result<(), Error> {
+        let index = self.instances.find(instance).ok_or(Error::STALE_INSTANCE)?;
+        self.queue_despawn_of(index, self.blame_host());
+        Ok(())
+    }
+
+    /// The first started instance of a script on an object.
+    pub fn find(&self, script: &str, on: Object) -> Option<Instance> {
+        let catalog = self.catalog.borrow();
+        let index = catalog.scripts.get(script)?.iter().find_map(|&script| self.first_instance(script, on))?;
+        Some(self.instances.handle(index))
+    }
+
+    /// Reads a param or var. One in an embed is named by its path: `door.open`.
+    pub fn get<T: Value>(&self, instance: Instance, name: &str) -> Result<T, Error> {
+        self.read_member(instance, name, |info, bytes| expect_type::<T>(info).map(|()| T::read(bytes)))
+    }
+
+    /// Writes a param or var. A param written while an event is being delivered takes effect after that event.
+    pub fn set<T: Value>(&self, instance: Instance, name: &str, value: &T) -> Result<(), Error> {
+        self.write_member(instance, name, value)
+    }
+
+    /// Makes the native that is running fault with this message, and give the zero value.
+    pub fn fail(&self, message: &str) {
+        if let Some(context) = self.running_context() {
+            context.failed.set(1);
+            self.failure.set(Text::cut(message));
+        }
+    }
+
+    /// The script's `frame()`.
+    pub fn frame_number(&self) -> i32 {
+        self.frame.get()
+    }
+
+    /// The script's `time()`.
+    pub fn time(&self) -> f64 {
+        self.time.get()
+    }
+
+    /// Whether nothing is queued, posted or waiting to start.
+    pub fn is_idle(&self) -> bool {
+        self.queue.len() == 0 && self.mailbox.is_empty() && self.instances.first_in_backlog().is_none()
+    }
+
+    /// The work done since the world was made.
+    pub fn counts(&self) -> Counts {
+        self.counts.get()
+    }
+
+    /// How much of the world's memory is in use.
+    pub fn memory(&self) -> MemoryUse {
+        let tables = self.instances.slots.bytes_in_use() + self.objects.slots.bytes_in_use();
+        MemoryUse {
+            reserved_bytes: self.mailbox.block.len() as u64,
+            used_bytes: u64::from(self.heap.used()) + tables + self.queue.bytes_in_use(),
+            instances: self.instances.slots.in_use().into(),
+            objects: self.objects.slots.in_use().into(),
+            queued: self.queue.len().into(),
+        }
+    }
+
+    pub(crate) fn new(config: Config, block: Block, host: Box<dyn Host>) -> Stage {
+        let Parts { stack, line, ring, objects, instances, queue, heap } = Parts::carve(&mut block.carver(), &config);
+        Stage {
+            random: Cell::new(config.seed),
+            config,
+            catalog: RefCell::default(),
+            host,
+            heap,
+            objects,
+            instances,
+            queue,
+            frame: Cell::default(),
+            time: Cell::default(),
+            lazy_starts: Cell::default(),
+            counts: Cell::default(),
+            counts_at_last_frame: Cell::default(),
+            stack,
+            line,
+            line_len: Cell::default(),
+            running: Cell::new(std::ptr::null()),
+            spent: Cell::default(),
+            failure: Cell::default(),
+            delivering: Cell::default(),
+            has_held_changes: Cell::default(),
+            held_writes: Cell::default(),
+            has_new_references: Cell::default(),
+            host_panic: Cell::default(),
+            mailbox: Arc::new(Mailbox::new(block, ring)),
+        }
+    }
+
+    pub(crate) fn spawn_as<'a>(
+        &self,
+        kind: u8,
+        script: &str,
+        on: Object,
+        params: impl Iterator<Item = (&'a str, &'a dyn Argument)> + Clone,
+    ) -> Result<Instance, Error> {
+        let catalog = self.catalog.borrow();
+        let id: Option<ScriptId> = catalog.scripts.get(script).and_then(|ids| ids.last().copied());
+        let id = id.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no script named `{script}` is loaded")))?;
+        if on != Object::NONE && self.objects.live(on).is_none() {
+            return Err(Error::STALE_OBJECT);
+        }
+        let library = catalog.library_of(id);
+        let index = self.create_instance(library, id.index() as u32, on)?;
+        self.write_params(library, index, params).inspect_err(|_| self.remove_instance(&catalog, index))?;
+        self.queue_start(kind, index, self.blame_host());
+        Ok(self.instances.handle(index))
+    }
+
+    #[inline]
+    pub(crate) fn count(&self, change: impl FnOnce(&mut Counts)) {
+        let mut counts = self.counts.get();
+        change(&mut counts);
+        self.counts.set(counts);
+    }
+}

@@ -1,0 +1,110 @@
+//! The table of instances, and the lists that they are on.
+
+use super::handle;
+use super::objects::ObjectSlot;
+use crate::memory::{Carver, Slots, record};
+use crate::value::Instance;
+use std::cell::Cell;
+
+record! {
+    struct InstanceSlot {
+        generation: u32,
+        /// A [`ScriptId`](crate::run::library::ScriptId).
+        script: u32,
+        /// The heap offset of its header, params and vars.
+        data: u32,
+        /// Once started: its row in the script's roster. In the backlog: the instance before it.
+        row: u32,
+        next_in_backlog: u32,
+        next_on_object: u32,
+        previous_on_object: u32,
+        phase: u8,
+        /// Set once a despawn that cannot be dropped is queued for it.
+        doomed: u8,
+    }
+}
+
+// The phases of a slot.
+pub(crate) const FREE: u8 = 0;
+pub(crate) const QUEUED: u8 = 1;
+pub(crate) const BACKLOGGED: u8 = 2;
+pub(crate) const STARTED: u8 = 3;
+
+pub(crate) struct Instances {
+    pub slots: Slots<InstanceSlot>,
+    /// The first and last of the spawns that are not urgent and wait for a later frame.
+    backlog: [Cell<u32>; 2],
+}
+
+impl Instances {
+    pub fn new(carver: &mut Carver, limit: u32) -> Instances {
+        Instances { slots: Slots::new(carver, limit), backlog: Default::default() }
+    }
+
+    pub fn handle(&self, index: u32) -> Instance {
+        Instance(handle(self.slots[index].generation.get(), index))
+    }
+
+    /// The slot number of an instance that still exists.
+    #[inline]
+    pub fn find(&self, instance: Instance) -> Option<u32> {
+        let index = instance.0 as u32;
+        let slot = self.slots.all().get(index as usize)?;
+        (slot.phase.get() != FREE && slot.generation.get() == (instance.0 >> 32) as u32).then_some(index)
+    }
+
+    pub fn free(&self, index: u32) {
+        let slot = &self.slots[index];
+        slot.phase.set(FREE);
+        slot.doomed.set(0);
+        slot.generation.update(|generation| generation + 1);
+        if slot.generation.get() < u32::MAX {
+            self.slots.free(index);
+        }
+    }
+
+    /// The instances on an object. The one just yielded may be removed meanwhile.
+    pub fn on_object(&self, object: &ObjectSlot) -> impl Iterator<Item = (u32, &InstanceSlot)> + use<'_> {
+        let mut next = object.first_instance.get();
+        std::iter::from_fn(move || {
+            let index = Some(next).filter(|&index| index != 0)?;
+            next = self.slots[index].next_on_object.get();
+            Some((index, &self.slots[index]))
+        })
+    }
+
+    pub fn attach(&self, index: u32, object: &ObjectSlot) {
+        let last = object.last_instance.replace(index);
+        self.slots[index].previous_on_object.set(last);
+        self.slots[index].next_on_object.set(0);
+        if last == 0 { &object.first_instance } else { &self.slots[last].next_on_object }.set(index);
+    }
+
+    pub fn detach(&self, index: u32, object: &ObjectSlot) {
+        let (previous, next) = (self.slots[index].previous_on_object.get(), self.slots[index].next_on_object.get());
+        if previous == 0 { &object.first_instance } else { &self.slots[previous].next_on_object }.set(next);
+        if next == 0 { &object.last_instance } else { &self.slots[next].previous_on_object }.set(previous);
+    }
+
+    pub fn first_in_backlog(&self) -> Option<u32> {
+        Some(self.backlog[0].get()).filter(|&index| index != 0)
+    }
+
+    pub fn join_backlog(&self, index: u32) {
+        let (slot, last) = (&self.slots[index], self.backlog[1].replace(index));
+        slot.phase.set(BACKLOGGED);
+        slot.row.set(last);
+        slot.next_in_backlog.set(0);
+        if last == 0 { &self.backlog[0] } else { &self.slots[last].next_in_backlog }.set(index);
+    }
+
+    pub fn leave_backlog(&self, index: u32) {
+        let slot = &self.slots[index];
+        if slot.phase.get() == BACKLOGGED {
+            let (previous, next) = (slot.row.get(), slot.next_in_backlog.get());
+            if previous == 0 { &self.backlog[0] } else { &self.slots[previous].next_in_backlog }.set(next);
+            if next == 0 { &self.backlog[1] } else { &self.slots[next].row }.set(previous);
+            slot.phase.set(QUEUED);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The table of the host's objects, which issues their handles.
+
+use super::handle;
+use super::paths::{self, Paths};
+use crate::error::{Error, ErrorKind};
+use crate::memory::{Carver, Heap, Slots, record};
+use crate::program::abi::OBJECT_SLOT_BYTES;
+use crate::value::Object;
+use std::cell::Cell;
+
+record! {
+    struct ObjectSlot {
+        /// The object's handle while it is alive, so that one compare finds a stale handle.
+        live_handle: u64,
+        /// The host's id. Once the object is retired: the next retired slot.
+        host_id: u64,
+        generation: u32,
+        path: u32,
+        first_instance: u32,
+        last_instance: u32,
+    }
+}
+
+const _: () = assert!(size_of::<ObjectSlot>() == OBJECT_SLOT_BYTES as usize);
+
+pub(crate) struct Objects {
+    pub slots: Slots<ObjectSlot>,
+    pub paths: Paths,
+    /// Destroyed objects keep their paths until the queue has run, for `Stop` handlers and saved variables.
+    retired: Cell<u32>,
+}
+
+impl Objects {
+    pub fn new(carver: &mut Carver, limit: u32) -> Objects {
+        let slots: Slots<ObjectSlot> = Slots::padded(carver, limit, (limit + 1).next_power_of_two());
+        if let Some(none) = slots.all().first() {
+            // No handle that lands on slot 0 has these bits.
+            none.live_handle.set(u64::MAX);
+        }
+        Objects { slots, paths: Paths::new(carver, limit), retired: Cell::new(0) }
+    }
+
+    pub fn mask(&self) -> u32 {
+        self.slots.all().len() as u32 - 1
+    }
+
+    /// The slot of an object that is alive.
+    #[inline]
+    pub fn live(&self, object: Object) -> Option<&ObjectSlot> {
+        Some(&self.slots[object.0 as u32 & self.mask()]).filter(|slot| slot.live_handle.get() == object.0)
+    }
+
+    /// The slot of an object that is alive, or destroyed but not yet forgotten.
+    #[inline]
+    pub fn known(&self, object: Object) -> Option<&ObjectSlot> {
+        let generation = (object.0 >> 32) as u32;
+        self.slots.all().get(object.0 as u32 as usize).filter(|slot| generation != 0 && slot.generation.get() == generation)
+    }
+
+    /// The path of a known object that has one.
+    pub fn path_of(&self, object: Object) -> Option<u32> {
+        self.known(object).map(|slot| slot.path.get()).filter(|&path| path != 0)
+    }
+
+    pub fn at_path(&self, heap: &Heap, path: u32) -> Option<Object> {
+        let index = heap.bytes.u32(path + paths::OBJECT);
+        (index != 0).then(|| Object(self.slots[index].live_handle.get()))
+    }
+
+    pub fn find(&self, heap: &Heap, text: &str) -> Option<Object> {
+        self.at_path(heap, self.paths.find(heap, text)?)
+    }
+
+    pub fn add(&self, heap: &Heap, text: &str, host_id: u64) -> Result<Object, Error> {
+        let index = self.slots.take().ok_or(Error::fixed(ErrorKind::OutOfMemory, "the world has max_objects objects"))?;
+        let mut path = 0;
+        if !text.is_empty() {
+            path = self.paths.intern(heap, text).ok_or(Error::HEAP_FULL).inspect_err(|_| self.slots.free(index))?;
+            heap.bytes.set_u32(path + paths::OBJECT, index);
+        }
+        let slot = &self.slots[index];
+        slot.generation.update(|generation| generation + 1);
+        slot.live_handle.set(handle(slot.generation.get(), index));
+        slot.host_id.set(host_id);
+        slot.path.set(path);
+        Ok(Object(slot.live_handle.get()))
+    }
+
+    /// Makes every handle to a live object stale, and frees its path for another.
+    pub fn kill(&self, heap: &Heap, slot: &ObjectSlot) {
+        let index = slot.live_handle.replace(0) as u32;
+        if slot.path.get() != 0 {
+            heap.bytes.set_u32(slot.path.get() + paths::OBJECT, 0);
+        }
+        self.retire_if_unused(index);
+    }
+
+    pub fn retire_if_unused(&self, index: u32) {
+        let slot = &self.slots[index];
+        if slot.live_handle.get() == 0 && slot.first_instance.get() == 0 {
+            slot.host_id.set(self.retired.replace(index).into());
+        }
+    }
+
+    pub fn forget_retired(&self, heap: &Heap) {
+        while self.retired.get() != 0 {
+            let index = self.retired.get();
+            let slot = &self.slots[index];
+            self.retired.set(slot.host_id.get() as u32);
+            if slot.path.get() != 0 {
+                self.paths.release(heap, slot.path.replace(0));
+            }
+            slot.generation.update(|generation| generation + 1);
+            // A slot whose generations have run out is never used again, so no old handle comes back to life.
+            if slot.generation.get() < u32::MAX - 2 {
+                self.slots.free(index);
+            }
+        }
+    }
+}

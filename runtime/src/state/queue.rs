@@ -1,0 +1,243 @@
+//! The first-in, first-out queue, and the chains that its entries belong to.
+
+use crate::config::Config;
+use crate::memory::{Carver, Heap, Region, Slots, record};
+use std::cell::Cell;
+
+/// A payload up to this size has room beside its entry.
+const SMALL_PAYLOAD: u32 = 56;
+
+record! {
+    struct Entry {
+        /// An object or an instance, as `kind` says.
+        target: u64,
+        /// The instance that queued it, its script and the site, for a fault to blame.
+        source: u64,
+        source_script: u32,
+        site: u32,
+        /// An event, or a script to despawn.
+        subject: u32,
+        next: u32,
+        /// 0 for an entry that begins a chain.
+        chain: u32,
+        depth: u32,
+        payload_size: u32,
+        large_payload: u32,
+        kind: u8,
+        /// Set on a despawn that a storm must not drop.
+        certain: u8,
+    }
+}
+
+// The kinds of entry.
+pub(crate) const BROADCAST: u8 = 0;
+pub(crate) const TO_OBJECT: u8 = 1;
+pub(crate) const TO_INSTANCE: u8 = 2;
+pub(crate) const SPAWN: u8 = 3;
+pub(crate) const SPAWN_NOT_URGENT: u8 = 4;
+pub(crate) const DESPAWN_ON_OBJECT: u8 = 5;
+pub(crate) const DESPAWN_INSTANCE: u8 = 6;
+
+record! {
+    /// What one post, `Tick` or spawn from the host has caused in this frame.
+    struct Chain {
+        spent: u64,
+        queued: u32,
+        /// Entries that name it, and one more while it is running.
+        holders: u32,
+        reported: u8,
+    }
+}
+
+/// Entries linked in order.
+#[derive(Default)]
+pub(crate) struct Line {
+    first: Cell<u32>,
+    last: Cell<u32>,
+}
+
+/// The entry being delivered, which whatever is queued now descends from.
+#[derive(Clone, Copy)]
+struct Cause {
+    chain: u32,
+    depth: u32,
+}
+
+pub(crate) struct Queue {
+    pub entries: Slots<Entry>,
+    pub chains: Slots<Chain>,
+    pub large: Heap,
+    small: Region,
+    pub now: Line,
+    pub next_frame: Line,
+    len: Cell<u32>,
+    limit: u32,
+    cause: Cell<Option<Cause>>,
+}
+
+impl Queue {
+    pub fn new(carver: &mut Carver, config: &Config) -> Queue {
+        // Past the limit there is one despawn for each instance, and the entry being delivered.
+        let room = config.queue_entries + config.max_instances + 1;
+        Queue {
+            entries: Slots::new(carver, room),
+            chains: Slots::new(carver, room + 1),
+            large: Heap::new(carver, config.large_event_bytes),
+            small: carver.region((room as usize + 1) * SMALL_PAYLOAD as usize),
+            now: Line::default(),
+            next_frame: Line::default(),
+            len: Cell::new(0),
+            limit: config.queue_entries,
+            cause: Cell::new(None),
+        }
+    }
+
+    pub fn len(&self) -> u32 {
+        self.len.get()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.len.get() >= self.limit
+    }
+
+    pub fn bytes_in_use(&self) -> u64 {
+        let small = u64::from(self.entries.in_use() * SMALL_PAYLOAD);
+        self.entries.bytes_in_use() + small + self.chains.bytes_in_use() + u64::from(self.large.used())
+    }
+
+    /// An entry that is in no line yet, whether or not the queue is at its limit.
+    #[inline]
+    pub fn prepare(&self, kind: u8, subject: u32, target: u64, payload_size: u32) -> Option<u32> {
+        let index = self.entries.take()?;
+        let entry = &self.entries[index];
+        if payload_size > SMALL_PAYLOAD {
+            let Some(block) = self.large.allocate(payload_size) else {
+                self.entries.free(index);
+                return None;
+            };
+            entry.large_payload.set(block);
+        }
+        entry.kind.set(kind);
+        entry.subject.set(subject);
+        entry.target.set(target);
+        entry.payload_size.set(payload_size);
+        entry.certain.set(0);
+        entry.chain.set(0);
+        entry.depth.set(0);
+        Some(index)
+    }
+
+    /// The region and offset of an entry's payload.
+    #[inline]
+    pub fn payload(&self, index: u32) -> (&Region, u32) {
+        let entry = &self.entries[index];
+        if entry.payload_size.get() > SMALL_PAYLOAD {
+            (&self.large.bytes, entry.large_payload.get())
+        } else {
+            (&self.small, index * SMALL_PAYLOAD)
+        }
+    }
+
+    /// Queues a prepared entry, one deeper than its cause if it has one.
+    #[inline]
+    pub fn submit(&self, index: u32) {
+        if let Some(mut cause) = self.cause.get() {
+            if cause.chain == 0 {
+                cause.chain = self.new_chain();
+                self.cause.set(Some(cause));
+            }
+            let chain = &self.chains[cause.chain];
+            chain.queued.update(|queued| queued.saturating_add(1));
+            chain.holders.update(|holders| holders + 1);
+            self.entries[index].chain.set(cause.chain);
+            self.entries[index].depth.set(cause.depth.saturating_add(1));
+        }
+        self.push(&self.now, index);
+    }
+
+    #[inline]
+    pub fn push(&self, line: &Line, index: u32) {
+        self.entries[index].next.set(0);
+        let last = line.last.replace(index);
+        if line.first.get() == 0 { &line.first } else { &self.entries[last].next }.set(index);
+        self.len.update(|len| len + 1);
+    }
+
+    #[inline]
+    pub fn pop(&self, line: &Line) -> Option<u32> {
+        let index = Some(line.first.get()).filter(|&index| index != 0)?;
+        line.first.set(self.entries[index].next.get());
+        self.len.update(|len| len - 1);
+        Some(index)
+    }
+
+    /// Frees an entry that is in no line.
+    #[inline]
+    pub fn discard(&self, index: u32) {
+        let entry = &self.entries[index];
+        if entry.payload_size.get() > SMALL_PAYLOAD {
+            self.large.free(entry.large_payload.get(), entry.payload_size.get());
+        }
+        self.release(entry.chain.get());
+        self.entries.free(index);
+    }
+
+    /// Keeps, in order, the entries of a line that `keep` accepts, and discards the rest.
+    pub fn retain(&self, line: &Line, mut keep: impl FnMut(&Entry) -> bool) {
+        let all = Line { first: line.first.take().into(), last: line.last.take().into() };
+        while let Some(index) = self.pop(&all) {
+            if keep(&self.entries[index]) { self.push(line, index) } else { self.discard(index) }
+        }
+    }
+
+    /// Puts what waited for this frame ahead of newer entries, with its depth and its chain's counts at 0.
+    pub fn start_frame(&self) {
+        let Line { first, last } = &self.next_frame;
+        if first.get() == 0 {
+            return;
+        }
+        self.retain(&self.next_frame, |entry| {
+            entry.depth.set(0);
+            self.chains[entry.chain.get()].queued.set(0);
+            self.chains[entry.chain.get()].spent.set(0);
+            true
+        });
+        if self.now.first.get() == 0 {
+            self.now.last.set(last.get());
+        }
+        self.entries[last.get()].next.set(self.now.first.replace(first.take()));
+    }
+
+    /// Runs `deliver` as the cause of whatever it queues. `deliver` gives the budget that it spent.
+    #[inline]
+    pub fn caused_by(&self, chain: u32, depth: u32, deliver: impl FnOnce() -> u64) {
+        let outer = self.cause.replace(Some(Cause { chain, depth }));
+        let spent = deliver();
+        if let Some(Cause { chain: ended @ 1.., .. }) = self.cause.replace(outer) {
+            self.chains[ended].spent.update(|total| total.saturating_add(spent));
+            if chain == 0 {
+                self.release(ended);
+            }
+        }
+    }
+
+    fn new_chain(&self) -> u32 {
+        let Some(index) = self.chains.take() else { unreachable!("there is room for a chain for each entry") };
+        let chain = &self.chains[index];
+        chain.spent.set(0);
+        chain.queued.set(0);
+        chain.holders.set(1);
+        chain.reported.set(0);
+        index
+    }
+
+    #[inline]
+    fn release(&self, index: u32) {
+        if index != 0 {
+            self.chains[index].holders.update(|holders| holders - 1);
+            if self.chains[index].holders.get() == 0 {
+                self.chains.free(index);
+            }
+        }
+    }
+}

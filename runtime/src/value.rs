@@ -1,0 +1,353 @@
+//! Script values as Rust values.
+
+use crate::error::{Error, ErrorKind};
+use crate::program::data;
+use crate::program::types::{TEXT_START, Type, TypeInfo, Types};
+use std::fmt::{self, Write};
+use std::ops::Deref;
+
+/// A handle to one of the host's objects. One to a destroyed object stays stale for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Object(pub(crate) u64);
+
+/// A handle to an instance of a script. One to a despawned instance stays stale for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Instance(pub(crate) u64);
+
+/// A script's `name`: the 64-bit FNV-1a hash of a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Name(pub u64);
+
+/// A script's `vec3`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct Vec3 {
+    pub x: f32,
+    pub y: f32,
+    pub z: f32,
+}
+
+/// A script's `string<N>`. It dereferences to `str`.
+#[derive(Clone, Copy)]
+pub struct Text<const N: usize = 255> {
+    len: usize,
+    bytes: [u8; N],
+}
+
+/// A script's `list<T, N>`. It dereferences to a slice.
+#[derive(Clone, Copy)]
+pub struct List<T, const N: usize> {
+    len: usize,
+    items: [T; N],
+}
+
+/// A Rust type that stands for a script type. `cuewire bindgen` implements it for structs, enums and events.
+pub trait Value: Sized {
+    /// The bytes that a script keeps it in.
+    const SIZE: usize;
+    /// The alignment of those bytes.
+    const ALIGN: usize;
+    /// Spells the script type, as `cuewire bindgen` does; it is checked against the script's.
+    fn signature(out: &mut dyn Write) -> fmt::Result;
+    /// Reads it from the start of `bytes`.
+    fn read(bytes: &[u8]) -> Self;
+    /// Writes it at the start of `bytes`.
+    fn write(&self, bytes: &mut [u8]);
+}
+
+/// Any [`Value`], as an argument of a spawn.
+pub trait Argument {
+    #[doc(hidden)]
+    fn fill(&self, info: &TypeInfo, room: &mut [u8]) -> Result<(), Error>;
+}
+
+impl<T: Value> Argument for T {
+    fn fill(&self, info: &TypeInfo, room: &mut [u8]) -> Result<(), Error> {
+        expect_type::<T>(info)?;
+        self.write(room);
+        Ok(())
+    }
+}
+
+/// Writes a value from the host into `room`, which must not be used if this fails.
+pub(crate) fn admit(value: &dyn Argument, types: &Types, ty: Type, room: &mut [u8]) -> Result<(), Error> {
+    value.fill(&types[ty], room)?;
+    data::validate(types, ty, room).map_err(|problem| Error::fixed(ErrorKind::InvalidValue, problem))
+}
+
+pub(crate) fn expect_type<T: Value>(info: &TypeInfo) -> Result<(), Error> {
+    struct Rest<'a>(&'a str);
+    impl Write for Rest<'_> {
+        fn write_str(&mut self, part: &str) -> fmt::Result {
+            self.0 = self.0.strip_prefix(part).ok_or(fmt::Error)?;
+            Ok(())
+        }
+    }
+    let mut rest = Rest(&info.signature);
+    if T::SIZE == info.size as usize && T::signature(&mut rest).is_ok() && rest.0.is_empty() {
+        return Ok(());
+    }
+    Err(type_mismatch(info, &signature_of::<T>()))
+}
+
+pub(crate) fn type_mismatch(info: &TypeInfo, given: &str) -> Error {
+    Error::new(ErrorKind::Mismatch, format!("the script has `{}`, but the host has `{given}`", info.signature))
+}
+
+pub(crate) fn signature_of<T: Value>() -> String {
+    fmt::from_fn(|out| T::signature(out)).to_string()
+}
+
+impl Object {
+    /// The script's `none`.
+    pub const NONE: Object = Object(0);
+}
+
+impl Name {
+    /// The name of a text.
+    pub const fn new(text: &str) -> Name {
+        Name::of_bytes(text.as_bytes())
+    }
+
+    pub(crate) const fn of_bytes(mut bytes: &[u8]) -> Name {
+        let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+        while let [byte, rest @ ..] = bytes {
+            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+            bytes = rest;
+        }
+        Name(hash)
+    }
+}
+
+impl Default for Name {
+    fn default() -> Name {
+        Name::new("")
+    }
+}
+
+impl<const N: usize> Text<N> {
+    /// The text, if it fits in `N` bytes.
+    pub fn new(text: &str) -> Option<Self> {
+        (text.len() <= N).then(|| Self::cut(text))
+    }
+
+    /// As much of the text as fits, cut at a whole character.
+    pub fn cut(text: &str) -> Self {
+        let mut kept = Self::default();
+        _ = kept.write_str(text);
+        kept
+    }
+}
+
+/// Appends what fits, and fails if that is not all.
+impl<const N: usize> Write for Text<N> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let fits = text.floor_char_boundary(N - self.len);
+        self.bytes[self.len..][..fits].copy_from_slice(&text.as_bytes()[..fits]);
+        self.len += fits;
+        if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
+    }
+}
+
+impl<T: Default, const N: usize> List<T, N> {
+    /// Adds an item at the end, or gives it back if the list is full.
+    pub fn push(&mut self, item: T) -> Result<(), T> {
+        let Some(room) = self.items.get_mut(self.len) else { return Err(item) };
+        *room = item;
+        self.len += 1;
+        Ok(())
+    }
+
+    /// Takes the last item off.
+    pub fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        Some(std::mem::take(&mut self.items[self.len]))
+    }
+
+    /// Takes every item off.
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+}
+
+impl<const N: usize> Default for Text<N> {
+    fn default() -> Self {
+        Text { len: 0, bytes: [0; N] }
+    }
+}
+
+impl<T: Default, const N: usize> Default for List<T, N> {
+    fn default() -> Self {
+        List { len: 0, items: std::array::from_fn(|_| T::default()) }
+    }
+}
+
+impl<const N: usize> Deref for Text<N> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
+    }
+}
+
+impl<T, const N: usize> Deref for List<T, N> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.items[..self.len]
+    }
+}
+
+impl<T, const N: usize> std::ops::DerefMut for List<T, N> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items[..self.len]
+    }
+}
+
+impl<const N: usize> PartialEq for Text<N> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: PartialEq, const N: usize> PartialEq for List<T, N> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<const N: usize> fmt::Debug for Text<N> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&**self, out)
+    }
+}
+
+impl<const N: usize> fmt::Display for Text<N> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self)
+    }
+}
+
+impl<T: fmt::Debug, const N: usize> fmt::Debug for List<T, N> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&**self, out)
+    }
+}
+
+macro_rules! simple_value {
+    ($($rust:ty, $script:literal, $stored:ty, $from:expr, $to:expr;)*) => {$(
+        impl Value for $rust {
+            const SIZE: usize = size_of::<$stored>();
+            const ALIGN: usize = size_of::<$stored>();
+
+            fn signature(out: &mut dyn Write) -> fmt::Result {
+                out.write_str($script)
+            }
+
+            #[inline]
+            fn read(bytes: &[u8]) -> Self {
+                let mut stored = [0; Self::SIZE];
+                stored.copy_from_slice(&bytes[..Self::SIZE]);
+                $from(<$stored>::from_le_bytes(stored))
+            }
+
+            #[inline]
+            fn write(&self, bytes: &mut [u8]) {
+                bytes[..Self::SIZE].copy_from_slice(&$to(*self).to_le_bytes());
+            }
+        }
+    )*};
+}
+
+simple_value! {
+    bool, "bool", u8, |byte: u8| byte != 0, u8::from;
+    i32, "int", i32, i32::from, i32::from;
+    i64, "long", i64, i64::from, i64::from;
+    f32, "float", f32, f32::from, f32::from;
+    f64, "double", f64, f64::from, f64::from;
+    Name, "name", u64, Name, |name: Name| name.0;
+    Object, "object", u64, Object, |object: Object| object.0;
+}
+
+impl Value for Vec3 {
+    const SIZE: usize = 12;
+    const ALIGN: usize = 4;
+
+    fn signature(out: &mut dyn Write) -> fmt::Result {
+        out.write_str("vec3")
+    }
+
+    #[inline]
+    fn read(bytes: &[u8]) -> Self {
+        let [x, y, z] = Value::read(bytes);
+        Vec3 { x, y, z }
+    }
+
+    #[inline]
+    fn write(&self, bytes: &mut [u8]) {
+        [self.x, self.y, self.z].write(bytes);
+    }
+}
+
+impl<const N: usize> Value for Text<N> {
+    const SIZE: usize = (TEXT_START as usize + N + 1).next_multiple_of(4);
+    const ALIGN: usize = 4;
+
+    fn signature(out: &mut dyn Write) -> fmt::Result {
+        write!(out, "string<{N}>")
+    }
+
+    fn read(bytes: &[u8]) -> Self {
+        Text::cut(data::text_of(bytes))
+    }
+
+    fn write(&self, bytes: &mut [u8]) {
+        (self.len as i32).write(bytes);
+        bytes[TEXT_START as usize..][..self.len].copy_from_slice(&self.bytes[..self.len]);
+    }
+}
+
+impl<T: Value, const N: usize> Value for [T; N] {
+    const SIZE: usize = T::SIZE * N;
+    const ALIGN: usize = T::ALIGN;
+
+    fn signature(out: &mut dyn Write) -> fmt::Result {
+        write!(out, "[{}; {N}]", fmt::from_fn(|out| T::signature(out)))
+    }
+
+    fn read(bytes: &[u8]) -> Self {
+        std::array::from_fn(|index| T::read(&bytes[index * T::SIZE..]))
+    }
+
+    fn write(&self, bytes: &mut [u8]) {
+        write_items(self, bytes);
+    }
+}
+
+impl<T: Value + Default, const N: usize> Value for List<T, N> {
+    const SIZE: usize = (Self::ALIGN + T::SIZE * N).next_multiple_of(Self::ALIGN);
+    const ALIGN: usize = if T::ALIGN > 4 { T::ALIGN } else { 4 };
+
+    fn signature(out: &mut dyn Write) -> fmt::Result {
+        write!(out, "list<{}, {N}>", fmt::from_fn(|out| T::signature(out)))
+    }
+
+    fn read(bytes: &[u8]) -> Self {
+        let len = (i32::read(bytes) as usize).min(N);
+        let item = |index: usize| if index < len { T::read(&bytes[Self::ALIGN + index * T::SIZE..]) } else { T::default() };
+        List { len, items: std::array::from_fn(item) }
+    }
+
+    fn write(&self, bytes: &mut [u8]) {
+        (self.len as i32).write(bytes);
+        write_items(self, &mut bytes[Self::ALIGN..]);
+    }
+}
+
+fn write_items<T: Value>(items: &[T], bytes: &mut [u8]) {
+    items.iter().enumerate().for_each(|(index, item)| item.write(&mut bytes[index * T::SIZE..]));
+}

@@ -1,0 +1,105 @@
+//! A world: the owner of a stage, and the calls that must not be made from inside a frame.
+
+use crate::config::Config;
+use crate::error::{Error, ErrorKind};
+use crate::host::Host;
+use crate::memory::Block;
+use crate::natives::{Binding, Call};
+use crate::program::Program;
+use crate::run::float_mode::DefaultFloatMode;
+use crate::stage::Stage;
+use crate::value::Name;
+use std::cell::RefCell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+/// Running scripts and all their state. It dereferences to its [`Stage`].
+///
+/// A world is used from one thread at a time; separate worlds share nothing.
+pub struct World {
+    /// Generated code holds its address, so it must not move or be borrowed uniquely.
+    stage: Rc<Stage>,
+}
+
+#[allow(unsafe_code)]
+// SAFETY: no `Rc` or pointer inside a world is shared with anything outside it, and its host and natives are `Send`.
+unsafe impl Send for World {}
+
+/// A program as loaded into one world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LibraryId(pub(crate) u64);
+
+impl World {
+    /// A world in memory that it maps now. The system commits pages only as they are used.
+    pub fn new(config: &Config, host: impl Host + 'static) -> Result<World, Error> {
+        let block = Block::map(config.memory_needed()?)?;
+        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, Box::new(host))) })
+    }
+
+    /// A world in memory from the host, of at least [`Config::memory_needed`] bytes.
+    pub fn in_memory(config: &Config, host: impl Host + 'static, memory: &'static mut [u8]) -> Result<World, Error> {
+        let needed = config.memory_needed()?;
+        if memory.len() < needed {
+            let message = format!("this config needs {needed} bytes of memory, but was given {}", memory.len());
+            return Err(Error::new(ErrorKind::OutOfMemory, message));
+        }
+        let block = Block::adopt(&mut memory[..needed]);
+        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, Box::new(host))) })
+    }
+
+    /// Binds a native of any signature, for tools that do not know the scripts beforehand.
+    pub fn bind_untyped(&mut self, name: &str, native: impl FnMut(&mut Call<'_>) + Send + 'static) -> Result<(), Error> {
+        self.stage.bind(name, Binding { signature: None, direct: None, packed: Some(Box::new(RefCell::new(native))) })
+    }
+
+    /// Lets scripts print a name as its text.
+    pub fn add_name(&mut self, text: &str) -> Name {
+        self.stage.catalog.borrow_mut().names.insert(Name::new(text).0, text.into());
+        Name::new(text)
+    }
+
+    /// Loads a program, after checking its natives, events and globals against the host's and those loaded.
+    ///
+    /// The error lists every mismatch. Programs that declare the same event or global share it.
+    pub fn load(&mut self, program: &Program) -> Result<LibraryId, Error> {
+        self.run(|stage| stage.load(program)).map(LibraryId)
+    }
+
+    /// Stops a program's instances at once, each hearing `Stop` and storing its saved variables, and unloads it.
+    pub fn unload(&mut self, library: LibraryId) -> Result<(), Error> {
+        self.run(|stage| stage.unload(library.0))
+    }
+
+    /// Runs one frame of `dt` seconds: the queue, then `Tick`, then the queue again.
+    pub fn frame(&mut self, dt: f64) -> Result<(), Error> {
+        if !(dt.is_finite() && dt >= 0.0) {
+            return Err(Error::fixed(ErrorKind::InvalidArgument, "dt must be a finite number, and not negative"));
+        }
+        self.run(|stage| stage.run_frame(dt));
+        Ok(())
+    }
+
+    /// Runs the queue until it is empty, at a safe point between frames.
+    pub fn run_queue(&mut self) {
+        self.run(Stage::run_queue);
+    }
+
+    fn run<R>(&mut self, work: impl FnOnce(&Stage) -> R) -> R {
+        let _mode = DefaultFloatMode::enter();
+        let result = work(&self.stage);
+        self.stage.objects.forget_retired(&self.stage.heap);
+        if let Some(panic) = self.stage.host_panic.take() {
+            std::panic::resume_unwind(panic);
+        }
+        result
+    }
+}
+
+impl Deref for World {
+    type Target = Stage;
+
+    #[inline]
+    fn deref(&self) -> &Stage {
+        &self.stage
+    }
+}
