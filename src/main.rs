@@ -1,1 +1,5 @@
-fn main(){}
+//! The `cuewire` command.
+
+fn main() -> std::process::ExitCode {
+    cuewire::cli::main()
+}

@@ -32,6 +32,11 @@ pub use world::{LibraryId, World};
 pub mod internal {
     pub use crate::fault::Reason;
     pub use crate::program::abi;
+    pub use crate::program::cpu;
     pub use crate::program::manifest;
     pub use crate::program::types;
+
+    pub const HEAP_GRAIN: u32 = crate::memory::GRAIN;
+    pub const INSTANCE_SLOT_BYTES: u32 = size_of::<crate::state::instances::InstanceSlot>() as u32;
+    pub const SAVED_RECORD_BYTES: u32 = crate::run::saved::VALUE;
 }

@@ -157,7 +157,12 @@ impl Stage {
     /// Like [`spawn`](Self::spawn), but only [`Config::starts_per_frame`] of these start in one frame.
     ///
     /// Until it starts it hears no broadcast. An event or despawn addressed to its object starts it first.
-    pub fn spawn_not_urgent(&self, script: &str, on: Object, params: &[(&str, &dyn Argument)]) -> Result<Instance, Error> {
+    pub fn spawn_not_urgent(
+        &self,
+        script: &str,
+        on: Object,
+        params: &[(&str, &dyn Argument)],
+    ) -> Result<Instance, Error> {
         self.spawn_as(queue::SPAWN_NOT_URGENT, script, on, params.iter().copied())
     }
 

@@ -338,7 +338,8 @@ impl<T: Value + Default, const N: usize> Value for List<T, N> {
 
     fn read(bytes: &[u8]) -> Self {
         let len = (i32::read(bytes) as usize).min(N);
-        let item = |index: usize| if index < len { T::read(&bytes[Self::ALIGN + index * T::SIZE..]) } else { T::default() };
+        let item =
+            |index: usize| if index < len { T::read(&bytes[Self::ALIGN + index * T::SIZE..]) } else { T::default() };
         List { len, items: std::array::from_fn(item) }
     }
 

@@ -48,7 +48,11 @@ impl World {
     }
 
     /// Binds a native of any signature, for tools that do not know the scripts beforehand.
-    pub fn bind_untyped(&mut self, name: &str, native: impl FnMut(&mut Call<'_>) + Send + 'static) -> Result<(), Error> {
+    pub fn bind_untyped(
+        &mut self,
+        name: &str,
+        native: impl FnMut(&mut Call<'_>) + Send + 'static,
+    ) -> Result<(), Error> {
         self.stage.bind(name, Binding { signature: None, direct: None, packed: Some(Box::new(RefCell::new(native))) })
     }
 

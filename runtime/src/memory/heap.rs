@@ -6,7 +6,7 @@
 use super::{Carver, Pool, Region};
 use std::cell::Cell;
 
-const GRAIN: u32 = 16;
+pub(crate) const GRAIN: u32 = 16;
 /// Sizes below this many grains have a bin each; above it a bin covers a power of two.
 const EXACT_BINS: u32 = 64;
 

@@ -5,5 +5,5 @@ mod heap;
 mod slots;
 
 pub(crate) use block::{Block, Carver, Pool, Region, Zeroable, record};
-pub(crate) use heap::Heap;
+pub(crate) use heap::{GRAIN, Heap};
 pub(crate) use slots::Slots;

@@ -97,7 +97,9 @@ pub(crate) fn validate(types: &Types, ty: Type, bytes: &mut [u8]) -> Result<(), 
         _ if !types[ty].needs_validation => Ok(()),
         Shape::Bool if bytes[0] > 1 => Err("a bool is neither 0 nor 1"),
         Shape::Enum { variants, .. } if length_of(bytes) >= variants.len() => Err("an enum has no such variant"),
-        Shape::Text { capacity } if length_of(bytes) > *capacity as usize => Err("a string is longer than its capacity"),
+        Shape::Text { capacity } if length_of(bytes) > *capacity as usize => {
+            Err("a string is longer than its capacity")
+        }
         Shape::Text { .. } => {
             bytes[TEXT_START as usize + length_of(bytes)] = 0;
             str::from_utf8(text_bytes(bytes)).map(drop).map_err(|_| "a string is not UTF-8")
@@ -105,7 +107,9 @@ pub(crate) fn validate(types: &Types, ty: Type, bytes: &mut [u8]) -> Result<(), 
         Shape::Struct { fields, .. } => {
             fields.iter().try_for_each(|field| validate(types, field.ty, &mut bytes[field.offset as usize..]))
         }
-        Shape::List { capacity, .. } if length_of(bytes) > *capacity as usize => Err("a list is longer than its capacity"),
+        Shape::List { capacity, .. } if length_of(bytes) > *capacity as usize => {
+            Err("a list is longer than its capacity")
+        }
         Shape::Array { item, .. } | Shape::List { item, .. } if types[*item].needs_validation => {
             offsets_of_items(types, ty, bytes).try_for_each(|offset| validate(types, *item, &mut bytes[offset..]))
         }
@@ -119,7 +123,9 @@ impl Types {
         match &self[ty].shape {
             _ if !self[ty].holds_objects => {}
             Shape::Struct { fields, .. } => {
-                fields.iter().for_each(|field| self.map_objects(field.ty, bytes, offset + field.offset as usize, visit));
+                fields
+                    .iter()
+                    .for_each(|field| self.map_objects(field.ty, bytes, offset + field.offset as usize, visit));
             }
             Shape::Array { item, .. } | Shape::List { item, .. } => {
                 let items = offsets_of_items(self, ty, &bytes[offset..]);

@@ -1,6 +1,7 @@
 //! A compiled program: what it declares, and its code.
 
 pub mod abi;
+pub mod cpu;
 pub(crate) mod data;
 pub mod manifest;
 pub mod types;

@@ -156,7 +156,13 @@ impl Types {
             Shape::List { item, capacity } => (item, capacity, true),
             _ => return None,
         };
-        Some(Items { item, start: if is_list { self[ty].align } else { 0 }, stride: self[item].size, capacity, is_list })
+        Some(Items {
+            item,
+            start: if is_list { self[ty].align } else { 0 },
+            stride: self[item].size,
+            capacity,
+            is_list,
+        })
     }
 
     /// The type as a script writes it.
@@ -217,9 +223,10 @@ impl Types {
             Shape::Nothing => "nothing".into(),
             Shape::Text { capacity } => format!("string<{capacity}>"),
             Shape::Enum { name, variants } => named(name, variants.clone()),
-            Shape::Struct { name, fields } => {
-                named(name, fields.iter().map(|field| format!("{}: {}", field.name, self[field.ty].signature)).collect())
-            }
+            Shape::Struct { name, fields } => named(
+                name,
+                fields.iter().map(|field| format!("{}: {}", field.name, self[field.ty].signature)).collect(),
+            ),
             Shape::Array { item, count } => format!("[{}; {count}]", self[*item].signature),
             Shape::List { item, capacity } => format!("list<{}, {capacity}>", self[*item].signature),
         }

@@ -84,7 +84,8 @@ impl Stage {
         self.running.set(context);
         // SAFETY: `Code::new` vouches for the entry. The context is linked, and the stage and library that it
         // points to are borrowed for the call. No entry is running: hosts can only queue work from inside one.
-        let ran = unsafe { library.program.code().entry(entry)(library.context.address().cast(), payload, subject, entry) };
+        let ran =
+            unsafe { library.program.code().entry(entry)(library.context.address().cast(), payload, subject, entry) };
         self.running.set(null());
         context.caller.set(null_mut());
         self.spent.update(|spent| spent.saturating_add(context.spent.take()));

@@ -85,7 +85,8 @@ impl Stage {
     #[inline]
     fn dropped_by_storm(&self, catalog: &Catalog, entry: &Entry) -> bool {
         let chain = &self.queue.chains[entry.chain.get()];
-        let is_storm = chain.queued.get() >= self.config.storm_entries || chain.spent.get() >= self.config.storm_spending();
+        let is_storm =
+            chain.queued.get() >= self.config.storm_entries || chain.spent.get() >= self.config.storm_spending();
         if !is_storm || entry.certain.get() != 0 {
             return false;
         }
@@ -161,7 +162,12 @@ impl Stage {
             for listener in catalog.listeners.get(event as usize).into_iter().flatten() {
                 let roster = &listener.library.scripts[listener.script].roster;
                 if roster.started() > 0 {
-                    let ran = self.enter(&listener.library, listener.entry, payload, from_ref(&roster.table).cast_mut().cast());
+                    let ran = self.enter(
+                        &listener.library,
+                        listener.entry,
+                        payload,
+                        from_ref(&roster.table).cast_mut().cast(),
+                    );
                     self.count_listeners(roster.started(), ran);
                 }
             }

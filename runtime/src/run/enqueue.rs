@@ -26,7 +26,11 @@ impl Stage {
     #[inline]
     pub(crate) fn blame(&self, instance: *mut u8, site: u32) -> Blame {
         let index = self.slot_at(instance);
-        Blame { instance: self.instances.handle(index), script: ScriptId(self.instances.slots[index].script.get()), site }
+        Blame {
+            instance: self.instances.handle(index),
+            script: ScriptId(self.instances.slots[index].script.get()),
+            site,
+        }
     }
 
     /// What the host queues from inside a native is blamed on the call of that native.

@@ -136,7 +136,9 @@ impl Stage {
         let mut problems: Vec<String> =
             manifest.natives.iter().filter_map(|native| binding_problem(program, native, binding(native))).collect();
         let mut compare = |what: &str, name: &str, declared: &str, who: &str, other: Option<&str>| {
-            problems.extend(other.filter(|&other| other != declared).map(|other| mismatch(what, name, declared, who, other)));
+            problems.extend(
+                other.filter(|&other| other != declared).map(|other| mismatch(what, name, declared, who, other)),
+            );
         };
         for event in manifest.events.iter().filter(|event| event.kind == EventKind::Shared) {
             let (name, declared) = (&event.name, &manifest.types[event.payload].signature);
@@ -166,7 +168,8 @@ impl Stage {
         let numbers = manifest.events.iter().enumerate().map(|(index, event)| {
             library::private_event_number(event.kind, index).unwrap_or_else(|| {
                 let signature = &manifest.types[event.payload].signature;
-                let is_same = |number: &u32| self.mailbox.event(*number).is_ok_and(|old| old.info().signature == *signature);
+                let is_same =
+                    |number: &u32| self.mailbox.event(*number).is_ok_and(|old| old.info().signature == *signature);
                 catalog.events.get(&event.name).copied().filter(is_same).unwrap_or_else(|| {
                     let types = Arc::clone(shared_types.get_or_insert_with(|| Arc::new(manifest.types.clone())));
                     let number = self.mailbox.declare(EventType { types, payload: event.payload });
@@ -188,7 +191,9 @@ impl Stage {
                 None => {
                     let Some(block) = self.heap.allocate(size) else {
                         self.release_globals(catalog, &manifest.globals[..index]);
-                        return Err(Error::HEAP_FULL.about(format_args!("the global `{}` needs {size} bytes", global.name)));
+                        return Err(
+                            Error::HEAP_FULL.about(format_args!("the global `{}` needs {size} bytes", global.name))
+                        );
                     };
                     self.write_image(context, global.initial, block, size);
                     block

@@ -50,7 +50,13 @@ unsafe impl Sync for Mailbox {}
 
 impl Mailbox {
     pub fn new(block: Block, ring: Region) -> Mailbox {
-        Mailbox { events: boxcar::Vec::new(), ring, reserved: Position::default(), consumed: Position::default(), block }
+        Mailbox {
+            events: boxcar::Vec::new(),
+            ring,
+            reserved: Position::default(),
+            consumed: Position::default(),
+            block,
+        }
     }
 
     pub fn declare(&self, event: EventType) -> u32 {
@@ -73,14 +79,18 @@ impl Mailbox {
         let event = self.event(number)?;
         let (capacity, size) = (self.ring.len() as u64, HEADER + u64::from(event.info().size).next_multiple_of(8));
         if size > capacity / 2 {
-            return Err(Error::fixed(ErrorKind::QueueFull, "the event is larger than half of the config's inbox_bytes"));
+            return Err(Error::fixed(
+                ErrorKind::QueueFull,
+                "the event is larger than half of the config's inbox_bytes",
+            ));
         }
         let padding = |start: u64| Some(capacity - start % capacity).filter(|&rest| rest < size).unwrap_or(0);
         let reserve = |start: u64| {
             let end = start + padding(start) + size;
             (end <= self.consumed.0.load(Ordering::Acquire) + capacity).then_some(end)
         };
-        let start = self.reserved.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, reserve).or(Err(Error::QUEUE_FULL))?;
+        let start =
+            self.reserved.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, reserve).or(Err(Error::QUEUE_FULL))?;
         if padding(start) > 0 {
             drop(Record { mailbox: self, start, size: padding(start), event: NO_EVENT });
         }

@@ -114,7 +114,9 @@ impl Stage {
         let size = room.bytes.u32(write + SIZE);
         if let Some(index) = self.instances.find(Instance(room.bytes.u64(write + INSTANCE))) {
             let slot = &self.instances.slots[index];
-            self.heap.bytes.write(slot.data.get() + room.bytes.u32(write + OFFSET), room.bytes.view(write + VALUE, size));
+            self.heap
+                .bytes
+                .write(slot.data.get() + room.bytes.u32(write + OFFSET), room.bytes.view(write + VALUE, size));
             if is_key {
                 let _mode = super::float_mode::DefaultFloatMode::enter();
                 self.write_keys(catalog.library_of(ScriptId(slot.script.get())), index);
@@ -123,7 +125,12 @@ impl Stage {
         room.free(write, VALUE + size);
     }
 
-    fn member<'a>(&self, catalog: &'a Catalog, instance: Instance, name: &str) -> Result<(u32, &'a Library, &'a Member), Error> {
+    fn member<'a>(
+        &self,
+        catalog: &'a Catalog,
+        instance: Instance,
+        name: &str,
+    ) -> Result<(u32, &'a Library, &'a Member), Error> {
         let index = self.instances.find(instance).ok_or(Error::STALE_INSTANCE)?;
         let slot = &self.instances.slots[index];
         let library = catalog.library_of(ScriptId(slot.script.get()));

@@ -10,7 +10,7 @@ mod load;
 pub(crate) mod mailbox;
 mod members;
 pub(crate) mod report;
-mod saved;
+pub(crate) mod saved;
 mod services;
 mod text;
 

@@ -39,7 +39,8 @@ impl Stage {
         }
         let object = self.instances.find(blame.instance).map_or(Object::NONE, |index| self.self_of(index));
         let object_path = self.path(object).unwrap_or_default();
-        let fault = Fault { kind: detail.reason.kind(), place, script, instance: blame.instance, object, object_path, detail };
+        let fault =
+            Fault { kind: detail.reason.kind(), place, script, instance: blame.instance, object, object_path, detail };
         self.call_host(|host| host.fault(&fault));
     }
 }

@@ -10,12 +10,14 @@ use crate::value::Object;
 const NEXT: u32 = 0;
 const FILLED: u32 = 4;
 const KEY: u32 = 8;
-const VALUE: u32 = 16;
+pub(crate) const VALUE: u32 = 16;
 
 impl Stage {
     /// Makes sure that each saved variable of a script has a record under an object's path.
     pub(crate) fn reserve_saved(&self, library: &Library, script: usize, on: Object) -> bool {
-        let (Some(path), heap, manifest) = (self.objects.path_of(on), &self.heap, library.manifest()) else { return true };
+        let (Some(path), heap, manifest) = (self.objects.path_of(on), &self.heap, library.manifest()) else {
+            return true;
+        };
         for &(member, key) in &library.scripts[script].saved {
             if self.find_record(on, key).is_none() {
                 let size = manifest.types[manifest.scripts[script].members[member as usize].ty].size;

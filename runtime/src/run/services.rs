@@ -138,7 +138,8 @@ extern "C" fn spawn(context: Ctx, instance: *mut u8, site: u32, script: u32, on:
             stage.instance_address(index)
         }
         Err(error) => {
-            let reason = if error.kind() == ErrorKind::QueueFull { Reason::QueueFull } else { Reason::NoRoomForInstance };
+            let reason =
+                if error.kind() == ErrorKind::QueueFull { Reason::QueueFull } else { Reason::NoRoomForInstance };
             stage.report(blame, Detail::of(reason, 0));
             null_mut()
         }
@@ -158,7 +159,9 @@ extern "C" fn despawn_self(context: Ctx, instance: *mut u8, site: u32) {
 
 extern "C" fn find_instance(context: Ctx, script: u32, on: u64) -> *mut u8 {
     let (stage, library) = world_of(context);
-    stage.first_instance(library.script_id(script), Object(on)).map_or(null_mut(), |index| stage.instance_address(index))
+    stage
+        .first_instance(library.script_id(script), Object(on))
+        .map_or(null_mut(), |index| stage.instance_address(index))
 }
 
 extern "C" fn restore(context: Ctx, instance: *mut u8, member: u32) -> u32 {
@@ -249,7 +252,15 @@ extern "C" fn append_long(context: Ctx, text: *mut u8, capacity: u32, len: u32, 
     append_bytes(context, text, capacity, len, digits(value, &mut [0; 20]))
 }
 
-extern "C" fn append_value(context: Ctx, text: *mut u8, capacity: u32, len: u32, value: *const u8, ty: u32, decimals: u32) -> u32 {
+extern "C" fn append_value(
+    context: Ctx,
+    text: *mut u8,
+    capacity: u32,
+    len: u32,
+    value: *const u8,
+    ty: u32,
+    decimals: u32,
+) -> u32 {
     let (stage, library) = world_of(context);
     let decimals = (decimals != SHORTEST).then_some(decimals as usize);
     let printer = Printer { types: &library.manifest().types, spelling: stage, decimals };

@@ -54,7 +54,10 @@ impl Objects {
     #[inline]
     pub fn known(&self, object: Object) -> Option<&ObjectSlot> {
         let generation = (object.0 >> 32) as u32;
-        self.slots.all().get(object.0 as u32 as usize).filter(|slot| generation != 0 && slot.generation.get() == generation)
+        self.slots
+            .all()
+            .get(object.0 as u32 as usize)
+            .filter(|slot| generation != 0 && slot.generation.get() == generation)
     }
 
     /// The path of a known object that has one.
@@ -72,7 +75,8 @@ impl Objects {
     }
 
     pub fn add(&self, heap: &Heap, text: &str, host_id: u64) -> Result<Object, Error> {
-        let index = self.slots.take().ok_or(Error::fixed(ErrorKind::OutOfMemory, "the world has max_objects objects"))?;
+        let index =
+            self.slots.take().ok_or(Error::fixed(ErrorKind::OutOfMemory, "the world has max_objects objects"))?;
         let mut path = 0;
         if !text.is_empty() {
             path = self.paths.intern(heap, text).ok_or(Error::HEAP_FULL).inspect_err(|_| self.slots.free(index))?;

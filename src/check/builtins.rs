@@ -1,0 +1,167 @@
+//! The built-in queries, functions and conversions.
+
+use super::loose::{Form, Loose, Number};
+use super::names::Wanted;
+use super::types::DEFAULT_CAPACITY;
+use super::{Checker, poison};
+use crate::graph::{Argument, DataId, Word};
+use crate::ir::{Action, Builtin, Expr, Op, Type};
+use crate::source::Origin;
+
+#[derive(Clone, Copy)]
+enum Rule {
+    /// Numbers of one type, which is kept.
+    Numbers(Builtin),
+    /// The same, but `int` is taken as `float` and `long` as `double`.
+    Decimals(Builtin),
+    Vectors(Builtin, Type),
+    ConvertTo(Type),
+    /// Has a rule of its own, by name.
+    Special,
+}
+
+const BUILT_INS: [(&str, &[&str], Rule); 38] = [
+    ("abs", &["x"], Rule::Numbers(Builtin::Abs)),
+    ("min", &["a", "b"], Rule::Numbers(Builtin::Min)),
+    ("max", &["a", "b"], Rule::Numbers(Builtin::Max)),
+    ("clamp", &["x", "low", "high"], Rule::Numbers(Builtin::Clamp)),
+    ("sign", &["x"], Rule::Numbers(Builtin::Sign)),
+    ("floor", &["x"], Rule::Decimals(Builtin::Floor)),
+    ("ceil", &["x"], Rule::Decimals(Builtin::Ceil)),
+    ("round", &["x"], Rule::Decimals(Builtin::Round)),
+    ("sqrt", &["x"], Rule::Decimals(Builtin::Sqrt)),
+    ("pow", &["x", "y"], Rule::Decimals(Builtin::Pow)),
+    ("exp", &["x"], Rule::Decimals(Builtin::Exp)),
+    ("log", &["x"], Rule::Decimals(Builtin::Log)),
+    ("sin", &["x"], Rule::Decimals(Builtin::Sin)),
+    ("cos", &["x"], Rule::Decimals(Builtin::Cos)),
+    ("tan", &["x"], Rule::Decimals(Builtin::Tan)),
+    ("asin", &["x"], Rule::Decimals(Builtin::Asin)),
+    ("acos", &["x"], Rule::Decimals(Builtin::Acos)),
+    ("atan2", &["y", "x"], Rule::Decimals(Builtin::Atan2)),
+    ("lerp", &["a", "b", "t"], Rule::Decimals(Builtin::Lerp)),
+    ("dot", &["a", "b"], Rule::Vectors(Builtin::Dot, Type::FLOAT)),
+    ("cross", &["a", "b"], Rule::Vectors(Builtin::Cross, Type::VEC3)),
+    ("length", &["v"], Rule::Vectors(Builtin::Length, Type::FLOAT)),
+    ("distance", &["a", "b"], Rule::Vectors(Builtin::Distance, Type::FLOAT)),
+    ("normalize", &["v"], Rule::Vectors(Builtin::Normalize, Type::VEC3)),
+    ("int", &["x"], Rule::ConvertTo(Type::INT)),
+    ("long", &["x"], Rule::ConvertTo(Type::LONG)),
+    ("float", &["x"], Rule::ConvertTo(Type::FLOAT)),
+    ("double", &["x"], Rule::ConvertTo(Type::DOUBLE)),
+    ("name", &["s"], Rule::ConvertTo(Type::NAME)),
+    ("vec3", &["x", "y", "z"], Rule::Special),
+    ("time", &[], Rule::Special),
+    ("frame", &[], Rule::Special),
+    ("exists", &["object"], Rule::Special),
+    ("child", &["object", "path"], Rule::Special),
+    ("print", &["x"], Rule::Special),
+    ("assert", &["ok", "message"], Rule::Special),
+    ("random", &[], Rule::Special),
+    ("random_int", &["low", "high"], Rule::Special),
+];
+
+impl Checker<'_> {
+    pub(super) fn built_in(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Expr {
+        let Some(&(_, params, rule)) = BUILT_INS.iter().find(|(built_in, ..)| *built_in == name.text) else {
+            self.unknown_name(name, Wanted::Callable, &BUILT_INS.map(|(built_in, ..)| built_in));
+            self.check_loosely(args);
+            return poison(origin);
+        };
+        let params = if name.text == "assert" && args.len() < 2 { &params[..1] } else { params };
+        let Some((inputs, order)) = self.built_in_arguments(name, args, params, origin) else { return poison(origin) };
+        let (kind, args, ty) = match rule {
+            Rule::Numbers(built_in) | Rule::Decimals(built_in) => {
+                let args = self.numbers(name, &inputs, matches!(rule, Rule::Decimals(_)));
+                let ty = args[0].ty;
+                (Op::Builtin(built_in), args, ty)
+            }
+            Rule::Vectors(built_in, ty) => (Op::Builtin(built_in), self.all_as(&inputs, Type::VEC3), ty),
+            Rule::ConvertTo(ty) => return self.conversion(inputs[0], ty, origin),
+            Rule::Special => self.special(name, &inputs),
+        };
+        if matches!(kind, Op::Effect(_)) && !self.may_change(&format!("call the function `{}`", name.text), origin) {
+            return poison(origin);
+        }
+        self.fold(Expr::new(kind, args, ty, origin).in_order(order))
+    }
+
+    fn all_as(&mut self, inputs: &[DataId], ty: Type) -> Vec<Expr> {
+        inputs.iter().map(|input| self.value_of(*input, Some(ty))).collect()
+    }
+
+    fn special(&mut self, name: &Word, inputs: &[DataId]) -> (Op, Vec<Expr>, Type) {
+        match name.text.as_str() {
+            "vec3" => (Op::Build(vec![0, 4, 8]), self.all_as(inputs, Type::FLOAT), Type::VEC3),
+            "time" => (Op::Time, Vec::new(), Type::DOUBLE),
+            "frame" => (Op::Frame, Vec::new(), Type::INT),
+            "exists" => (Op::Exists, self.all_as(inputs, Type::OBJECT), Type::BOOL),
+            "child" => {
+                (Op::Child, vec![self.value_of(inputs[0], Some(Type::OBJECT)), self.any_text(inputs[1])], Type::OBJECT)
+            }
+            "print" => {
+                let value = self.loose(inputs[0]);
+                let (parts, decimals) = self.text_parts(value).into_iter().unzip();
+                (Op::Effect(Action::Print(decimals)), parts, Type::NOTHING)
+            }
+            "assert" => {
+                let ok = self.value_of(inputs[0], Some(Type::BOOL));
+                let message = inputs.get(1).map(|message| self.any_text(*message));
+                (Op::Effect(Action::Assert), std::iter::once(ok).chain(message).collect(), Type::NOTHING)
+            }
+            "random" => (Op::Effect(Action::Random), Vec::new(), Type::FLOAT),
+            _ => (Op::Effect(Action::RandomInt), self.all_as(inputs, Type::INT), Type::INT),
+        }
+    }
+
+    /// A string of any capacity.
+    fn any_text(&mut self, input: DataId) -> Expr {
+        let value = self.loose(input);
+        let ty = self.out.types.text(DEFAULT_CAPACITY);
+        if self.is_text(&value) { self.settle(value) } else { self.coerce(value, ty) }
+    }
+
+    fn numbers(&mut self, name: &Word, inputs: &[DataId], needs_decimals: bool) -> Vec<Expr> {
+        let values: Vec<Loose> = inputs.iter().map(|input| self.loose(*input)).collect();
+        if name.text == "lerp" && values[0].ty() == Some(Type::VEC3) {
+            return values
+                .into_iter()
+                .zip([Type::VEC3, Type::VEC3, Type::FLOAT])
+                .map(|(value, ty)| self.coerce(value, ty))
+                .collect();
+        }
+        let least = if needs_decimals { Number::Decimal } else { Number::Whole };
+        let ty = match values.iter().find(|value| value.number().is_none()) {
+            None => values.iter().filter_map(Loose::number).fold(least, Number::join).ty(),
+            Some(odd) if odd.is_unknown() => Type::UNKNOWN,
+            Some(odd) => {
+                let message = format!("`{}` takes numbers, but this is {}", name.text, self.describe_value(odd));
+                self.report.error("wrong_type", odd.origin, message);
+                Type::UNKNOWN
+            }
+        };
+        values.into_iter().map(|value| self.coerce(value, ty)).collect()
+    }
+
+    fn conversion(&mut self, input: DataId, ty: Type, origin: Origin) -> Expr {
+        let value = self.loose(input);
+        let is_counted = value.ty().is_some_and(|from| from == Type::BOOL || self.out.types.variants(from).is_some());
+        let is_possible = if ty == Type::NAME { self.is_text(&value) } else { value.number().is_some() || is_counted };
+        let from = match (&value.form, value.number()) {
+            _ if value.is_unknown() || value.ty() == Some(ty) => return self.coerce(value, ty),
+            _ if !is_possible => {
+                let message =
+                    format!("{} cannot be converted to `{}`", self.describe_value(&value), self.type_name(ty));
+                self.report.error("bad_conversion", origin, message);
+                return poison(origin);
+            }
+            (Form::Literal(_), _) => return self.coerce(value, ty),
+            // A constant is converted directly, not by way of `int` or `float`.
+            (_, Some(Number::Whole | Number::Decimal)) if ty.is_decimal() => return self.coerce(value, ty),
+            (_, Some(Number::Whole)) => self.coerce(value, Type::LONG),
+            (_, Some(Number::Decimal)) => self.coerce(value, Type::DOUBLE),
+            _ => self.settle(value),
+        };
+        if from.ty == ty { from } else { self.fold(Expr::new(Op::Convert, vec![from], ty, origin)) }
+    }
+}

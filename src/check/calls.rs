@@ -1,0 +1,101 @@
+//! Calls of functions, queries and struct constructors, and what each context may call.
+
+use super::body::Context;
+use super::declarations::{Decl, Param};
+use super::members::Owner;
+use super::names::{ItemId, Wanted};
+use super::{Checker, poison};
+use crate::graph::{Argument, Word};
+use crate::ir::{Action, Callee, Expr, Op, Type};
+use crate::source::Origin;
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Expr {
+        let Some(id) = self.find(&name.text, Wanted::Callable) else { return self.built_in(name, args, origin) };
+        match self.resolve(id) {
+            Decl::Struct(ty, fields) => {
+                let optional = |field: &Param| Param {
+                    default: Some(field.default.clone().unwrap_or(self.zero(field.ty, origin))),
+                    ..field.clone()
+                };
+                let fields: Vec<Param> = fields.iter().map(optional).collect();
+                self.construct(name, args, ty, &fields, None, origin)
+            }
+            Decl::Script(_) => {
+                let text = &name.text;
+                let error = self.report.error(
+                    "wrong_kind",
+                    origin,
+                    format!("`{text}` is a script, which is no value and cannot be called"),
+                );
+                error
+                    .help(format!("start one with `spawn {text}(…)`, or read from one with `{text}(object).variable`"));
+                poison(origin)
+            }
+            _ => self.call_function(id, None, name, args, origin),
+        }
+    }
+
+    /// A struct, or an event's fields, from arguments.
+    pub(super) fn construct(
+        &mut self,
+        name: &Word,
+        args: &[Argument],
+        ty: Type,
+        fields: &[Param],
+        declared: Option<Origin>,
+        origin: Origin,
+    ) -> Expr {
+        let Some((values, order)) = self.arguments(name, args, fields, declared, origin) else { return poison(origin) };
+        if values.is_empty() {
+            return self.zero(ty, origin);
+        }
+        let offsets = self.out.types.fields(ty).iter().map(|field| field.offset).collect();
+        self.fold(Expr::new(Op::Build(offsets), values, ty, origin).in_order(order))
+    }
+
+    pub(super) fn call_function(
+        &mut self,
+        id: ItemId,
+        owner: Option<Owner>,
+        name: &Word,
+        args: &[Argument],
+        origin: Origin,
+    ) -> Expr {
+        let Decl::Function(signature) = self.resolve(id) else {
+            self.check_loosely(args);
+            return poison(origin);
+        };
+        let (part, remote) = owner.map_or((0, None), |owner| (owner.part, owner.remote));
+        let is_allowed = if remote.is_some() && !signature.is_query {
+            let message = format!("`{}` is a `fn`, and only a query can be called on another instance", name.text);
+            self.report.error("remote_change", origin, message).help("send it an event instead: `emit … to object`");
+            false
+        } else {
+            signature.is_query || self.may_change(&format!("call the function `{}`", name.text), origin)
+        };
+        let declared = Some(self.items[id.0].item.name.origin);
+        let arguments = self.arguments(name, args, &signature.params, declared, origin);
+        let Some((mut values, mut order)) = arguments.filter(|_| is_allowed) else { return poison(origin) };
+        let callee = Callee { function: signature.id, part, remote: remote.as_ref().map(|(script, _)| *script) };
+        if let Some((_, object)) = remote {
+            values.insert(0, object);
+            order = std::iter::once(0).chain(order.into_iter().map(|position| position + 1)).collect();
+        }
+        let kind = if signature.is_query { Op::Call(callee) } else { Op::Effect(Action::Call(callee)) };
+        Expr::new(kind, values, signature.result, origin).in_order(order)
+    }
+
+    /// Whether what is being checked may change things; if not, reports that it tries to `deed`.
+    pub(super) fn may_change(&mut self, deed: &str, origin: Origin) -> bool {
+        let (subject, help) = match self.body.context {
+            Context::Function | Context::Handler => return true,
+            Context::Query => ("a query", "to change things, declare it with `fn`"),
+            Context::Filter => ("a `where`", "it may call only queries; do this in the handler's body"),
+            Context::Initial(_) => ("an initial value", "it may call only queries; do this in `on Start`"),
+            Context::Constant => ("a constant", "its value must be known before the game runs"),
+        };
+        self.report.error("query_changes", origin, format!("{subject} only reads, so it cannot {deed}")).help(help);
+        false
+    }
+}

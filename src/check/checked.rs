@@ -1,0 +1,63 @@
+//! What the checker hands to `link`: scripts whose embeds are not expanded yet.
+
+use super::TypeTable;
+use crate::ir::{EventRef, Expr, Function, FunctionId, Type};
+use crate::source::Origin;
+use cuewire_runtime::internal::manifest::{Event, MemberKind};
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub(crate) struct Checked {
+    pub types: TypeTable,
+    pub functions: Vec<Function>,
+    /// The functions and queries that are in no script.
+    pub top_level: Vec<FunctionId>,
+    pub scripts: Vec<ScriptTemplate>,
+    pub events: Vec<Event>,
+    pub globals: Vec<Stored>,
+    /// The function that declares each native.
+    pub natives: Vec<FunctionId>,
+    /// The texts of name literals.
+    pub names: BTreeSet<String>,
+    /// The paths of `@` references, by number.
+    pub paths: Vec<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct ScriptTemplate {
+    pub name: String,
+    pub origin: Origin,
+    pub test: Option<String>,
+    /// Its params and vars, in order.
+    pub members: Vec<Stored>,
+    /// Its functions and queries, which each embedded copy gets its own copy of.
+    pub functions: Vec<FunctionId>,
+    /// What has a place in program order.
+    pub elements: Vec<Element>,
+}
+
+/// A global, param or var.
+#[derive(Clone)]
+pub(crate) struct Stored {
+    pub name: String,
+    pub origin: Origin,
+    pub ty: Type,
+    pub kind: MemberKind,
+    /// The constant that it starts as.
+    pub initial: Expr,
+}
+
+pub(crate) enum Element {
+    Handler {
+        event: EventRef,
+        function: FunctionId,
+    },
+    /// Gives some vars their initial values.
+    Initialise(FunctionId),
+    /// With the value of each param, by member index, in terms of the embedding script.
+    Embed {
+        name: String,
+        script: u32,
+        params: Vec<(u32, Expr)>,
+    },
+}

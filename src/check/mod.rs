@@ -1,0 +1,105 @@
+//! Graph to IR: names, types and every rule of the language.
+//!
+//! Each script is checked once, against declarations only; `link` expands its embeds afterwards. Something
+//! with an error gets the type `UNKNOWN`, which every check accepts, so that no error follows from another.
+
+mod arguments;
+mod body;
+mod builtins;
+mod calls;
+mod checked;
+mod coerce;
+mod constants;
+mod declarations;
+mod embeds;
+mod expressions;
+mod fold;
+mod hoist;
+mod impossible;
+mod loops;
+mod loose;
+mod matches;
+mod members;
+mod methods;
+mod names;
+mod operators;
+mod places;
+mod queueing;
+mod routines;
+mod scripts;
+mod statements;
+mod type_table;
+mod types;
+
+pub(crate) use checked::*;
+pub(crate) use type_table::TypeTable;
+
+use crate::diagnostic::Report;
+use crate::graph::{Graph, ItemKind};
+use crate::ir::{Expr, Op, Type};
+use crate::source::Origin;
+use body::Body;
+use declarations::Decl;
+use names::{Declared, ItemId, ScriptScope};
+use std::collections::HashMap;
+
+struct Checker<'g> {
+    graph: &'g Graph,
+    report: &'g mut Report,
+    out: Checked,
+    items: Vec<Declared<'g>>,
+    top_level: HashMap<&'g str, ItemId>,
+    scripts: Vec<ScriptScope<'g>>,
+    /// The function, handler or constant being checked.
+    body: Body,
+    /// How many declarations are waiting for the one being resolved.
+    resolving: u32,
+    path_numbers: HashMap<String, u32>,
+    image_bytes: usize,
+}
+
+pub(crate) fn check(graph: &Graph, report: &mut Report) -> Checked {
+    let mut checker = Checker {
+        graph,
+        report,
+        out: Checked::default(),
+        items: Vec::new(),
+        top_level: HashMap::new(),
+        scripts: Vec::new(),
+        body: Body::default(),
+        resolving: 0,
+        path_numbers: HashMap::new(),
+        image_bytes: 0,
+    };
+    let top_level = checker.declare_all();
+    checker.count_parts();
+    for id in top_level {
+        if matches!(checker.resolve(id), Decl::Broken) {
+            continue;
+        }
+        match &checker.items[id.0].item.kind {
+            ItemKind::Var { .. } => checker.global(id),
+            ItemKind::Function(function) => checker.function(id, function),
+            ItemKind::Script(_) => checker.script(checker.items[id.0].index),
+            ItemKind::Test(body) => checker.test(id, *body),
+            _ => {}
+        }
+    }
+    checker.warn_of_unused_variables();
+    checker.out
+}
+
+/// Stands for something whose error has been reported.
+fn poison(origin: Origin) -> Expr {
+    Expr::leaf(Op::Zero, Type::UNKNOWN, origin)
+}
+
+fn is_poisoned(expr: &Expr) -> bool {
+    expr.any(&|node| node.ty == Type::UNKNOWN)
+}
+
+impl Checker<'_> {
+    fn type_name(&self, ty: Type) -> String {
+        self.out.types.name(ty)
+    }
+}

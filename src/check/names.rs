@@ -1,0 +1,275 @@
+//! The table of declarations, and finding one by name.
+
+use super::declarations::State;
+use super::{Checker, ScriptTemplate, Stored, poison};
+use crate::diagnostic::nearest;
+use crate::graph::{Item, ItemKind, Word};
+use crate::ir::{Block, Exit, Function, FunctionId, Type};
+use crate::source::Origin;
+use cuewire_runtime::internal::manifest::MemberKind;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+/// After this many errors, looking for near names is not worth its time.
+const MAX_SUGGESTIONS: usize = 200;
+
+/// Numbered in source order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ItemId(pub usize);
+
+pub(super) struct Declared<'g> {
+    pub item: &'g Item,
+    /// The script that it is a member of.
+    pub script: Option<u32>,
+    /// Its number among globals, members, functions or scripts. For an embed, its part.
+    pub index: u32,
+    pub state: State,
+    pub is_mentioned: bool,
+}
+
+#[derive(Default)]
+pub(super) struct ScriptScope<'g> {
+    pub members: Vec<ItemId>,
+    pub names: HashMap<&'g str, ItemId>,
+}
+
+/// What a name is wanted as. A variable never hides a function or a type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Value,
+    Callable,
+    Type,
+    Event,
+    Script,
+}
+
+impl Wanted {
+    fn accepts(self, kind: &ItemKind) -> bool {
+        match kind {
+            ItemKind::Const(_) | ItemKind::Var { .. } | ItemKind::Param(_) | ItemKind::Embed { .. } => {
+                self == Wanted::Value
+            }
+            ItemKind::Function(_) => self == Wanted::Callable,
+            ItemKind::Struct(_) => matches!(self, Wanted::Callable | Wanted::Type),
+            ItemKind::Enum(_) => self == Wanted::Type,
+            ItemKind::Event(_) => self == Wanted::Event,
+            ItemKind::Script(_) => matches!(self, Wanted::Callable | Wanted::Script),
+            ItemKind::Handler(_) | ItemKind::Test(_) => false,
+            ItemKind::Broken => true,
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Wanted::Value => "variable",
+            Wanted::Callable => "function",
+            Wanted::Type => "type",
+            Wanted::Event => "event",
+            Wanted::Script => "script",
+        }
+    }
+}
+
+/// What a declaration is, with its article.
+pub(super) fn describe(kind: &ItemKind) -> &'static str {
+    match kind {
+        ItemKind::Const(_) => "a constant",
+        ItemKind::Var { saved: true, .. } => "a saved variable",
+        ItemKind::Var { .. } => "a variable",
+        ItemKind::Param(_) => "a param",
+        ItemKind::Function(function) if function.is_query => "a query",
+        ItemKind::Function(_) => "a function",
+        ItemKind::Event(_) => "an event",
+        ItemKind::Struct(_) => "a struct",
+        ItemKind::Enum(_) => "an enum",
+        ItemKind::Script(_) => "a script",
+        ItemKind::Embed { .. } => "an embed",
+        ItemKind::Handler(_) => "a handler",
+        ItemKind::Test(_) => "a test",
+        ItemKind::Broken => "a declaration",
+    }
+}
+
+impl<'g> Checker<'g> {
+    /// Enters every declaration, and gives those at the top level.
+    pub(super) fn declare_all(&mut self) -> Vec<ItemId> {
+        self.declare_built_in_events();
+        // Tests are the last scripts, so that leaving them out renumbers nothing.
+        let (tests, others): (Vec<&Item>, Vec<&Item>) =
+            self.graph.items.iter().partition(|item| matches!(item.kind, ItemKind::Test(_)));
+        others.into_iter().chain(tests).map(|item| self.declare(item, None)).collect()
+    }
+
+    pub(super) fn find(&self, name: &str, wanted: Wanted) -> Option<ItemId> {
+        let in_script = self.body.script.and_then(|script| self.scripts[script as usize].names.get(name));
+        [in_script, self.top_level.get(name)]
+            .into_iter()
+            .flatten()
+            .copied()
+            .find(|id| wanted.accepts(&self.items[id.0].item.kind))
+    }
+
+    /// Reports a name that `find` does not know. `others` are the built-ins or locals that it might have meant.
+    pub(super) fn unknown_name(&mut self, name: &Word, wanted: Wanted, others: &[&str]) {
+        let (text, noun) = (name.text.as_str(), wanted.noun());
+        let in_script = self.body.script.map(|script| &self.scripts[script as usize].names);
+        let scopes = || in_script.into_iter().chain([&self.top_level]);
+        if let Some(item) = scopes().find_map(|names| names.get(text)).map(|id| self.items[id.0].item) {
+            let article = if wanted == Wanted::Event { "an" } else { "a" };
+            let message = format!("`{text}` is {}, not {article} {noun}", describe(&item.kind));
+            let error = self.report.error("wrong_kind", name.origin, message).note(item.name.origin, "declared here");
+            match &item.kind {
+                ItemKind::Event(_) if wanted == Wanted::Callable => {
+                    error.help(format!("to send it, write `emit {text}(…)`"))
+                }
+                ItemKind::Function(_) if wanted == Wanted::Value => {
+                    error.help(format!("to call it, write `{text}(…)`"))
+                }
+                ItemKind::Enum(variants) if !variants.is_empty() => {
+                    error.help(format!("its values look like `{text}.{}`", variants[0].text))
+                }
+                _ => error,
+            };
+            return;
+        }
+        let help = (self.report.errors() < MAX_SUGGESTIONS).then(|| {
+            let declared = scopes().flatten().filter(|(_, id)| wanted.accepts(&self.items[id.0].item.kind));
+            let near = nearest(text, declared.map(|(name, _)| *name).chain(others.iter().copied()));
+            near.map(|near| format!("did you mean `{near}`?")).or_else(|| self.found_elsewhere(text, wanted))
+        });
+        let error = self.report.error("unknown_name", name.origin, format!("there is no {noun} named `{text}`"));
+        error.label("not found");
+        if let Some(help) = help.flatten() {
+            error.help(help);
+        }
+    }
+
+    pub(super) fn report_duplicate(&mut self, name: &Word, first: Origin) {
+        let error = self.report.error("duplicate_name", name.origin, format!("`{}` is declared twice", name.text));
+        error.label("declared again here").note(first, "first declared here");
+    }
+
+    /// Reports each name that comes a second time in a list of parameters, fields or variants.
+    pub(super) fn report_duplicates<'a>(&mut self, names: impl IntoIterator<Item = &'a Word>) {
+        let mut seen = HashMap::new();
+        for name in names {
+            let first = *seen.entry(&name.text).or_insert(name.origin);
+            if first != name.origin {
+                self.report_duplicate(name, first);
+            }
+        }
+    }
+
+    pub(super) fn warn_of_unused_variables(&mut self) {
+        if self.report.errors() > 0 {
+            return;
+        }
+        for declared in self.items.iter().filter(|declared| !declared.is_mentioned) {
+            if let ItemKind::Var { saved: false, .. } = declared.item.kind {
+                super::body::warn_unused(self.report, &declared.item.name);
+            }
+        }
+    }
+
+    pub(super) fn add_function(&mut self, function: Function) -> FunctionId {
+        self.out.functions.push(function);
+        FunctionId(self.out.functions.len() as u32 - 1)
+    }
+
+    fn found_elsewhere(&self, name: &str, wanted: Wanted) -> Option<String> {
+        let habits = [
+            ("null", "none"),
+            ("nil", "none"),
+            ("this", "self"),
+            ("Vector3", "vec3"),
+            ("str", "string"),
+            ("number", "float"),
+        ];
+        if let Some((_, word)) = habits.iter().find(|(habit, _)| *habit == name) {
+            return Some(format!("did you mean `{word}`?"));
+        }
+        self.items.iter().find_map(|declared| match (&declared.item.kind, declared.script) {
+            (ItemKind::Enum(variants), _)
+                if wanted == Wanted::Value && variants.iter().any(|variant| variant.text == name) =>
+            {
+                Some(format!("did you mean `{}.{name}`?", declared.item.name.text))
+            }
+            (kind, Some(script)) if declared.item.name.text == name && wanted.accepts(kind) => {
+                Some(format!("the script `{}` has one, which is its own", self.out.scripts[script as usize].name))
+            }
+            _ => None,
+        })
+    }
+
+    fn declare(&mut self, item: &'g Item, script: Option<u32>) -> ItemId {
+        let id = ItemId(self.items.len());
+        let is_placed_well = self.check_placement(item, script.is_some());
+        let index = if is_placed_well { self.number(item, script) } else { 0 };
+        let state = if is_placed_well { State::Unresolved } else { State::BROKEN };
+        self.items.push(Declared { item, script, index, state, is_mentioned: false });
+        if !matches!(item.kind, ItemKind::Handler(_) | ItemKind::Test(_)) {
+            let names = script.map_or(&mut self.top_level, |script| &mut self.scripts[script as usize].names);
+            match names.entry(&item.name.text) {
+                Entry::Vacant(free) => _ = free.insert(id),
+                Entry::Occupied(taken) => {
+                    let first = self.items[taken.get().0].item;
+                    if !matches!((&first.kind, &item.kind), (ItemKind::Broken, _) | (_, ItemKind::Broken)) {
+                        self.report_duplicate(&item.name, first.name.origin);
+                    }
+                }
+            }
+        }
+        if let (ItemKind::Script(members), true) = (&item.kind, is_placed_well) {
+            self.scripts[index as usize].members =
+                members.iter().map(|member| self.declare(member, Some(index))).collect();
+        }
+        id
+    }
+
+    fn check_placement(&mut self, item: &Item, in_script: bool) -> bool {
+        let belongs_in_script = match item.kind {
+            ItemKind::Param(_) | ItemKind::Embed { .. } | ItemKind::Handler(_) | ItemKind::Var { saved: true, .. } => {
+                true
+            }
+            ItemKind::Struct(_) | ItemKind::Enum(_) | ItemKind::Script(_) | ItemKind::Test(_) => false,
+            _ => in_script,
+        };
+        if belongs_in_script != in_script {
+            let home = if belongs_in_script { "inside a script" } else { "at the top level, outside any script" };
+            self.report.error("misplaced", item.name.origin, format!("{} belongs {home}", describe(&item.kind)));
+        }
+        belongs_in_script == in_script
+    }
+
+    /// Reserves a declaration's place in the output, so that numbers follow source order.
+    fn number(&mut self, item: &Item, script: Option<u32>) -> u32 {
+        let (name, origin) = (item.name.text.clone(), item.name.origin);
+        match item.kind {
+            ItemKind::Var { .. } | ItemKind::Param(_) => {
+                let list =
+                    script.map_or(&mut self.out.globals, |script| &mut self.out.scripts[script as usize].members);
+                list.push(Stored { name, origin, ty: Type::UNKNOWN, kind: MemberKind::Var, initial: poison(origin) });
+                list.len() as u32 - 1
+            }
+            ItemKind::Function(ref declared) => {
+                // Until its body is checked, an empty block tells its callers that it has one.
+                let blocks =
+                    declared.body.iter().map(|_| Block { steps: Vec::new(), exit: Exit::Return(None) }).collect();
+                let native = declared.is_native.then_some(self.out.natives.len() as u32);
+                let function =
+                    self.add_function(Function { blocks, native, ..Function::new(name, origin, Type::UNKNOWN) });
+                self.out.natives.extend(native.map(|_| function));
+                script
+                    .map_or(&mut self.out.top_level, |script| &mut self.out.scripts[script as usize].functions)
+                    .push(function);
+                function.0
+            }
+            ItemKind::Script(_) | ItemKind::Test(_) => {
+                self.scripts.push(ScriptScope::default());
+                self.out.scripts.push(ScriptTemplate { name, origin, ..Default::default() });
+                self.scripts.len() as u32 - 1
+            }
+            _ => 0,
+        }
+    }
+}

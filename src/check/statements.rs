@@ -1,0 +1,180 @@
+//! Checking flow nodes, and building the flow graph from them.
+
+use super::body::{Context, Role};
+use super::loose::Loose;
+use super::{Checker, is_poisoned, poison};
+use crate::graph::{Binary, Data, DataId, Declaration, Flow, FlowId, Variable, Word};
+use crate::ir::{Action, Arithmetic, Exit, Expr, LocalKind, Node, Op, Type};
+use crate::source::Origin;
+
+impl Checker<'_> {
+    /// Checks a flow node in a scope of its own, which frees the room of its temporaries.
+    pub(super) fn scoped(&mut self, id: FlowId) {
+        self.body.open_scope();
+        self.statement(id);
+        self.body.close_scope();
+    }
+
+    pub(super) fn bind(&mut self, name: &Word, role: Role, value: Loose) {
+        if let Some(first) = self.body.bind(name, role, value).filter(|_| name.text != "_") {
+            self.report_duplicate(name, first);
+        }
+    }
+
+    /// Declares a local that starts as `value`.
+    pub(super) fn declare_local(&mut self, name: &Word, role: Role, ty: Type, value: Expr) {
+        let kind = if role == Role::Var { LocalKind::Var } else { LocalKind::Fixed };
+        let local = self.body.new_local(&self.out.types, &name.text, ty, kind);
+        let (place, origin) = (self.body.read(local, name.origin), value.origin);
+        self.body.open_scope();
+        self.assign(place.clone(), value, origin);
+        self.body.close_scope();
+        self.bind(name, role, place.into());
+    }
+
+    pub(super) fn condition(&mut self, id: DataId) -> Expr {
+        let condition = self.value_of(id, Some(Type::BOOL));
+        self.pure(condition)
+    }
+
+    fn statement(&mut self, id: FlowId) {
+        let origin = self.graph[id].origin;
+        match &self.graph[id].kind {
+            Flow::Block(statements) => self.block(statements),
+            Flow::Declare { kind, name, variable } => self.declaration(*kind, name, variable),
+            Flow::Assign { target, operator, value } => self.assignment(*target, *operator, *value, origin),
+            Flow::Call(call) => self.call_statement(*call),
+            Flow::If { arms, otherwise } => self.if_chain(arms, *otherwise),
+            Flow::While { condition, body } => self.while_loop(*condition, *body, origin),
+            Flow::ForRange { name, range, body } => self.range_loop(name, range, *body, origin),
+            Flow::ForEach { name, items, body } => self.item_loop(name, *items, *body, origin),
+            Flow::Match { value, arms } => self.match_arms(*value, arms, origin),
+            Flow::Break => self.leave_loop("break", origin),
+            Flow::Continue => self.leave_loop("continue", origin),
+            Flow::Return(value) => self.return_statement(*value, origin),
+            Flow::Emit { event, args, to } => self.emit_event(event, args, *to, origin),
+            Flow::Spawn { script, args, on } => self.spawn(script, args, *on, origin),
+            Flow::Despawn { script, on } => self.despawn(script.as_ref(), *on, origin),
+            Flow::Broken(name) => {
+                name.iter().for_each(|name| _ = self.body.bind(name, Role::Var, poison(origin).into()))
+            }
+        }
+    }
+
+    fn block(&mut self, statements: &[FlowId]) {
+        let mut last_reached = None;
+        for &id in statements {
+            let (node, is_reached) = (&self.graph[id], self.body.is_reached());
+            if let (false, Some(last)) = (is_reached, last_reached) {
+                self.report
+                    .warning("unreachable_code", node.origin, "this code can never run")
+                    .note(last, "nothing gets past this");
+            }
+            last_reached = is_reached.then_some(node.origin);
+            if matches!(node.kind, Flow::Declare { .. } | Flow::Broken(_)) {
+                self.statement(id)
+            } else {
+                self.scoped(id)
+            }
+        }
+    }
+
+    fn declaration(&mut self, kind: Declaration, name: &Word, variable: &Variable) {
+        if kind == Declaration::Const {
+            let value = self.constant_declaration(name, variable);
+            return self.bind(name, Role::Constant, value);
+        }
+        let ty = variable.ty.as_ref().map(|ty| self.resolve_type(ty));
+        let value = match (variable.value, ty) {
+            (Some(value), _) => self.value_of(value, ty),
+            (None, _) if kind == Declaration::Let => {
+                let error = self.report.error(
+                    "missing_value",
+                    name.origin,
+                    format!("`{}` needs a value, since a `let` never changes", name.text),
+                );
+                error.help("give it one with `=`, or declare it with `var`");
+                return self.bind(name, Role::Var, poison(name.origin).into());
+            }
+            (None, Some(ty)) => self.zero(ty, name.origin),
+            (None, None) => Expr::leaf(Op::Zero, self.needs_type_or_value(name), name.origin),
+        };
+        self.declare_local(
+            name,
+            if kind == Declaration::Var { Role::Var } else { Role::Let },
+            ty.unwrap_or(value.ty),
+            value,
+        );
+    }
+
+    fn assignment(&mut self, target: DataId, operator: Option<Arithmetic>, value: DataId, origin: Origin) {
+        let place = self.place(target);
+        if let (Data::Name(name), None) = (&self.graph[target].kind, operator) {
+            self.body.binding(&name.text).into_iter().for_each(|binding| binding.reads -= 1);
+        }
+        let (place, mut value) = (self.pin(place), self.loose(value));
+        if let Some(operator) = operator {
+            value = self.binary(Binary::Arithmetic(operator), place.clone().into(), value, origin);
+        }
+        let value = self.coerce(value, place.ty);
+        self.assign(place, value, origin);
+    }
+
+    fn call_statement(&mut self, id: DataId) {
+        let call = self.value_or_nothing(id);
+        let call = self.settle(call);
+        let Op::Effect(action) = call.kind else {
+            let is_native = matches!(call.kind, Op::Call(callee) if self.out.functions[callee.function.0 as usize].native.is_some());
+            if !is_native && !is_poisoned(&call) && !call.any(&|node| matches!(node.kind, Op::Effect(_))) {
+                let warning = self.report.warning("unused_result", call.origin, "the result of this is never used");
+                warning.help("it changes nothing by itself; assign the result to something");
+            }
+            let origin = call.origin;
+            return self.emit(Action::Evaluate, vec![call], origin);
+        };
+        self.emit_node(Node { kind: action, args: call.args, order: call.order, ty: call.ty, origin: call.origin });
+    }
+
+    fn if_chain(&mut self, arms: &[(DataId, FlowId)], otherwise: Option<FlowId>) {
+        let after = self.body.new_block();
+        for &(condition, block) in arms {
+            let (condition, next) = (self.condition(condition), self.body.new_block());
+            self.body.continue_if(condition, next);
+            self.scoped(block);
+            self.body.leave(Exit::Jump(after), next);
+        }
+        otherwise.into_iter().for_each(|block| self.scoped(block));
+        self.body.flow_into(after);
+    }
+
+    fn return_statement(&mut self, value: Option<DataId>, origin: Origin) {
+        let value = match (value, self.body.result) {
+            (Some(value), Some(ty)) => Some(self.value_of(value, Some(ty))),
+            (None, None | Some(Type::UNKNOWN)) => None,
+            (None, Some(ty)) => {
+                self.report.error(
+                    "missing_value",
+                    origin,
+                    format!("this `return` needs a value of type `{}`", self.out.types.name(ty)),
+                );
+                None
+            }
+            (Some(value), None) => {
+                let value = self.loose(value);
+                let (message, help) = match self.body.context {
+                    Context::Handler => ("a handler gives no value", "write `return` alone"),
+                    _ => (
+                        "this function gives no value",
+                        "declare the type of its result after its parameters, as in `-> int`",
+                    ),
+                };
+                if !value.is_unknown() {
+                    self.report.error("unexpected_value", value.origin, message).help(help);
+                }
+                None
+            }
+        };
+        let value = value.map(|value| self.pure(value));
+        self.body.leave_for_good(Exit::Return(value));
+    }
+}

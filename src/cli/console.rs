@@ -1,0 +1,115 @@
+//! Standard output and standard error: colour only on a terminal, and a quiet end on a closed pipe.
+
+use super::MessageFormat;
+use crate::diagnostic::{Diagnostic, Severity, fault_json, render_fault};
+use crate::headless::Output;
+use crate::source::Sources;
+use anstream::{AutoStream, ColorChoice};
+use cuewire_runtime::Fault;
+use serde_json::json;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+pub(super) struct Console {
+    format: MessageFormat,
+    has_colour: bool,
+    is_terminal: bool,
+    stdout: Mutex<BufWriter<Stdout>>,
+    sources: OnceLock<Sources>,
+}
+
+impl Console {
+    pub fn new(format: MessageFormat) -> Console {
+        let has_colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+        let (is_terminal, stdout) = (io::stdout().is_terminal(), Mutex::new(BufWriter::new(io::stdout())));
+        Console { format, has_colour, is_terminal, stdout, sources: OnceLock::new() }
+    }
+
+    /// Holds on to the sources, to show the lines of faults later.
+    pub fn keep(&self, sources: Sources) -> &Sources {
+        self.sources.get_or_init(|| sources)
+    }
+
+    pub fn sources(&self) -> &Sources {
+        self.sources.get_or_init(Sources::new)
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.format == MessageFormat::Json
+    }
+
+    pub fn write(&self, text: &str) {
+        self.with_stdout(|stdout| stdout.write_all(text.as_bytes()));
+        if self.is_terminal && text.ends_with('\n') {
+            self.flush();
+        }
+    }
+
+    pub fn flush(&self) {
+        self.with_stdout(Write::flush);
+    }
+
+    /// A line on standard error, after all that has been printed before it.
+    pub fn note(&self, text: &str) {
+        self.flush();
+        // With standard error closed there is nobody left to tell.
+        _ = writeln!(anstream::stderr().lock(), "{text}");
+    }
+
+    /// An error that has no place in a script.
+    pub fn error(&self, code: &str, message: &str) {
+        match self.format {
+            MessageFormat::Human if self.has_colour => self.note(&format!("\x1b[1;91merror\x1b[0m: {message}")),
+            MessageFormat::Human => self.note(&format!("error: {message}")),
+            MessageFormat::Json => {
+                self.note(&json!({"severity": "error", "code": code, "message": message, "file": null, "line": null, "column": null}).to_string());
+            }
+        }
+    }
+
+    pub fn diagnostics(&self, diagnostics: &[Diagnostic]) {
+        for diagnostic in diagnostics {
+            match self.format {
+                MessageFormat::Human => self.note(&(diagnostic.render(self.sources(), self.has_colour) + "\n")),
+                MessageFormat::Json => self.note(&diagnostic.to_json(self.sources())),
+            }
+        }
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();
+        if errors > 0 && !self.is_json() {
+            self.error(
+                "",
+                &format!("the scripts do not compile: {errors} error{}", if errors == 1 { "" } else { "s" }),
+            );
+        }
+    }
+
+    pub fn fault_text(&self, fault: &Fault<'_>, frame: i32) -> String {
+        match self.format {
+            MessageFormat::Human => render_fault(fault, frame, self.sources(), self.has_colour) + "\n",
+            MessageFormat::Json => fault_json(fault, frame),
+        }
+    }
+
+    fn with_stdout(&self, write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) {
+        let Err(error) = write(&mut self.stdout.lock().unwrap_or_else(PoisonError::into_inner)) else { return };
+        // The reader has what it wanted, as with `| head`.
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            std::process::exit(0);
+        }
+        _ = writeln!(io::stderr(), "error: cannot write to standard output: {error}");
+        std::process::exit(1);
+    }
+}
+
+impl Output for Console {
+    fn print(&self, text: &str, line_ends: bool) {
+        self.write(text);
+        if line_ends {
+            self.write("\n");
+        }
+    }
+
+    fn fault(&self, fault: &Fault<'_>, frame: i32) {
+        self.note(&self.fault_text(fault, frame));
+    }
+}

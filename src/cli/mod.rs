@@ -1,0 +1,233 @@
+//! The command line: its arguments, and a thin shell around the compiler and the headless host.
+
+mod console;
+mod run;
+mod test;
+
+use crate::compile::{Compiled, Error, compile_with};
+use crate::explain::View;
+use crate::headless::Settings;
+use crate::source::Sources;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use console::Console;
+use cuewire_runtime::Program;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 success; 1 the program does not compile or load; 2 wrong usage; 3 it ran with faults, or gave up.";
+
+/// Event-driven game scripts that run as native code.
+#[derive(Parser)]
+#[command(name = "cuewire", version, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How errors, warnings and faults are written to standard error
+    #[arg(long, global = true, value_enum, value_name = "FORMAT", default_value = "human")]
+    message_format: MessageFormat,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile scripts and play them with no engine
+    ///
+    /// Spawns the script `Main` on the object `@main` and runs frames as fast as it can, until a frame leaves
+    /// nothing to do. Every path names an object, and a native without a body prints its call.
+    #[command(after_help = EXIT_STATUS)]
+    Run {
+        #[command(flatten)]
+        paths: Paths,
+        #[command(flatten)]
+        play: Play,
+        /// The script to spawn first
+        #[arg(long, value_name = "SCRIPT", default_value = "Main")]
+        main: String,
+        /// Afterwards, write frame times, event counts and memory to standard error
+        #[arg(long)]
+        stats: bool,
+    },
+    /// Report errors and warnings, and run nothing
+    Check {
+        #[command(flatten)]
+        paths: Paths,
+    },
+    /// Run each `test "title" { … }` block in a fresh world; any fault fails it
+    #[command(after_help = EXIT_STATUS)]
+    Test {
+        #[command(flatten)]
+        paths: Paths,
+        #[command(flatten)]
+        play: Play,
+    },
+    /// Show what the compiler made of the scripts; with no option, the filters and the memory
+    Explain {
+        #[command(flatten)]
+        paths: Paths,
+        #[command(flatten)]
+        views: Views,
+    },
+}
+
+#[derive(Args)]
+struct Paths {
+    /// Script files, and folders to search for `.cw` files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+struct Play {
+    /// What runs the scripts
+    #[arg(long, value_enum, default_value = "jit")]
+    backend: Backend,
+    /// The length of a frame, as a number or a fraction
+    #[arg(long, value_name = "SECONDS", default_value = "1/30", value_parser = seconds, allow_hyphen_values = true)]
+    dt: f64,
+    /// The work a handler may do before it is cancelled; 0 for no limit
+    #[arg(long, value_name = "N", default_value_t = cuewire_runtime::Config::default().budget)]
+    budget: u64,
+    /// The seed of `random()` and `random_int()`
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Run exactly this many frames
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+struct Views {
+    /// The checked IR, with embeds expanded
+    #[arg(long)]
+    ir: bool,
+    /// What is handed to Cranelift
+    #[arg(long)]
+    clif: bool,
+    /// The machine code, for Jaguar
+    #[arg(long)]
+    asm: bool,
+    /// Which conditions of each `where` are batched, and why the others are not
+    #[arg(long)]
+    filters: bool,
+    /// Every byte of an instance of each script
+    #[arg(long)]
+    memory: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum MessageFormat {
+    /// With source lines
+    Human,
+    /// One JSON object a line
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Backend {
+    /// Native code, generated now
+    Jit,
+    /// The reference interpreter
+    Interp,
+}
+
+/// Why a command did not succeed.
+enum Failure {
+    /// The errors have been shown.
+    DoesNotCompile,
+    CannotLoad(String),
+    Faulted,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::CannotLoad(error.0)
+    }
+}
+
+impl From<cuewire_runtime::Error> for Failure {
+    fn from(error: cuewire_runtime::Error) -> Failure {
+        Failure::CannotLoad(error.to_string())
+    }
+}
+
+/// Runs the `cuewire` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Arc::new(Console::new(cli.message_format));
+    let status = match execute(cli.command, &console) {
+        Ok(()) => 0,
+        Err(Failure::DoesNotCompile) => 1,
+        Err(Failure::CannotLoad(message)) => {
+            console.error("cannot_load", &message);
+            1
+        }
+        Err(Failure::Faulted) => 3,
+    };
+    console.flush();
+    ExitCode::from(status)
+}
+
+fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
+    match command {
+        Command::Run { paths, play, main, stats } => run::run(&paths, &play, &main, stats, console),
+        Command::Check { paths } => paths.compile(true, console).map(drop),
+        Command::Test { paths, play } => test::test(&paths, &play, console),
+        Command::Explain { paths, views } => {
+            let compiled = paths.compile(false, console)?;
+            for view in views.chosen() {
+                console.write(&view.explain(&compiled.0, console.sources()).map_err(Failure::CannotLoad)?);
+            }
+            Ok(())
+        }
+    }
+}
+
+impl Paths {
+    fn compile(&self, with_tests: bool, console: &Console) -> Result<Compiled, Failure> {
+        compile_and_report(Sources::read(&self.paths)?, with_tests, console)
+    }
+}
+
+fn compile_and_report(sources: Sources, with_tests: bool, console: &Console) -> Result<Compiled, Failure> {
+    let compilation = compile_with(console.keep(sources), with_tests);
+    console.diagnostics(compilation.diagnostics());
+    compilation.compiled().cloned().ok_or(Failure::DoesNotCompile)
+}
+
+impl Play {
+    fn settings(&self) -> Settings {
+        Settings { dt: self.dt, budget: self.budget, seed: self.seed, frames: self.frames }
+    }
+
+    fn program(&self, compiled: &Compiled) -> Result<Program, Error> {
+        match self.backend {
+            Backend::Jit => compiled.jit(),
+            Backend::Interp => Ok(compiled.interpreted()),
+        }
+    }
+}
+
+impl Views {
+    fn chosen(&self) -> Vec<View> {
+        let all = [
+            (self.ir, View::Ir),
+            (self.clif, View::Clif),
+            (self.asm, View::Asm),
+            (self.filters, View::Filters),
+            (self.memory, View::Memory),
+        ];
+        all.into_iter()
+            .find(|(is_chosen, _)| *is_chosen)
+            .map_or(vec![View::Filters, View::Memory], |(_, view)| vec![view])
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+    let value = top.trim().parse::<f64>().ok().zip(bottom.trim().parse::<f64>().ok()).map(|(top, bottom)| top / bottom);
+    value
+        .filter(|value| value.is_finite() && *value >= 0.0)
+        .ok_or("expected a number of seconds that is not negative, such as 0.02 or 1/60")
+}

@@ -1,0 +1,70 @@
+//! `cuewire test`.
+
+use super::console::Console;
+use super::{Failure, Paths, Play};
+use crate::headless::{Headless, Output};
+use cuewire_runtime::Fault;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// Of what a failed test printed, this much is shown.
+const MAX_PRINTED_BYTES: usize = 1 << 20;
+
+/// Holds back a test's output, which matters only if it fails.
+struct Capture {
+    console: Arc<Console>,
+    printed: Mutex<String>,
+    faults: Mutex<Vec<String>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Output for Capture {
+    fn print(&self, text: &str, line_ends: bool) {
+        let mut printed = lock(&self.printed);
+        if printed.len() < MAX_PRINTED_BYTES {
+            printed.extend([text, if line_ends { "\n" } else { "" }]);
+        }
+    }
+
+    fn fault(&self, fault: &Fault<'_>, frame: i32) {
+        lock(&self.faults).push(self.console.fault_text(fault, frame));
+    }
+}
+
+pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result<(), Failure> {
+    let compiled = paths.compile(true, console)?;
+    let program = play.program(&compiled)?;
+    let (mut passed, mut failed) = (0, 0);
+    for (title, script) in compiled
+        .0
+        .scripts
+        .iter()
+        .zip(program.scripts())
+        .filter_map(|(script, name)| Some((script.test.as_ref()?, name)))
+    {
+        let capture =
+            Arc::new(Capture { console: console.clone(), printed: Mutex::default(), faults: Mutex::default() });
+        let mut headless = Headless::new(&program, play.settings(), capture.clone())?;
+        headless.spawn_on_main(script)?;
+        let summary = headless.play()?;
+        if summary.counts.faults == 0 && !summary.gave_up {
+            passed += 1;
+            console.write(&format!("test {title} ... ok\n"));
+            continue;
+        }
+        failed += 1;
+        console.write(&format!("test {title} ... FAILED\n"));
+        lock(&capture.printed).lines().for_each(|line| console.write(&format!("  | {line}\n")));
+        lock(&capture.faults).iter().for_each(|fault| console.note(fault));
+        if summary.gave_up {
+            console.error("gave_up", &super::run::gave_up(&headless));
+        }
+    }
+    if passed + failed == 0 {
+        console.write("there are no `test \"title\" { … }` blocks in these scripts\n");
+    }
+    console.write(&format!("{passed} passed, {failed} failed\n"));
+    if failed > 0 { Err(Failure::Faulted) } else { Ok(()) }
+}

@@ -1,0 +1,233 @@
+//! Lowering a function's flow graph.
+
+use super::calls::scalar_result;
+use super::lowering::{Home, Lowering, register_type, service};
+use crate::ir::{Action, Exit, Expr, Function, LocalId, LocalKind, Op, Step, Type};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, F32X4, F64, I8, I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_frontend::Switch;
+use cuewire_runtime::internal::Reason;
+use cuewire_runtime::internal::abi::ANY_SCRIPT;
+
+/// Cranelift keeps a table of variables by blocks. Past this size, further locals stay in the frame.
+const MAX_VARIABLE_TABLE: u64 = 1 << 22;
+
+impl Lowering<'_> {
+    pub fn body(&mut self, function: &Function, args: &[Value]) {
+        let mut args = args.iter().copied();
+        let mut next_if = |is_there: bool| is_there.then(|| args.next()).flatten();
+        (self.instance, self.frame) = next_if(true).zip(next_if(true)).unwrap_or((self.context, self.context));
+        next_if(function.facts.spends).into_iter().for_each(|budget| self.b.def_var(self.budget, budget));
+        self.recursion = next_if(function.facts.reaches_recursion).unwrap_or(self.recursion);
+        let room = next_if(self.types().is_aggregate(function.result));
+        (self.embed_path, self.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
+        self.give_homes(function, args);
+
+        let blocks: Vec<Block> = function.blocks.iter().map(|_| self.b.create_block()).collect();
+        let mut edges_left = vec![0u32; blocks.len()];
+        function
+            .blocks
+            .iter()
+            .flat_map(|block| block.exit.targets())
+            .for_each(|target| edges_left[target.0 as usize] += 1);
+        self.jump(blocks[0], &[]);
+        if edges_left[0] == 0 {
+            self.b.seal_block(blocks[0]);
+        }
+        for (block, &lowered) in function.blocks.iter().zip(&blocks) {
+            self.b.switch_to_block(lowered);
+            for step in &block.steps {
+                self.scratch = function.scratch_start();
+                self.step(function, step);
+            }
+            self.scratch = function.scratch_start();
+            self.exit(function, &block.exit, &blocks, room);
+            for target in block.exit.targets().into_iter().map(|target| target.0 as usize) {
+                edges_left[target] -= 1;
+                if edges_left[target] == 0 {
+                    self.b.seal_block(blocks[target]);
+                }
+            }
+        }
+        if let Some(cancelled) = self.cancelled {
+            self.enter(cancelled);
+            let unread = scalar_result(self.program, function).map(|ty| match ty {
+                F32 => self.b.ins().f32const(0.0),
+                F64 => self.b.ins().f64const(0.0),
+                F32X4 => self.vector_constant(ty, [0; 16]),
+                _ => self.b.ins().iconst(ty, 0),
+            });
+            self.leave(function, unread);
+        }
+    }
+
+    fn give_homes(&mut self, function: &Function, args: impl Iterator<Item = Value>) {
+        let mut is_lent = vec![false; function.locals.len()];
+        for place in function.steps().filter(|step| matches!(step.kind, Action::Call(_))).flat_map(|step| &step.args) {
+            if let (Op::Place, Op::Local(local)) = (&place.kind, &place.root().kind) {
+                is_lent[local.0 as usize] = true;
+            }
+        }
+        let (mut args, mut variables_left) = (args.fuse(), MAX_VARIABLE_TABLE / function.node_count());
+        for (local, is_lent) in function.locals.iter().zip(is_lent) {
+            let (arg, is_aggregate) = (args.next(), self.types().is_aggregate(local.ty));
+            self.homes.push(match local.kind {
+                LocalKind::Ref | LocalKind::Alias => Home::Pointer(arg),
+                LocalKind::Param { .. } if is_aggregate => Home::Pointer(arg),
+                LocalKind::Param { .. } | LocalKind::Fixed if !is_aggregate => Home::Value(arg),
+                _ if is_aggregate || is_lent || variables_left == 0 => Home::Frame(local.offset),
+                _ => {
+                    variables_left -= 1;
+                    Home::Variable(self.b.declare_var(register_type(self.program, local.ty)))
+                }
+            });
+        }
+    }
+
+    fn exit(&mut self, function: &Function, exit: &Exit, blocks: &[Block], room: Option<Value>) {
+        match exit {
+            Exit::Jump(target) => self.jump(blocks[target.0 as usize], &[]),
+            Exit::Branch { condition, then, otherwise } => {
+                self.branch(condition, blocks[then.0 as usize], blocks[otherwise.0 as usize])
+            }
+            Exit::Switch { value, cases, otherwise } => {
+                let value = self.value(value);
+                let value = if self.type_of(value) == I8 { self.b.ins().uextend(I32, value) } else { value };
+                let (mut switch, mask) = (Switch::new(), u64::MAX >> (64 - self.type_of(value).bits()));
+                cases.iter().for_each(|&(bits, target)| {
+                    switch.set_entry((bits as u64 & mask).into(), blocks[target.0 as usize])
+                });
+                switch.emit(&mut self.b, value, blocks[otherwise.0 as usize]);
+            }
+            Exit::Return(value) => {
+                let scalar = value.as_ref().and_then(|value| match room {
+                    Some(room) => {
+                        self.store_expr(room, value);
+                        None
+                    }
+                    None => Some(self.value(value)),
+                });
+                self.leave(function, scalar);
+            }
+        }
+    }
+
+    fn leave(&mut self, function: &Function, result: Option<Value>) {
+        let budget = function.facts.spends.then(|| self.b.use_var(self.budget));
+        self.b.ins().return_(&budget.into_iter().chain(result).collect::<Vec<_>>());
+    }
+
+    fn step(&mut self, function: &Function, step: &Step) {
+        match (&step.kind, step.result) {
+            (Action::Assign, _) => return self.assign(&step.args[0].args[0], &step.args[1]),
+            (Action::Bind, Some(alias)) => return self.bind(function, step, alias),
+            _ => {}
+        }
+        let inputs = self.inputs(step);
+        if let Some((local, value)) = step.result.zip(self.act(step, &inputs)) {
+            self.write_local(local, step.ty, value);
+        }
+    }
+
+    fn assign(&mut self, place: &Expr, value: &Expr) {
+        if self.is_in_memory(place) {
+            let address = self.address(place);
+            return self.store_expr(address, value);
+        }
+        let (mut value, root) = (self.value(value), place.root());
+        let Op::Local(local) = root.kind else { unreachable!("only a local is in a register") };
+        if let Op::Field(offset) = place.kind {
+            let vector = self.read_register(local);
+            value = self.b.ins().insertlane(vector, value, (offset / 4) as u8);
+        }
+        self.write_local(local, root.ty, value);
+    }
+
+    fn write_local(&mut self, local: LocalId, ty: Type, value: Value) {
+        match &mut self.homes[local.0 as usize] {
+            Home::Value(fixed) => *fixed = Some(value),
+            Home::Variable(variable) => self.b.def_var(*variable, value),
+            Home::Frame(_) | Home::Pointer(_) => {
+                let address = self.address_of_local(local);
+                self.store(address, ty, value);
+            }
+        }
+    }
+
+    /// Does what a step does with its inputs, and gives the value for its result, unless that is in place already.
+    fn act(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {
+        let origin = step.origin;
+        match &step.kind {
+            Action::Call(callee) => {
+                let room = step
+                    .result
+                    .filter(|_| self.types().is_aggregate(step.ty))
+                    .map(|local| self.address_of_local(local));
+                return self.call(*callee, inputs, room, origin);
+            }
+            Action::Push | Action::Pop | Action::RemoveAt | Action::Clear => return self.change_list(step, inputs),
+            Action::Random => return Some(self.ask(service!(random), &[self.context], F32)),
+            Action::RandomInt => {
+                return Some(self.ask(service!(random_int), &[self.context, inputs[0], inputs[1]], I32));
+            }
+            Action::Restore(member) => {
+                let member = self.int(member.index);
+                let was_stored = self.ask(service!(restore), &[self.context, self.instance, member], I32);
+                return Some(self.b.ins().icmp_imm_u(IntCC::NotEqual, was_stored, 0));
+            }
+            Action::Fill => {
+                let items = self.items(step.args[0].ty);
+                self.fill(inputs[0], items, items.capacity, &step.args[1], inputs[1]);
+            }
+            Action::Print(decimals) => self.print(&step.args, inputs, decimals),
+            Action::Assert => self.fault_unless(inputs[0], origin, Reason::Assert, &inputs[1..]),
+            Action::Emit(event) => self.on_target(inputs.get(1).copied(), step, |this| {
+                let event = this.int(event.event);
+                let args = this.blamed(origin, &[&[event], inputs].concat());
+                this.tell(if inputs.len() > 1 { service!(emit_to) } else { service!(emit) }, &args);
+            }),
+            Action::Spawn { script, members } => {
+                let on = inputs.get(members.len()).copied();
+                self.on_target(on, step, |this| this.spawn(*script, members, inputs, on, step));
+            }
+            Action::Despawn(script) => self.on_target(Some(inputs[0]), step, |this| {
+                let script = this.int(script.unwrap_or(ANY_SCRIPT));
+                let args = this.blamed(origin, &[script, inputs[0]]);
+                this.tell(service!(despawn), &args);
+            }),
+            Action::DespawnSelf => {
+                let args = self.blamed(origin, &[]);
+                self.tell(service!(despawn_self), &args);
+            }
+            Action::Spend(units) => {
+                let units = self.long(*units as i64);
+                self.spend(units, origin);
+            }
+            Action::Assign | Action::Bind | Action::Evaluate => {}
+        }
+        None
+    }
+
+    /// Runs `action` unless it has a target that is none or destroyed.
+    fn on_target(&mut self, target: Option<Value>, step: &Step, action: impl FnOnce(&mut Self)) {
+        let Some(target) = target else { return action(self) };
+        let exists = self.exists(target);
+        self.only_if(exists, action, step.origin, Reason::NoTarget, &[]);
+    }
+
+    fn spawn(&mut self, script: u32, members: &[u32], values: &[Value], on: Option<Value>, step: &Step) {
+        let rest = [self.int(script), on.unwrap_or_else(|| self.long(0))];
+        let args = self.blamed(step.origin, &rest);
+        let instance = self.ask(service!(spawn), &args, I64);
+        let give_params = |this: &mut Self| {
+            for (&index, &value) in members.iter().zip(values) {
+                let param = &this.program.manifest.scripts[script as usize].members[index as usize];
+                let address = this.plus(instance, param.offset);
+                this.store(address, param.ty, value);
+            }
+            None
+        };
+        self.checked(instance, give_params, |_| None);
+    }
+}

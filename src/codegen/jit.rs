@@ -1,0 +1,42 @@
+//! Machine code in this process's memory.
+#![allow(unsafe_code)]
+
+use super::Target;
+use crate::ir::Program;
+use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
+use cuewire_runtime::internal::abi::{Code, Entry};
+use std::sync::Mutex;
+
+/// A dropped `JITModule` leaks its code, so this frees it.
+struct Memory(Mutex<Option<JITModule>>);
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if let Some(module) = self.0.get_mut().ok().and_then(Option::take) {
+            // SAFETY: the `Code` that owns this holds the only pointers into it, and is being dropped.
+            unsafe { module.free_memory() }
+        }
+    }
+}
+
+pub(crate) fn load(program: &Program) -> Result<cuewire_runtime::Program, String> {
+    let isa = Target::jit()?.isa()?;
+    let compiled = super::compile(program, &*isa)?;
+    // One arena keeps every call within the reach of a 32-bit offset.
+    let room: usize = compiled.iter().map(|unit| unit.code.len() + 64 * (1 + unit.calls.len())).sum();
+    let arena = ArenaMemoryProvider::new_with_size(room + (1 << 16))
+        .map_err(|error| format!("cannot map memory for code: {error}"))?;
+    let mut builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
+    builder.memory_provider(Box::new(arena));
+    let mut module = JITModule::new(builder);
+    let entries = super::define(program, &compiled, &mut module)?;
+    module.finalize_definitions().map_err(|error| error.to_string())?;
+    // SAFETY: each is a finished function. An adapter has another signature, but is never called as an `Entry`.
+    let entries = entries
+        .into_iter()
+        .map(|id| unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) })
+        .collect();
+    // SAFETY: the code was generated from the IR that this manifest describes, and `Memory` keeps it mapped.
+    let code = unsafe { Code::new(entries, Box::new(Memory(Mutex::new(Some(module)))), true) };
+    Ok(cuewire_runtime::Program::new(program.manifest.clone(), code))
+}

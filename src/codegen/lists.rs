@@ -1,0 +1,153 @@
+//! Arrays and lists: bounds checks, and the methods.
+
+use super::lowering::{Home, Lowering, service};
+use super::memory::ANY_ADDRESS;
+use crate::ir::{Action, Compare, Expr, Function, LocalId, Op, Step, Type, cost_of};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{InstBuilder, Value};
+use cuewire_runtime::internal::Reason;
+use cuewire_runtime::internal::types::Items;
+
+impl Lowering<'_> {
+    pub fn items(&self, ty: Type) -> Items {
+        self.types().items(ty).unwrap_or_else(|| unreachable!("the IR is typed"))
+    }
+
+    pub fn length(&mut self, sequence: Value, ty: Type) -> Value {
+        match self.types().items(ty) {
+            Some(items) if !items.is_list => self.int(items.capacity),
+            _ => self.stored_length(sequence),
+        }
+    }
+
+    /// Gives `read` the address of the item that an `Index` node names, or after a fault that of a zero.
+    pub fn read_item(&mut self, node: &Expr, read: impl Fn(&mut Self, Value) -> Value) -> Value {
+        let (sequence, index, ty) = (self.value(&node.args[0]), self.value(&node.args[1]), node.args[0].ty);
+        let (is_inside, len) = self.is_in_range(sequence, ty, index);
+        let found = |this: &mut Self| {
+            let item = this.item(sequence, this.items(ty), index);
+            Some(read(this, item))
+        };
+        let missing = |this: &mut Self| {
+            this.fault(node.origin, Reason::Index, &[index, len]);
+            let zero = this.constant(this.program.zeros[&node.ty]);
+            Some(read(this, zero))
+        };
+        self.checked(is_inside, found, missing).unwrap_or(sequence)
+    }
+
+    /// Evaluates every index of a chain, then follows it. At the first that is out of range, gives a scratch zero.
+    pub fn bind(&mut self, function: &Function, step: &Step, alias: LocalId) {
+        let mut links: Vec<&Expr> = std::iter::successors(Some(&step.args[0]), |link| {
+            matches!(link.kind, Op::Field(_) | Op::Index).then(|| &link.args[0])
+        })
+        .collect();
+        let mut at = links.pop().map_or(self.frame, |root| self.address(root));
+        let links: Vec<(&Expr, Option<Value>)> =
+            links.into_iter().rev().map(|link| (link, link.args.get(1).map(|index| self.value(index)))).collect();
+        let (missing, after) = (self.cold_block(), self.b.create_block());
+        for (link, index) in links {
+            at = match (&link.kind, index) {
+                (Op::Field(offset), _) => self.plus(at, *offset),
+                (_, index) => {
+                    let index = index.unwrap_or(at);
+                    let (is_inside, len) = self.is_in_range(at, link.args[0].ty, index);
+                    self.require(is_inside, |this| {
+                        this.fault(link.origin, Reason::Index, &[index, len]);
+                        this.jump(missing, &[]);
+                    });
+                    self.item(at, self.items(link.args[0].ty), index)
+                }
+            };
+        }
+        self.jump(after, &[at]);
+        self.enter(missing);
+        if let cost @ 1.. = cost_of(self.types()[step.ty].size.into()) {
+            let cost = self.long(cost as i64);
+            self.spend(cost, step.origin);
+        }
+        let scratch = self.plus(self.frame, function.local(alias).offset);
+        self.store_zero(scratch, step.ty);
+        self.jump(after, &[scratch]);
+        self.homes[alias.0 as usize] = Home::Pointer(Some(self.b.append_block_param(after, I64)));
+        self.enter(after);
+    }
+
+    pub fn contains(&mut self, sequence: Value, ty: Type, sought: Value) -> Value {
+        let (items, len, after) = (self.items(ty), self.length(sequence, ty), self.b.create_block());
+        let (start, end) = (self.plus(sequence, items.start), self.item(sequence, items, len));
+        let [no, yes] = [0, 1].map(|answer| self.b.ins().iconst(I8, answer));
+        self.for_each_address(start, end, items.stride, |this, at| {
+            let (item, next) = (this.load(at, items.item), this.b.create_block());
+            let is_it = this.compare(Compare::Equal, items.item, item, sought);
+            this.b.ins().brif(is_it, after, &[yes.into()], next, &[]);
+            this.enter(next);
+        });
+        self.jump(after, &[no]);
+        let found = self.b.append_block_param(after, I8);
+        self.enter(after);
+        found
+    }
+
+    /// `push`, `pop`, `remove_at` or `clear`. Gives the item popped.
+    pub fn change_list(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {
+        let (list, items, origin) = (inputs[0], self.items(step.args[0].ty), step.origin);
+        let len = self.stored_length(list);
+        let grow = |this: &mut Self, by: i64| {
+            let len = this.b.ins().iadd_imm_s(len, by);
+            this.b.ins().store(ANY_ADDRESS, len, list, 0);
+            len
+        };
+        match step.kind {
+            Action::Push => {
+                let has_room = self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, len, i64::from(items.capacity));
+                let push = |this: &mut Self| {
+                    let end = this.item(list, items, len);
+                    this.store(end, items.item, inputs[1]);
+                    grow(this, 1);
+                };
+                self.only_if(has_room, push, origin, Reason::ListFull, &[len]);
+            }
+            Action::Pop => {
+                let pop = |this: &mut Self| {
+                    let last = grow(this, -1);
+                    let last = this.item(list, items, last);
+                    Some(this.load(last, items.item))
+                };
+                return self.checked(len, pop, |this| {
+                    this.fault(origin, Reason::PopEmpty, &[]);
+                    Some(this.zero(items.item))
+                });
+            }
+            Action::RemoveAt => {
+                let remove = |this: &mut Self| {
+                    let (gap, end) = (this.item(list, items, inputs[1]), this.item(list, items, len));
+                    let rest = this.plus(gap, items.stride);
+                    let size = this.b.ins().isub(end, rest);
+                    grow(this, -1);
+                    this.tell(service!(copy), &[gap, rest, size]);
+                };
+                let (is_inside, _) = self.is_in_range(list, step.args[0].ty, inputs[1]);
+                self.only_if(is_inside, remove, origin, Reason::Index, &[inputs[1], len]);
+            }
+            _ => {
+                let empty = self.int(0);
+                self.b.ins().store(ANY_ADDRESS, empty, list, 0);
+            }
+        }
+        None
+    }
+
+    /// One unsigned compare, which a negative index fails too. Also gives the length.
+    fn is_in_range(&mut self, sequence: Value, ty: Type, index: Value) -> (Value, Value) {
+        let len = self.length(sequence, ty);
+        let limit = if self.type_of(index) == I64 { self.b.ins().uextend(I64, len) } else { len };
+        (self.b.ins().icmp(IntCC::UnsignedLessThan, index, limit), len)
+    }
+
+    fn item(&mut self, sequence: Value, items: Items, index: Value) -> Value {
+        let item = self.address_of_item(sequence, index, items.stride);
+        self.plus(item, items.start)
+    }
+}

@@ -1,0 +1,362 @@
+//! The state of lowering one function, and the small patterns that the rest is made of.
+
+use super::memory::{ANY_ADDRESS, FIXED};
+use crate::ir::{self, Program, Shape, Type};
+use crate::source::Origin;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, F32X4, F64, I8, I32, I64};
+use cranelift_codegen::ir::{
+    self as clif, AbiParam, Block, BlockArg, FuncRef, InstBuilder, Signature, StackSlot, StackSlotData, StackSlotKind,
+    Value,
+};
+use cranelift_codegen::isa::{CallConv, TargetIsa};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use cuewire_runtime::internal::Reason;
+use cuewire_runtime::internal::abi::{Context, Layout, OBJECT_SLOT_BYTES};
+use std::collections::HashMap;
+use std::mem::offset_of;
+
+/// The offset from the context of a runtime service's address.
+macro_rules! service {
+    ($name:ident) => {
+        std::mem::offset_of!(cuewire_runtime::internal::abi::Context, services.$name)
+    };
+}
+pub(super) use service;
+
+/// Where a local lives.
+#[derive(Clone, Copy)]
+pub(super) enum Home {
+    /// In a register, and assigned once.
+    Value(Option<Value>),
+    Variable(Variable),
+    Frame(u32),
+    /// At an address that is known once the local is bound.
+    Pointer(Option<Value>),
+}
+
+pub(super) struct Lowering<'a> {
+    pub program: &'a Program,
+    pub b: FunctionBuilder<'a>,
+    pub layout: Layout,
+    /// The calling convention of the host.
+    pub c_abi: CallConv,
+    pub context: Value,
+    pub instance: Value,
+    pub frame: Value,
+    /// How many calls of recursive functions are in progress.
+    pub recursion: Value,
+    /// What is left. A cancelled call gives it complemented, so that its sign tells the caller.
+    pub budget: Variable,
+    /// Where flow goes, with the budget complemented, when the handler is cancelled.
+    pub cancelled: Option<Block>,
+    pub homes: Vec<Home>,
+    pub embed_path: u32,
+    /// Where the frames of callees start.
+    pub frame_bytes: u32,
+    /// The first free byte of the frame's scratch room.
+    pub scratch: u32,
+    pub callees: HashMap<ir::FunctionId, FuncRef>,
+    signatures: HashMap<Signature, clif::SigRef>,
+    slot: Option<StackSlot>,
+}
+
+/// The type of the register that holds a value, or for an aggregate its address.
+pub(super) fn register_type(program: &Program, ty: Type) -> clif::Type {
+    match program.types()[ty].shape {
+        Shape::Bool => I8,
+        Shape::Int | Shape::Enum { .. } => I32,
+        Shape::Float => F32,
+        Shape::Double => F64,
+        Shape::Vec3 => F32X4,
+        _ => I64,
+    }
+}
+
+pub(super) fn signature_of(
+    convention: CallConv,
+    params: impl IntoIterator<Item = clif::Type>,
+    results: impl IntoIterator<Item = clif::Type>,
+) -> Signature {
+    let (params, returns) =
+        (params.into_iter().map(AbiParam::new).collect(), results.into_iter().map(AbiParam::new).collect());
+    Signature { params, returns, call_conv: convention }
+}
+
+impl<'a> Lowering<'a> {
+    /// Starts a function whose first argument is the context, and gives its other arguments.
+    pub fn new(
+        program: &'a Program,
+        isa: &dyn TargetIsa,
+        function: &'a mut clif::Function,
+        scratch: &'a mut FunctionBuilderContext,
+    ) -> (Self, Vec<Value>) {
+        let mut b = FunctionBuilder::new(function, scratch);
+        let entry = b.create_block();
+        b.append_block_params_for_function_params(entry);
+        b.switch_to_block(entry);
+        b.seal_block(entry);
+        let (context, args, budget) =
+            (b.block_params(entry)[0], b.block_params(entry)[1..].to_vec(), b.declare_var(I64));
+        let (layout, c_abi) = (Layout::of(&program.manifest), isa.default_call_conv());
+        let recursion = b.ins().iconst(I32, 0);
+        let lowering = Lowering {
+            program,
+            b,
+            layout,
+            c_abi,
+            context,
+            instance: context,
+            frame: context,
+            recursion,
+            budget,
+            cancelled: None,
+            homes: Vec::new(),
+            embed_path: 0,
+            frame_bytes: 0,
+            scratch: 0,
+            callees: HashMap::new(),
+            signatures: HashMap::new(),
+            slot: None,
+        };
+        (lowering, args)
+    }
+
+    pub fn finish(mut self, isa: &dyn TargetIsa) {
+        self.b.seal_all_blocks();
+        self.b.finalize(isa.frontend_config());
+    }
+
+    pub fn types(&self) -> &'a ir::Types {
+        self.program.types()
+    }
+
+    pub fn type_of(&self, value: Value) -> clif::Type {
+        self.b.func.dfg.value_type(value)
+    }
+
+    pub fn int(&mut self, value: u32) -> Value {
+        self.b.ins().iconst(I32, i64::from(value))
+    }
+
+    pub fn long(&mut self, value: i64) -> Value {
+        self.b.ins().iconst(I64, value)
+    }
+
+    pub fn plus(&mut self, address: Value, offset: u32) -> Value {
+        if offset == 0 { address } else { self.b.ins().iadd_imm_u(address, i64::from(offset)) }
+    }
+
+    /// An `int` or `long` as 64 bits.
+    pub fn widened(&mut self, value: Value) -> Value {
+        if self.type_of(value) == I64 { value } else { self.b.ins().sextend(I64, value) }
+    }
+
+    /// A field of the context that can change while code runs.
+    pub fn context_field(&mut self, ty: clif::Type, offset: usize) -> Value {
+        self.b.ins().load(ty, ANY_ADDRESS, self.context, offset as i32)
+    }
+
+    /// A field of the context that is fixed for the length of an entry.
+    pub fn fixed_field(&mut self, ty: clif::Type, offset: usize) -> Value {
+        self.b.ins().load(ty, FIXED, self.context, offset as i32)
+    }
+
+    /// Room on the machine stack for the arguments of one call. Every call shares it.
+    pub fn argument_room(&mut self, size: u32) -> Value {
+        let new = StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3);
+        let slot = *self.slot.get_or_insert_with(|| self.b.create_sized_stack_slot(new));
+        let room = &mut self.b.func.sized_stack_slots[slot].size;
+        *room = size.max(*room);
+        self.b.ins().stack_addr(I64, slot, 0)
+    }
+
+    pub fn call_c(&mut self, function: Value, args: &[Value], result: Option<clif::Type>) -> Option<Value> {
+        let signature = signature_of(self.c_abi, args.iter().map(|&arg| self.type_of(arg)), result);
+        let signature = *self
+            .signatures
+            .entry(signature)
+            .or_insert_with_key(|signature| self.b.import_signature(signature.clone()));
+        let call = self.b.ins().call_indirect(signature, function, args);
+        self.b.inst_results(call).first().copied()
+    }
+
+    /// Calls a service that gives nothing.
+    pub fn tell(&mut self, service: usize, args: &[Value]) {
+        let function = self.context_field(I64, service);
+        self.call_c(function, args, None);
+    }
+
+    /// Calls a service that gives a value.
+    pub fn ask(&mut self, service: usize, args: &[Value], result: clif::Type) -> Value {
+        let function = self.context_field(I64, service);
+        self.call_c(function, args, Some(result)).unwrap_or(function)
+    }
+
+    /// The context, instance and site that a service which can fault starts with, then `rest`.
+    pub fn blamed(&mut self, origin: Origin, rest: &[Value]) -> Vec<Value> {
+        let site = self.site(origin);
+        [&[self.context, self.instance, site], rest].concat()
+    }
+
+    pub fn site(&mut self, origin: Origin) -> Value {
+        self.int(self.program.sites[&(origin, self.embed_path)])
+    }
+
+    /// Reports a fault, with up to two integers that its message needs.
+    pub fn fault(&mut self, origin: Origin, reason: Reason, numbers: &[Value]) {
+        let [first, second] = [0, 1].map(|position| match numbers.get(position) {
+            Some(&number) => self.widened(number),
+            None => self.long(0),
+        });
+        let reason = self.int(reason as u32);
+        let args = self.blamed(origin, &[reason, first, second]);
+        self.tell(service!(fault), &args);
+    }
+
+    /// Goes on in a block whose predecessors are all known.
+    pub fn enter(&mut self, block: Block) {
+        self.b.switch_to_block(block);
+        self.b.seal_block(block);
+    }
+
+    pub fn jump(&mut self, block: Block, args: &[Value]) {
+        let args: Vec<BlockArg> = args.iter().map(|&arg| arg.into()).collect();
+        self.b.ins().jump(block, &args);
+    }
+
+    pub fn cold_block(&mut self) -> Block {
+        let block = self.b.create_block();
+        self.b.set_cold_block(block);
+        block
+    }
+
+    /// Goes on here if `condition` holds, and else to `otherwise`.
+    pub fn continue_if(&mut self, condition: Value, otherwise: Block) {
+        let next = self.b.create_block();
+        self.b.ins().brif(condition, next, &[], otherwise, &[]);
+        self.enter(next);
+    }
+
+    /// Goes to `target` if `condition` holds, and else on here.
+    pub fn leave_if(&mut self, condition: Value, target: Block) {
+        let next = self.b.create_block();
+        self.b.ins().brif(condition, target, &[], next, &[]);
+        self.enter(next);
+    }
+
+    /// Goes on here if `condition` holds. If not, runs `escape`, which must end its block.
+    pub fn require(&mut self, condition: Value, escape: impl FnOnce(&mut Self)) {
+        let (next, rare) = (self.b.create_block(), self.cold_block());
+        self.b.ins().brif(condition, next, &[], rare, &[]);
+        self.enter(rare);
+        escape(self);
+        self.enter(next);
+    }
+
+    /// Runs `usual` if `condition` holds, and else `rare`, out of line. Both give a value, or neither does.
+    pub fn checked(
+        &mut self,
+        condition: Value,
+        usual: impl FnOnce(&mut Self) -> Option<Value>,
+        rare: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
+        let other = self.cold_block();
+        self.either(condition, other, usual, rare)
+    }
+
+    pub fn either(
+        &mut self,
+        condition: Value,
+        other: Block,
+        then: impl FnOnce(&mut Self) -> Option<Value>,
+        otherwise: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
+        let after = self.b.create_block();
+        self.continue_if(condition, other);
+        let value = then(self);
+        self.jump(after, value.as_slice());
+        self.enter(other);
+        let value = otherwise(self);
+        self.jump(after, value.as_slice());
+        let result = value.map(|value| self.b.append_block_param(after, self.b.func.dfg.value_type(value)));
+        self.enter(after);
+        result
+    }
+
+    /// Reports a fault unless `condition` holds, and goes on either way.
+    pub fn fault_unless(&mut self, condition: Value, origin: Origin, reason: Reason, numbers: &[Value]) {
+        self.only_if(condition, |_| {}, origin, reason, numbers);
+    }
+
+    /// Runs `action` if `condition` holds, and else reports a fault.
+    pub fn only_if(
+        &mut self,
+        condition: Value,
+        action: impl FnOnce(&mut Self),
+        origin: Origin,
+        reason: Reason,
+        numbers: &[Value],
+    ) {
+        let usual = |this: &mut Self| {
+            action(this);
+            None
+        };
+        self.checked(condition, usual, |this| {
+            this.fault(origin, reason, numbers);
+            None
+        });
+    }
+
+    /// Runs `pass` on each address from `start` up to `end`, `stride` bytes apart.
+    pub fn for_each_address(&mut self, start: Value, end: Value, stride: u32, pass: impl FnOnce(&mut Self, Value)) {
+        let (head, after) = (self.b.create_block(), self.b.create_block());
+        let (at, has_first) = (self.b.append_block_param(head, I64), self.b.ins().icmp(IntCC::NotEqual, start, end));
+        self.b.ins().brif(has_first, head, &[start.into()], after, &[]);
+        self.b.switch_to_block(head);
+        pass(self, at);
+        let next = self.plus(at, stride);
+        let has_next = self.b.ins().icmp(IntCC::NotEqual, next, end);
+        self.b.ins().brif(has_next, head, &[next.into()], after, &[]);
+        self.b.seal_block(head);
+        self.enter(after);
+    }
+
+    /// Takes from the budget, or cancels the handler.
+    pub fn spend(&mut self, units: Value, origin: Origin) {
+        let budget = self.b.use_var(self.budget);
+        let left = self.b.ins().isub(budget, units);
+        self.b.def_var(self.budget, left);
+        let is_enough = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, left, 0);
+        self.require(is_enough, |this| {
+            let nothing = this.long(0);
+            this.cancel(origin, Reason::Budget, nothing);
+        });
+    }
+
+    /// Reports a fault and cancels the handler, with this much budget left.
+    pub fn cancel(&mut self, origin: Origin, reason: Reason, left: Value) {
+        self.fault(origin, reason, &[]);
+        let (marked, cancelled) = (self.b.ins().bnot(left), self.cancel_block());
+        self.b.def_var(self.budget, marked);
+        self.jump(cancelled, &[]);
+    }
+
+    pub fn cancel_block(&mut self) -> Block {
+        let block = self.cancelled.unwrap_or_else(|| self.cold_block());
+        *self.cancelled.insert(block)
+    }
+
+    /// Whether an object is alive: one load and one compare.
+    pub fn exists(&mut self, object: Value) -> Value {
+        let (table, mask) = (
+            self.context_field(I64, offset_of!(Context, objects)),
+            self.context_field(I32, offset_of!(Context, object_mask)),
+        );
+        let index = self.b.ins().ireduce(I32, object);
+        let index = self.b.ins().band(index, mask);
+        let slot = self.address_of_item(table, index, OBJECT_SLOT_BYTES);
+        let live = self.b.ins().load(I64, ANY_ADDRESS, slot, 0);
+        self.b.ins().icmp(IntCC::Equal, live, object)
+    }
+}

@@ -1,0 +1,92 @@
+//! The way through the compiler. It does no I/O: sources in, a program and diagnostics out.
+
+use crate::diagnostic::{Diagnostic, Report, Severity};
+use crate::limits::with_stack;
+use crate::source::{Origin, Sources};
+use crate::{check, codegen, interp, ir, link, syntax};
+use cuewire_runtime::Program;
+use std::fmt;
+use std::sync::Arc;
+
+/// What came of compiling: the errors and warnings, and the checked scripts if there were no errors.
+pub struct Compilation<'a> {
+    sources: &'a Sources,
+    diagnostics: Vec<Diagnostic>,
+    compiled: Option<Compiled>,
+}
+
+/// Checked scripts, ready for any back end.
+#[derive(Clone)]
+pub struct Compiled(pub(crate) Arc<ir::Program>);
+
+/// Why scripts could not be read, compiled or built. Its text is ready to show.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(pub(crate) String);
+
+/// Checks the scripts, leaving their `test` blocks out of the program.
+pub fn compile(sources: &Sources) -> Compilation<'_> {
+    compile_with(sources, false)
+}
+
+pub(crate) fn compile_with(sources: &Sources, with_tests: bool) -> Compilation<'_> {
+    if !sources.problems.is_empty() {
+        return Compilation { sources, diagnostics: sources.problems.clone(), compiled: None };
+    }
+    let mut report = Report::default();
+    let program = with_stack(|| {
+        let graph = syntax::parse(sources, &mut report);
+        let checked = check::check(&graph, &mut report);
+        let program = (report.errors() == 0).then(|| link::link(checked, with_tests, sources, &mut report))??;
+        let bug = |problem: String| {
+            _ = report.error("compiler_bug", Origin::default(), format!("this is a bug in Cuewire: {problem}"))
+        };
+        program.verify().map_err(bug).ok().map(|()| program)
+    });
+    Compilation { sources, diagnostics: report.finish(), compiled: program.map(Arc::new).map(Compiled) }
+}
+
+impl Compilation<'_> {
+    /// Every error and warning, in source order.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The checked scripts, or every error rendered as text.
+    pub fn finish(self) -> Result<Compiled, Error> {
+        self.compiled.ok_or_else(|| {
+            let errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
+            Error(errors.map(|error| error.render(self.sources, false)).collect::<Vec<_>>().join("\n\n"))
+        })
+    }
+
+    pub(crate) fn compiled(&self) -> Option<&Compiled> {
+        self.compiled.as_ref()
+    }
+}
+
+impl Compiled {
+    /// Generates machine code in this process. It is freed with the program.
+    pub fn jit(&self) -> Result<Program, Error> {
+        codegen::jit::load(&self.0).map_err(Error)
+    }
+
+    /// A program that the reference interpreter runs: slow, and the measure of what is right.
+    pub fn interpreted(&self) -> Program {
+        interp::into_program(self.0.clone())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+/// The same as `Display`, so that an error returned from `main` or a build script is readable.
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}

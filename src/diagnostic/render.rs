@@ -1,0 +1,88 @@
+//! Diagnostics and faults as text for people, and as JSON for tools.
+
+use super::{Diagnostic, Severity};
+use crate::source::{Origin, Sources};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use cuewire_runtime::Fault;
+use serde_json::json;
+
+/// Of a very long line, this much is shown around the blamed place.
+const CONTEXT_BYTES: usize = 2000;
+/// Notes this near the blamed line share its excerpt.
+const NEARBY_LINES: u32 = 200;
+
+impl Diagnostic {
+    /// The message with its source lines, as `cuewire check` prints it; `colour` adds ANSI codes.
+    pub fn render(&self, sources: &Sources, colour: bool) -> String {
+        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let line = |origin: Origin| sources.file(origin).line_of(origin.start);
+        let is_near =
+            |origin: Origin| origin.file == self.origin.file && line(origin).abs_diff(line(self.origin)) < NEARBY_LINES;
+        let notes = self.notes.iter().map(|(origin, text)| (AnnotationKind::Context, *origin, text.as_str()));
+        let (mut near, far): (Vec<Mark<'_>>, Vec<Mark<'_>>) = notes.partition(|&(_, origin, _)| is_near(origin));
+        near.insert(0, (AnnotationKind::Primary, self.origin, &self.label));
+        let group = level.primary_title(&self.message).id(self.code).element(excerpt(sources, &near));
+        let group = group.elements(far.iter().map(|mark| excerpt(sources, std::slice::from_ref(mark))));
+        draw(group.elements(self.help.iter().map(|help| Level::HELP.message(help))), colour)
+    }
+
+    /// One line of JSON with `severity`, `code`, `message`, `file`, `line`, `column`, `label` and `help`.
+    pub fn to_json(&self, sources: &Sources) -> String {
+        let (file, line, column) = self.place(sources);
+        let severity = if self.severity == Severity::Error { "error" } else { "warning" };
+        let label = Some(&self.label).filter(|label| !label.is_empty());
+        json!({"severity": severity, "code": self.code, "message": self.message, "file": file, "line": line,
+            "column": column, "label": label, "help": self.help})
+        .to_string()
+    }
+}
+
+/// A fault in the style of an error, with its source line where the sources are at hand.
+pub(crate) fn render_fault(fault: &Fault<'_>, frame: i32, sources: &Sources, colour: bool) -> String {
+    let mut who = format!("in frame {frame}, in `{}`", fault.script);
+    if !fault.place.embed_path.is_empty() {
+        who += &format!(" (embed `{}`)", fault.place.embed_path);
+    }
+    if !fault.object_path.is_empty() {
+        who += &format!(" on {}", fault.object_path);
+    }
+    let title = Level::ERROR.with_name("fault").primary_title(fault.to_string()).id(fault.kind.to_string());
+    let group = match sources.origin_of(&fault.place) {
+        Some(origin) => title.element(excerpt(sources, &[(AnnotationKind::Primary, origin, "")])),
+        None => {
+            let place = annotate_snippets::Origin::path(fault.place.file).line(fault.place.line as usize);
+            title.element(place.char_column(fault.place.column as usize))
+        }
+    };
+    draw(group.element(Level::NOTE.message(who)), colour)
+}
+
+pub(crate) fn fault_json(fault: &Fault<'_>, frame: i32) -> String {
+    json!({"severity": "fault", "code": fault.kind.to_string(), "message": fault.to_string(), "file": fault.place.file,
+        "line": fault.place.line, "column": fault.place.column, "script": fault.script,
+        "embed": fault.place.embed_path, "object": fault.object_path, "frame": frame})
+    .to_string()
+}
+
+type Mark<'a> = (AnnotationKind, Origin, &'a str);
+
+fn draw(group: Group<'_>, colour: bool) -> String {
+    if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+}
+
+/// Only the marked lines are handed to the renderer, so that its work does not grow with the file.
+fn excerpt<'a>(sources: &'a Sources, marks: &[Mark<'a>]) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+    let file = sources.file(marks[0].1);
+    let starts = || marks.iter().map(|(_, origin, _)| origin.start);
+    let (first, last) = (starts().min().unwrap_or(0), starts().max().unwrap_or(0));
+    let start = file.line_range(file.line_of(first)).start;
+    let end = file.text.floor_char_boundary(file.line_range(file.line_of(last)).end.min(last as usize + CONTEXT_BYTES));
+    let annotations = marks.iter().map(|&(kind, origin, label)| {
+        let line_end = file.line_range(file.line_of(origin.start)).end.min(end);
+        let span = origin.start as usize - start..(origin.end as usize).min(line_end) - start;
+        kind.span(span).label(Some(label).filter(|label| !label.is_empty()))
+    });
+    // The renderer shows no empty source, and no mark past the end of it.
+    let text = format!("{} ", &file.text[start..end]);
+    Snippet::source(text).path(&file.name).line_start(file.line_of(first) as usize).annotations(annotations)
+}

@@ -1,0 +1,88 @@
+//! For each handler, which conditions of its `where` are batched, and why any other is not.
+
+use crate::ir::{Handler, Hazard, Program};
+use crate::opt::filter::{MAX_KEYS, Obstacle, Outcome, is_broadcast};
+use crate::source::{Origin, Sources};
+
+pub(super) fn filters(program: &Program, sources: &Sources) -> String {
+    let mut text = String::new();
+    for handler in program.scripts.iter().flat_map(|script| &script.handlers) {
+        let function = program.function(handler.function);
+        text += &format!(
+            "{}  ({}:{})\n",
+            function.name,
+            sources.file(function.origin).name,
+            sources.position(function.origin).0
+        );
+        text.extend(conditions(program, handler, sources).into_iter().map(|line| format!("  {line}\n")));
+        text += "\n";
+    }
+    text
+}
+
+fn conditions(program: &Program, handler: &Handler, sources: &Sources) -> Vec<String> {
+    let is_broadcast = is_broadcast(program.manifest.events[handler.event as usize].kind);
+    let Some(filter) = &program.function(handler.function).filter else {
+        return vec![format!(
+            "no `where`: it runs for {}",
+            if is_broadcast { "every instance" } else { "the one instance that hears this event" }
+        )];
+    };
+    if !is_broadcast {
+        return vec![
+            format!("guard    {}", quote(filter.origin, sources)),
+            "           only one instance hears this event, so there is nothing to batch".into(),
+        ];
+    }
+    let mut lines = Vec::new();
+    for verdict in &handler.plan.verdicts {
+        let (kind, obstacle) = match verdict.outcome {
+            Outcome::Once => ("once", None),
+            Outcome::Batched => ("batched", None),
+            Outcome::Narrowed(obstacle) => ("partly", Some(obstacle)),
+            Outcome::Guard(obstacle) => ("guard", Some(obstacle)),
+        };
+        let condition = quote(verdict.origin, sources);
+        lines.push(if verdict.is_negated {
+            format!("{kind:8} !({condition})")
+        } else {
+            format!("{kind:8} {condition}")
+        });
+        lines.extend(obstacle.map(|obstacle| format!("           {}", why(obstacle, sources))));
+    }
+    lines
+}
+
+fn quote(origin: Origin, sources: &Sources) -> String {
+    sources.text(origin).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn why(obstacle: Obstacle, sources: &Sources) -> String {
+    let does = |hazard: Hazard| match hazard {
+        Hazard::Faults => "can fault",
+        Hazard::Spends => "can spend budget",
+        Hazard::CallsHost => "can call the host",
+    };
+    let quote = |origin: Origin| quote(origin, sources);
+    match obstacle {
+        Obstacle::Noticeable(origin, hazard) => {
+            format!("`{}` {}, so it runs for each instance in turn", quote(origin), does(hazard))
+        }
+        Obstacle::Behind(origin, hazard) => {
+            format!("it comes after `{}`, which {}; to batch it, put it first", quote(origin), does(hazard))
+        }
+        Obstacle::Changes(origin) => {
+            format!("`{}` can change while the event is delivered; only params and `self` are keys", quote(origin))
+        }
+        Obstacle::CallsQuery(origin) => format!("`{}` calls a query, which may read what changes", quote(origin)),
+        Obstacle::Mixed(origin) => format!(
+            "`{}` does not have the event on one side of a comparison and the instance on the other",
+            quote(origin)
+        ),
+        Obstacle::NotScalar(origin) => format!(
+            "`{}` is a string, struct, array or list, and a key is a single value such as a `name`",
+            quote(origin)
+        ),
+        Obstacle::TooManyKeys => format!("the script already has {MAX_KEYS} columns of keys"),
+    }
+}

@@ -1,0 +1,141 @@
+//! The unchecked graph: declarations, with bodies made of flow nodes and data nodes.
+//!
+//! Every kind of source becomes this before anything is checked, so there is one checker. Names are still
+//! text, and nothing has a type. A part that could not be parsed is a `Broken` node, already reported.
+
+mod nodes;
+
+pub(crate) use nodes::*;
+
+use crate::source::Origin;
+use std::ops::Index;
+
+#[derive(Default)]
+pub(crate) struct Graph {
+    /// The top-level declarations of every file, in program order.
+    pub items: Vec<Item>,
+    data: Vec<DataNode>,
+    flow: Vec<FlowNode>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Word {
+    pub text: String,
+    pub origin: Origin,
+}
+
+pub(crate) struct Item {
+    /// For a handler, its event; for a test, its title.
+    pub name: Word,
+    /// The text of the `///` comments before it.
+    pub doc: String,
+    pub kind: ItemKind,
+}
+
+pub(crate) enum ItemKind {
+    Const(Variable),
+    Var {
+        saved: bool,
+        variable: Variable,
+    },
+    Param(Variable),
+    Function(Function),
+    Event(Vec<Parameter>),
+    Struct(Vec<Parameter>),
+    Enum(Vec<Word>),
+    Script(Vec<Item>),
+    Embed {
+        script: Word,
+        args: Vec<Argument>,
+    },
+    Handler(Handler),
+    Test(Body),
+    /// Its name is known, so that its uses are not errors too.
+    Broken,
+}
+
+pub(crate) struct Variable {
+    pub ty: Option<TypeName>,
+    pub value: Option<DataId>,
+}
+
+pub(crate) struct Function {
+    pub is_query: bool,
+    pub is_native: bool,
+    pub params: Vec<Parameter>,
+    pub result: Option<TypeName>,
+    pub body: Option<Body>,
+}
+
+/// A parameter of a function, or a field of a struct or event.
+pub(crate) struct Parameter {
+    pub name: Word,
+    pub by_ref: bool,
+    pub ty: TypeName,
+    /// Written `object?`.
+    pub allows_none: bool,
+    pub default: Option<DataId>,
+}
+
+/// An event node: where flow enters.
+pub(crate) struct Handler {
+    /// The embed whose output this is.
+    pub embed: Option<Word>,
+    /// Each field, and the name that it goes by.
+    pub bindings: Vec<(Word, Word)>,
+    pub filter: Option<DataId>,
+    pub body: Body,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Body {
+    pub flow: FlowId,
+    /// Part of it is missing, so nothing can be said of what it lacks.
+    pub has_syntax_errors: bool,
+}
+
+pub(crate) struct TypeName {
+    pub kind: TypeKind,
+    pub origin: Origin,
+}
+
+pub(crate) enum TypeKind {
+    Named(Word),
+    Text(DataId),
+    Array(Box<TypeName>, DataId),
+    List(Box<TypeName>, DataId),
+}
+
+impl Graph {
+    pub fn add_data(&mut self, kind: Data, origin: Origin) -> DataId {
+        let depth = 1 + kind.inputs().into_iter().map(|input| self[input].depth).max().unwrap_or(0);
+        self.data.push(DataNode { kind, origin, depth });
+        DataId(self.data.len() as u32 - 1)
+    }
+
+    pub fn add_flow(&mut self, kind: Flow, origin: Origin) -> FlowId {
+        self.flow.push(FlowNode { kind, origin });
+        FlowId(self.flow.len() as u32 - 1)
+    }
+
+    /// Makes a node's origin take in the brackets around it.
+    pub fn set_origin(&mut self, id: DataId, origin: Origin) {
+        self.data[id.0 as usize].origin = origin;
+    }
+}
+
+impl Index<DataId> for Graph {
+    type Output = DataNode;
+
+    fn index(&self, id: DataId) -> &DataNode {
+        &self.data[id.0 as usize]
+    }
+}
+
+impl Index<FlowId> for Graph {
+    type Output = FlowNode;
+
+    fn index(&self, id: FlowId) -> &FlowNode {
+        &self.flow[id.0 as usize]
+    }
+}

@@ -1,0 +1,235 @@
+//! The nodes of a body.
+
+use super::{Variable, Word};
+use crate::source::Origin;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DataId(pub(super) u32);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FlowId(pub(super) u32);
+
+pub(crate) struct DataNode {
+    pub kind: Data,
+    pub origin: Origin,
+    /// The longest chain of nodes that ends here.
+    pub depth: u32,
+}
+
+pub(crate) enum Data {
+    Whole(i128),
+    Decimal(f64),
+    Bool(bool),
+    None,
+    SelfObject,
+    Reference(String),
+    Text(Vec<TextPart>),
+    Name(Word),
+    Member(DataId, Word),
+    Index(DataId, DataId),
+    Call { receiver: Option<DataId>, name: Word, args: Vec<Argument> },
+    Unary(Unary, DataId),
+    Binary(Binary, DataId, DataId),
+    Choice([DataId; 3]),
+    Items(Vec<DataId>),
+    Repeat { item: DataId, count: DataId },
+}
+
+pub(crate) enum TextPart {
+    Literal(String),
+    Value { value: DataId, decimals: Option<u32> },
+}
+
+pub(crate) struct Argument {
+    pub name: Option<Word>,
+    pub by_ref: bool,
+    pub value: DataId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unary {
+    Negate,
+    Not,
+    Complement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binary {
+    Arithmetic(Arithmetic),
+    Compare(Compare),
+    And,
+    Or,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Compare {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+pub(crate) struct FlowNode {
+    pub kind: Flow,
+    pub origin: Origin,
+}
+
+pub(crate) enum Flow {
+    /// Nodes that run in turn, in a scope of their own.
+    Block(Vec<FlowId>),
+    Declare {
+        kind: Declaration,
+        name: Word,
+        variable: Variable,
+    },
+    Assign {
+        target: DataId,
+        operator: Option<Arithmetic>,
+        value: DataId,
+    },
+    Call(DataId),
+    /// Each condition with its block, so that a long `else if` is no nesting.
+    If {
+        arms: Vec<(DataId, FlowId)>,
+        otherwise: Option<FlowId>,
+    },
+    While {
+        condition: DataId,
+        body: FlowId,
+    },
+    ForRange {
+        name: Word,
+        range: Range,
+        body: FlowId,
+    },
+    ForEach {
+        name: Word,
+        items: DataId,
+        body: FlowId,
+    },
+    Match {
+        value: DataId,
+        arms: Vec<Arm>,
+    },
+    Break,
+    Continue,
+    Return(Option<DataId>),
+    Emit {
+        event: Word,
+        args: Vec<Argument>,
+        to: Option<DataId>,
+    },
+    Spawn {
+        script: Word,
+        args: Vec<Argument>,
+        on: Option<DataId>,
+    },
+    Despawn {
+        script: Option<Word>,
+        on: Option<DataId>,
+    },
+    /// With the name that it would have declared.
+    Broken(Option<Word>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Declaration {
+    Let,
+    Var,
+    Const,
+}
+
+pub(crate) struct Range {
+    pub from: DataId,
+    pub to: DataId,
+    pub inclusive: bool,
+    pub step: Option<DataId>,
+}
+
+pub(crate) struct Arm {
+    /// `None` is `_`.
+    pub patterns: Vec<Option<DataId>>,
+    pub origin: Origin,
+    pub body: FlowId,
+}
+
+impl Data {
+    pub fn inputs(&self) -> Vec<DataId> {
+        match self {
+            Data::Member(input, _) | Data::Unary(_, input) => vec![*input],
+            Data::Index(a, b) | Data::Binary(_, a, b) | Data::Repeat { item: a, count: b } => vec![*a, *b],
+            Data::Choice(inputs) => inputs.to_vec(),
+            Data::Items(inputs) => inputs.clone(),
+            Data::Call { receiver, args, .. } => {
+                receiver.iter().copied().chain(args.iter().map(|arg| arg.value)).collect()
+            }
+            Data::Text(parts) => {
+                let value =
+                    |part: &TextPart| if let TextPart::Value { value, .. } = part { Some(*value) } else { None };
+                parts.iter().filter_map(value).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Binary {
+    /// Each operator with its spelling and how tightly it binds.
+    pub const ALL: [(&str, Binary, u8); 18] = [
+        ("*", Binary::Arithmetic(Arithmetic::Multiply), 9),
+        ("/", Binary::Arithmetic(Arithmetic::Divide), 9),
+        ("%", Binary::Arithmetic(Arithmetic::Remainder), 9),
+        ("+", Binary::Arithmetic(Arithmetic::Add), 8),
+        ("-", Binary::Arithmetic(Arithmetic::Subtract), 8),
+        ("<<", Binary::Arithmetic(Arithmetic::ShiftLeft), 7),
+        (">>", Binary::Arithmetic(Arithmetic::ShiftRight), 7),
+        ("&", Binary::Arithmetic(Arithmetic::BitAnd), 6),
+        ("^", Binary::Arithmetic(Arithmetic::BitXor), 5),
+        ("|", Binary::Arithmetic(Arithmetic::BitOr), 4),
+        ("==", Binary::Compare(Compare::Equal), 3),
+        ("!=", Binary::Compare(Compare::NotEqual), 3),
+        ("<", Binary::Compare(Compare::Less), 3),
+        ("<=", Binary::Compare(Compare::LessOrEqual), 3),
+        (">", Binary::Compare(Compare::Greater), 3),
+        (">=", Binary::Compare(Compare::GreaterOrEqual), 3),
+        ("&&", Binary::And, 2),
+        ("||", Binary::Or, 1),
+    ];
+
+    pub fn symbol(self) -> &'static str {
+        Binary::ALL.iter().find(|(_, operator, _)| *operator == self).map_or("", |(symbol, ..)| symbol)
+    }
+}
+
+impl Compare {
+    pub fn is_equality(self) -> bool {
+        matches!(self, Compare::Equal | Compare::NotEqual)
+    }
+
+    /// The same test with its sides swapped.
+    pub fn mirrored(self) -> Compare {
+        match self {
+            Compare::Less => Compare::Greater,
+            Compare::LessOrEqual => Compare::GreaterOrEqual,
+            Compare::Greater => Compare::Less,
+            Compare::GreaterOrEqual => Compare::LessOrEqual,
+            equality => equality,
+        }
+    }
+}

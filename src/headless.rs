@@ -1,0 +1,132 @@
+//! The host that runs scripts with no engine: every path is an object, and a native without a body prints its call.
+
+use cuewire_runtime::{Config, Counts, Error, Fault, Host, Instance, Program, World};
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+/// With no number of frames given, a run that has not settled by now never will.
+pub(crate) const MAX_FRAMES: u64 = 100_000;
+
+/// Where a run's prints and faults go.
+pub(crate) trait Output: Send + Sync {
+    fn print(&self, text: &str, line_ends: bool);
+    /// The first fault of each kind at each place.
+    fn fault(&self, fault: &Fault<'_>, frame: i32);
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub dt: f64,
+    pub budget: u64,
+    pub seed: u64,
+    pub frames: Option<u64>,
+}
+
+pub(crate) struct Summary {
+    pub gave_up: bool,
+    pub frames: u64,
+    pub counts: Counts,
+    /// The time of each frame, of the first million.
+    pub frame_times: Vec<Duration>,
+    pub peak_bytes: u64,
+}
+
+pub(crate) struct Headless {
+    pub world: World,
+    settings: Settings,
+}
+
+struct HeadlessHost {
+    output: Arc<dyn Output>,
+    frames_ended: AtomicI32,
+    /// A hash of the kind and place of each fault so far.
+    reported: Mutex<HashSet<u64>>,
+    hasher: RandomState,
+}
+
+impl Host for HeadlessHost {
+    fn print(&self, text: &str, line_ends: bool) {
+        self.output.print(text, line_ends);
+    }
+
+    fn fault(&self, fault: &Fault<'_>) {
+        let key = self.hasher.hash_one((
+            fault.kind,
+            fault.place.file,
+            fault.place.line,
+            fault.place.column,
+            fault.place.length,
+        ));
+        if self.reported.lock().unwrap_or_else(PoisonError::into_inner).insert(key) {
+            self.output.fault(fault, self.frames_ended.load(Ordering::Relaxed).wrapping_add(1));
+        }
+    }
+
+    fn resolve(&self, _path: &str) -> Option<u64> {
+        Some(0)
+    }
+
+    fn frame_ended(&self, _counts: &Counts) {
+        self.frames_ended.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+impl Headless {
+    pub fn new(program: &Program, settings: Settings, output: Arc<dyn Output>) -> Result<Headless, Error> {
+        let host = HeadlessHost {
+            output: output.clone(),
+            frames_ended: AtomicI32::new(0),
+            reported: Mutex::default(),
+            hasher: Default::default(),
+        };
+        let mut world = World::new(&config_for(program, settings), host)?;
+        for name in program.required_natives() {
+            let output = output.clone();
+            world.bind_untyped(name, move |call| output.print(&format!("[host] {call}"), true))?;
+        }
+        world.load(program)?;
+        Ok(Headless { world, settings })
+    }
+
+    pub fn spawn_on_main(&self, script: &str) -> Result<Instance, Error> {
+        self.world.spawn(script, self.world.object_at("main")?.unwrap_or_default(), &[])
+    }
+
+    pub fn play(&mut self) -> Result<Summary, Error> {
+        let (mut frames, mut frame_times, mut peak_bytes) = (0, Vec::new(), 0);
+        let is_settled = |world: &World, frames: u64| {
+            self.settings.frames.map_or(frames > 0 && world.is_idle(), |wanted| frames == wanted)
+        };
+        while !is_settled(&self.world, frames) && (frames < MAX_FRAMES || self.settings.frames.is_some()) {
+            let start = Instant::now();
+            self.world.frame(self.settings.dt)?;
+            frame_times.extend((frames < 1_000_000).then(|| start.elapsed()));
+            peak_bytes = peak_bytes.max(self.world.memory().used_bytes);
+            frames += 1;
+        }
+        Ok(Summary {
+            gave_up: !is_settled(&self.world, frames),
+            frames,
+            counts: self.world.counts(),
+            frame_times,
+            peak_bytes,
+        })
+    }
+}
+
+/// Room to spare, since only what is used is committed: the queue holds its full count of the largest event.
+fn config_for(program: &Program, settings: Settings) -> Config {
+    let (manifest, mut config) = (program.manifest(), Config::default());
+    let size = |ty| u64::from(manifest.types[ty].size).next_multiple_of(16);
+    let globals: u64 = manifest.globals.iter().map(|global| size(global.ty)).sum();
+    let largest_script = manifest.scripts.iter().map(|script| u64::from(script.size)).max().unwrap_or(0);
+    let largest_event = manifest.events.iter().map(|event| size(event.payload)).max().unwrap_or(0);
+    config.heap_bytes = ((256 << 20) + globals + largest_script).min(1 << 31) as u32;
+    config.large_event_bytes = (largest_event * u64::from(config.queue_entries + 2)).clamp(1 << 20, 256 << 20) as u32;
+    (config.max_instances, config.max_objects) = (1 << 20, (1 << 20) - 1);
+    (config.budget, config.seed) = (settings.budget, settings.seed);
+    config
+}

@@ -1,0 +1,301 @@
+//! The checked IR: one flow graph a function, the same for every back end.
+//!
+//! Blocks of flow nodes ([`Step`]) change state, and are joined by edges that may merge and loop. Their inputs
+//! are trees of data nodes ([`Expr`]), which only read. A data node may fault, spend budget or call a native
+//! query, but no variable changes while one is evaluated, so a back end may handle an aggregate by address.
+
+mod nodes;
+mod print;
+mod scalar;
+mod verify;
+
+pub(crate) use crate::graph::{Arithmetic, Compare};
+pub(crate) use cuewire_runtime::internal::types::{Shape, Type, Types};
+pub(crate) use nodes::*;
+pub(crate) use scalar::Scalar;
+
+use crate::opt::filter::FilterPlan;
+use crate::source::Origin;
+use cuewire_runtime::internal::manifest::Manifest;
+use std::collections::HashMap;
+
+/// A whole program with its embeds expanded and its layout decided.
+pub(crate) struct Program {
+    /// Types, events, natives, globals and the members of scripts, as the runtime will see them.
+    pub manifest: Manifest,
+    pub functions: Vec<Function>,
+    pub scripts: Vec<Script>,
+    /// What each entry number in the manifest does.
+    pub entries: Vec<Entry>,
+    /// The site of each origin that can be blamed, for each embed path.
+    pub sites: HashMap<(Origin, u32), u32>,
+    /// Where in the constant pool each type that needs it has its zero value.
+    pub zeros: HashMap<Type, u32>,
+}
+
+pub(crate) struct Script {
+    pub handlers: Vec<Handler>,
+    pub initialise: Option<FunctionId>,
+    /// What fills each column of filter keys. Each reads only params, `self` and constants.
+    pub keys: Vec<Expr>,
+    /// For a `test` block, its title.
+    pub test: Option<String>,
+}
+
+pub(crate) struct Handler {
+    pub event: u32,
+    pub function: FunctionId,
+    /// How generated code tests the function's filter on many instances. The interpreter ignores it.
+    pub plan: FilterPlan,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Entry {
+    Broadcast { script: u32, handler: u32 },
+    Single { script: u32, handler: u32 },
+    Initialise { script: u32 },
+    WriteKeys { script: u32 },
+    Adapter { native: u32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FunctionId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LocalId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct BlockId(pub u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub name: String,
+    pub origin: Origin,
+    /// Its parameters are its first locals. A handler has one: the event.
+    pub param_count: usize,
+    pub locals: Vec<Local>,
+    pub result: Type,
+    /// A handler's `where`.
+    pub filter: Option<Expr>,
+    /// Flow enters the first. Each comes after the blocks that must run before it. A native may have none.
+    pub blocks: Vec<Block>,
+    pub native: Option<u32>,
+    /// The bytes of its frame on the data stack that hold locals. Scratch room follows.
+    pub locals_bytes: u32,
+    /// An index into the manifest's embed paths.
+    pub embed_path: u32,
+    pub facts: Facts,
+}
+
+/// What linking works out about a function and all that it calls.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Facts {
+    pub frame_bytes: u32,
+    /// Its frame and those of the calls below it, as far as the next recursive one.
+    pub stack_bytes: u32,
+    pub is_recursive: bool,
+    pub reaches_recursion: bool,
+    /// Only a function that can spend budget can be cancelled.
+    pub spends: bool,
+    /// Why running it can be noticed, if it can.
+    pub hazard: Option<Hazard>,
+}
+
+/// A way in which evaluating something can be noticed, so that it must not be skipped or moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hazard {
+    Faults,
+    Spends,
+    CallsHost,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Local {
+    /// Empty for one that the checker made.
+    pub name: String,
+    pub ty: Type,
+    pub kind: LocalKind,
+    /// Its room in the frame. Locals whose scopes do not overlap share room.
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LocalKind {
+    Var,
+    /// Never changed once it has its value.
+    Fixed,
+    /// A read-only parameter. An aggregate is the caller's, which nothing changes during the call.
+    Param {
+        /// For a native: `none` or a destroyed object skips the call.
+        needs_object: bool,
+    },
+    Ref,
+    /// Names the place that a `Bind` found. Its own room is the scratch zero for when there is no such place.
+    Alias,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub steps: Vec<Step>,
+    pub exit: Exit,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Exit {
+    Jump(BlockId),
+    Branch {
+        condition: Expr,
+        then: BlockId,
+        otherwise: BlockId,
+    },
+    /// The cases hold the bits of distinct values, sign-extended.
+    Switch {
+        value: Expr,
+        cases: Vec<(i64, BlockId)>,
+        otherwise: BlockId,
+    },
+    Return(Option<Expr>),
+}
+
+/// The budget that copying, filling or searching this many bytes costs.
+pub(crate) fn cost_of(bytes: u64) -> u64 {
+    if bytes > FREE_BYTES { bytes / FREE_BYTES } else { 0 }
+}
+
+pub(crate) const FREE_BYTES: u64 = 1024;
+
+impl Program {
+    pub fn types(&self) -> &Types {
+        &self.manifest.types
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+
+    pub fn handler(&self, script: u32, handler: u32) -> &Handler {
+        &self.scripts[script as usize].handlers[handler as usize]
+    }
+
+    pub fn offset_of(&self, member: MemberRef) -> u32 {
+        self.manifest.scripts[member.script as usize].members[member.index as usize].offset
+    }
+
+    pub fn site(&self, function: &Function, origin: Origin) -> u32 {
+        self.sites[&(origin, function.embed_path)]
+    }
+}
+
+impl Function {
+    pub fn new(name: String, origin: Origin, result: Type) -> Function {
+        Function {
+            name,
+            origin,
+            param_count: 0,
+            locals: Vec::new(),
+            result,
+            filter: None,
+            blocks: Vec::new(),
+            native: None,
+            locals_bytes: 0,
+            embed_path: 0,
+            facts: Facts::default(),
+        }
+    }
+
+    pub fn params(&self) -> &[Local] {
+        &self.locals[..self.param_count]
+    }
+
+    pub fn local(&self, id: LocalId) -> &Local {
+        &self.locals[id.0 as usize]
+    }
+
+    pub fn scratch_start(&self) -> u32 {
+        self.locals_bytes.next_multiple_of(8)
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.blocks.iter().flat_map(|block| &block.steps)
+    }
+
+    /// The inputs of each thing that is evaluated on its own: the filter, a step or an exit.
+    pub fn input_groups(&self) -> impl Iterator<Item = &[Expr]> {
+        let exits = self.blocks.iter().filter_map(|block| block.exit.input());
+        self.filter.iter().chain(exits).map(std::slice::from_ref).chain(self.steps().map(|step| step.args.as_slice()))
+    }
+
+    /// Visits every data node.
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.input_groups().flatten().for_each(|input| input.visit(visit));
+    }
+
+    /// The root of every tree of data nodes.
+    pub fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let in_blocks = self
+            .blocks
+            .iter_mut()
+            .flat_map(|Block { steps, exit }| steps.iter_mut().flat_map(|step| &mut step.args).chain(exit.input_mut()));
+        self.filter.iter_mut().chain(in_blocks)
+    }
+
+    /// Each call that it makes.
+    pub fn callees(&self) -> Vec<Callee> {
+        let callee = |step: &Step| if let Action::Call(callee) = step.kind { Some(callee) } else { None };
+        let mut callees: Vec<Callee> = self.steps().filter_map(callee).collect();
+        self.visit(&mut |expr| {
+            if let Op::Call(callee) = expr.kind {
+                callees.push(callee);
+            }
+        });
+        callees
+    }
+
+    pub fn node_count(&self) -> u64 {
+        let mut count = (self.blocks.len() + self.steps().count()) as u64;
+        self.visit(&mut |_| count += 1);
+        count
+    }
+}
+
+impl Exit {
+    pub fn input(&self) -> Option<&Expr> {
+        match self {
+            Exit::Branch { condition: input, .. } | Exit::Switch { value: input, .. } | Exit::Return(Some(input)) => {
+                Some(input)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn input_mut(&mut self) -> Option<&mut Expr> {
+        match self {
+            Exit::Branch { condition: input, .. } | Exit::Switch { value: input, .. } | Exit::Return(Some(input)) => {
+                Some(input)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn targets(&self) -> Vec<BlockId> {
+        match self {
+            Exit::Jump(target) => vec![*target],
+            Exit::Branch { then, otherwise, .. } => vec![*then, *otherwise],
+            Exit::Switch { cases, otherwise, .. } => {
+                cases.iter().map(|(_, target)| *target).chain([*otherwise]).collect()
+            }
+            Exit::Return(_) => Vec::new(),
+        }
+    }
+
+    pub fn retarget(&mut self, new: impl Fn(BlockId) -> BlockId) {
+        match self {
+            Exit::Jump(target) => *target = new(*target),
+            Exit::Branch { then, otherwise, .. } => (*then, *otherwise) = (new(*then), new(*otherwise)),
+            Exit::Switch { cases, otherwise, .. } => {
+                cases.iter_mut().map(|(_, target)| target).chain([otherwise]).for_each(|target| *target = new(*target));
+            }
+            Exit::Return(_) => {}
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Cuewire's compiler: scripts in, a [`Program`] for [`runtime`] out.
+//!
+//! ```
+//! use cuewire::runtime::{Config, Object, World};
+//!
+//! let mut sources = cuewire::Sources::new();
+//! sources.add("counter.cw", "script Counter { var ticks = 0; on Tick { ticks += 1 } }");
+//! let program = cuewire::compile(&sources).finish()?.jit()?;
+//!
+//! let mut world = World::new(&Config::default(), ())?;
+//! world.load(&program)?;
+//! let counter = world.spawn("Counter", Object::NONE, &[])?;
+//! world.frame(1.0 / 30.0)?;
+//! assert_eq!(world.get::<i32>(counter, "ticks")?, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![deny(clippy::unwrap_used, clippy::expect_used)]
+
+mod check;
+#[doc(hidden)]
+pub mod cli;
+mod codegen;
+mod compile;
+mod diagnostic;
+mod explain;
+mod files;
+mod graph;
+mod headless;
+mod interp;
+mod ir;
+mod limits;
+mod link;
+mod opt;
+mod source;
+mod syntax;
+
+pub use compile::{Compilation, Compiled, Error, compile};
+pub use cuewire_runtime as runtime;
+pub use cuewire_runtime::Program;
+pub use diagnostic::{Diagnostic, Severity};
+pub use source::Sources;

@@ -1,0 +1,123 @@
+//! What follows from who calls whom: recursion, frame sizes, what can spend budget, and their limits.
+
+use crate::diagnostic::Report;
+use crate::ir::{Action, Expr, Facts, Function, Hazard, Op, Program, Step, Types, cost_of};
+use crate::limits::{MAX_CALL_DEPTH, MAX_UNCOUNTED_WORK};
+use cuewire_runtime::internal::abi::STACK_BYTES;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+/// Over a function and the calls below it, as far as the next recursive one, which the runtime checks.
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    stack: u64,
+    depth: u32,
+    work: u64,
+    is_refused: bool,
+}
+
+pub(super) fn work_out_facts(program: &mut Program, report: &mut Report) -> Option<()> {
+    let (types, functions, errors) = (&program.manifest.types, &mut program.functions, report.errors());
+    let callees: Vec<Vec<usize>> = functions
+        .iter()
+        .map(|function| function.callees().iter().map(|callee| callee.function.0 as usize).collect())
+        .collect();
+    let mut graph = DiGraph::<(), ()>::new();
+    functions.iter().for_each(|_| _ = graph.add_node(()));
+    for (caller, callees) in callees.iter().enumerate() {
+        callees.iter().for_each(|&callee| _ = graph.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ()));
+    }
+    let mut totals = vec![Totals::default(); functions.len()];
+    // Callees come before their callers.
+    for group in petgraph::algo::kosaraju_scc(&graph) {
+        let is_recursive = group.len() > 1 || graph.contains_edge(group[0], group[0]);
+        group.iter().for_each(|member| functions[member.index()].facts.is_recursive = is_recursive);
+        for index in group.iter().map(|member| member.index()) {
+            let (function, frame) = (&functions[index], frame_bytes(&functions[index], types));
+            let below = || {
+                callees[index]
+                    .iter()
+                    .filter(|&&callee| !functions[callee].facts.is_recursive)
+                    .map(|&callee| totals[callee])
+            };
+            let mut total = Totals {
+                stack: frame + below().map(|callee| callee.stack).max().unwrap_or(0),
+                depth: 1 + below().map(|callee| callee.depth).max().unwrap_or(0),
+                work: below().map(|callee| callee.work).fold(function.node_count(), u64::saturating_add),
+                is_refused: below().any(|callee| callee.is_refused),
+            };
+            total.is_refused = total.is_refused || refuse_if_past_limit(function, total, report);
+            let calls = |test: fn(&Facts) -> bool| {
+                is_recursive || callees[index].iter().any(|&callee| test(&functions[callee].facts))
+            };
+            let spends = calls(|facts| facts.spends) || spends_itself(function, types);
+            functions[index].facts = Facts {
+                frame_bytes: frame as u32,
+                stack_bytes: total.stack as u32,
+                is_recursive,
+                reaches_recursion: calls(|facts| facts.reaches_recursion),
+                spends,
+                hazard: function
+                    .native
+                    .map(|_| Hazard::CallsHost)
+                    .or(spends.then_some(Hazard::Spends))
+                    .or_else(|| hazard(function, types, functions)),
+            };
+            totals[index] = total;
+        }
+    }
+    (report.errors() == errors).then_some(())
+}
+
+/// Its locals, then scratch room for the step that makes the most aggregates.
+fn frame_bytes(function: &Function, types: &Types) -> u64 {
+    let scratch = |inputs: &[Expr]| {
+        let mut total = 0;
+        inputs.iter().for_each(|input| input.visit(&mut |node| total += u64::from(node.scratch_bytes(types))));
+        total
+    };
+    let in_steps =
+        function.steps().map(|step| scratch(if step.fills_in_place() { &step.args[1].args } else { &step.args }));
+    let exits = function.blocks.iter().filter_map(|block| block.exit.input());
+    let most =
+        in_steps.chain(function.filter.iter().chain(exits).map(|input| scratch(std::slice::from_ref(input)))).max();
+    u64::from(function.scratch_start()) + most.unwrap_or(0)
+}
+
+fn spends_itself(function: &Function, types: &Types) -> bool {
+    let spends = |step: &Step| match step.kind {
+        Action::Bind => cost_of(types[step.ty].size.into()) > 0,
+        ref action => matches!(action, Action::Spend(_)),
+    };
+    function.steps().any(spends)
+        || function.input_groups().flatten().any(|input| input.any(&|node| node.kind == Op::Metered))
+}
+
+/// Only a query's matters, and of the actions only these can be in a query and be noticed.
+fn hazard(function: &Function, types: &Types, functions: &[Function]) -> Option<Hazard> {
+    let mut found = function
+        .steps()
+        .any(|step| matches!(step.kind, Action::Push | Action::Pop | Action::RemoveAt))
+        .then_some(Hazard::Faults);
+    function.visit(&mut |node| found = found.or_else(|| node.own_hazard(types, functions)));
+    found
+}
+
+fn refuse_if_past_limit(function: &Function, total: Totals, report: &mut Report) -> bool {
+    let (problem, help) = if total.stack > STACK_BYTES.into() {
+        (
+            format!("needs {} bytes of stack, and there is 1 MiB", total.stack),
+            "make its large arrays script variables or globals",
+        )
+    } else if total.depth > MAX_CALL_DEPTH {
+        (format!("starts a chain of more than {MAX_CALL_DEPTH} calls"), "use a loop")
+    } else if total.work > MAX_UNCOUNTED_WORK {
+        (
+            format!("can run over {MAX_UNCOUNTED_WORK} nodes with no loop or recursion for the budget to count"),
+            "use a loop",
+        )
+    } else {
+        return false;
+    };
+    report.error("limit", function.origin, format!("`{}` {problem}", function.name)).help(help);
+    true
+}

@@ -1,0 +1,283 @@
+//! Expanding embeds: each copy gets its own variables, functions and outputs, and its params are substituted.
+
+use crate::check::{Checked, Element, Stored};
+use crate::diagnostic::Report;
+use crate::ir::{
+    Action, Block, Callee, EventRef, Exit, Expr, Function, FunctionId, Handler, MemberRef, Node, Op, Program, Script,
+    Step, Type,
+};
+use crate::limits::MAX_EMBEDDED_NODES;
+use cuewire_runtime::internal::manifest::EventKind;
+use std::collections::HashMap;
+
+/// A script, or one embedded copy in it.
+struct Part {
+    template: usize,
+    path: String,
+    embed_path: u32,
+    /// What each of the template's members has become.
+    members: Vec<Expr>,
+    first_function: u32,
+}
+
+struct Expander<'a> {
+    checked: &'a Checked,
+    program: &'a mut Program,
+    /// The parts of each script.
+    parts: Vec<Vec<Part>>,
+    /// The number of each top-level function, or the position of each script's function among its own.
+    homes: Vec<Home>,
+    embed_paths: HashMap<String, u32>,
+    outputs: HashMap<(u32, u32), u32>,
+}
+
+#[derive(Clone, Copy)]
+enum Home {
+    TopLevel(u32),
+    InScript(u32),
+}
+
+/// The part whose code is being copied.
+#[derive(Clone, Copy)]
+struct Here {
+    script: u32,
+    part: u32,
+}
+
+/// Fills in the program's functions and scripts, and gives each script's members with their embed paths.
+pub(super) fn expand(checked: &Checked, program: &mut Program, report: &mut Report) -> Option<Vec<Vec<Stored>>> {
+    check_size(checked, report)?;
+    let mut homes = vec![Home::InScript(0); checked.functions.len()];
+    for script in &checked.scripts {
+        script.functions.iter().zip(0..).for_each(|(id, position)| homes[id.0 as usize] = Home::InScript(position));
+    }
+    checked.top_level.iter().zip(0..).for_each(|(id, number)| homes[id.0 as usize] = Home::TopLevel(number));
+    let mut expander =
+        Expander { checked, program, parts: Vec::new(), homes, embed_paths: HashMap::new(), outputs: HashMap::new() };
+
+    let (mut members, mut next_function) = (vec![Vec::new(); checked.scripts.len()], checked.top_level.len() as u32);
+    for (script, members) in members.iter_mut().enumerate() {
+        expander.parts.push(Vec::new());
+        expander.add_part(script, script, String::new(), &[], members, &mut next_function);
+    }
+    checked.top_level.iter().for_each(|&id| _ = expander.copy(id, None));
+    for script in 0..checked.scripts.len() as u32 {
+        for part in 0..expander.parts[script as usize].len() as u32 {
+            let functions = &checked.scripts[expander.part(Here { script, part }).template].functions;
+            functions.iter().for_each(|&id| _ = expander.copy(id, Some(Here { script, part })));
+        }
+    }
+    (0..checked.scripts.len() as u32).for_each(|script| expander.add_script(script));
+    Some(members)
+}
+
+/// Adds up what expanding would copy, without copying it.
+fn check_size(checked: &Checked, report: &mut Report) -> Option<()> {
+    fn size_of(checked: &Checked, script: usize, sizes: &mut [Option<(u64, u64)>]) -> (u64, u64) {
+        if let Some(size) = sizes[script] {
+            return size;
+        }
+        let template = &checked.scripts[script];
+        let nodes = |id: &FunctionId| checked.functions[id.0 as usize].node_count();
+        let (mut own, mut embedded) =
+            (1 + template.members.len() as u64 + template.functions.iter().map(nodes).sum::<u64>(), 0);
+        for element in &template.elements {
+            match element {
+                Element::Handler { function, .. } | Element::Initialise(function) => own += nodes(function),
+                Element::Embed { script, .. } => {
+                    let (inner_own, inner_embedded) = size_of(checked, *script as usize, sizes);
+                    embedded += inner_own + inner_embedded;
+                }
+            }
+        }
+        *sizes[script].insert((own, embedded))
+    }
+    let (mut sizes, mut total) = (vec![None; checked.scripts.len()], 0);
+    for (index, script) in checked.scripts.iter().enumerate() {
+        total += size_of(checked, index, &mut sizes).1;
+        if total > MAX_EMBEDDED_NODES {
+            let message =
+                format!("with `{}`, embeds make the program larger than {MAX_EMBEDDED_NODES} nodes", script.name);
+            report
+                .error("limit", script.origin, message)
+                .help("each embed is a full copy; `spawn` the larger scripts instead");
+            return None;
+        }
+    }
+    Some(())
+}
+
+impl Expander<'_> {
+    fn part(&self, here: Here) -> &Part {
+        &self.parts[here.script as usize][here.part as usize]
+    }
+
+    /// Adds a part and those inside it. `params` are an embed's, already in terms of the whole script.
+    fn add_part(
+        &mut self,
+        script: usize,
+        template: usize,
+        path: String,
+        params: &[(u32, Expr)],
+        stored: &mut Vec<Stored>,
+        next_function: &mut u32,
+    ) {
+        let (here, source) =
+            (Here { script: script as u32, part: self.parts[script].len() as u32 }, &self.checked.scripts[template]);
+        let qualified = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+        let members = (0..).zip(&source.members).map(|(index, member)| {
+            params.iter().find(|(param, _)| *param == index).map(|(_, value)| value.clone()).unwrap_or_else(|| {
+                stored.push(Stored { name: qualified(&member.name), ..member.clone() });
+                let slot = MemberRef { script: here.script, part: 0, index: stored.len() as u32 - 1 };
+                Expr::leaf(
+                    if member.kind.is_param() { Op::Param(slot) } else { Op::Var(slot) },
+                    member.ty,
+                    member.origin,
+                )
+            })
+        });
+        let (members, all_paths) = (members.collect(), &mut self.program.manifest.embed_paths);
+        let embed_path = match path.is_empty() {
+            true => 0,
+            false => *self.embed_paths.entry(path.clone()).or_insert_with(|| {
+                all_paths.push(path.clone());
+                all_paths.len() as u32 - 1
+            }),
+        };
+        self.parts[script].push(Part {
+            template,
+            path: path.clone(),
+            embed_path,
+            members,
+            first_function: *next_function,
+        });
+        *next_function += source.functions.len() as u32;
+        for element in &source.elements {
+            if let Element::Embed { name, script: inner, params } = element {
+                let mut params = params.clone();
+                params.iter_mut().for_each(|(_, value)| self.relocate(value, Some(here)));
+                self.add_part(script, *inner as usize, qualified(name), &params, stored, next_function);
+            }
+        }
+    }
+
+    fn add_script(&mut self, script: u32) {
+        let (template, mut handlers, mut initialisers) =
+            (&self.checked.scripts[script as usize], Vec::new(), Vec::new());
+        self.add_elements(Here { script, part: 0 }, &mut handlers, &mut initialisers);
+        let initialise = match initialisers[..] {
+            [] => None,
+            [only] => Some(only),
+            _ => {
+                let call = |&function: &FunctionId| Action::Call(Callee { function, part: 0, remote: None });
+                let step = |action: Action| Step {
+                    node: Node::new(action, Vec::new(), Type::NOTHING, template.origin),
+                    result: None,
+                };
+                let blocks =
+                    vec![Block { steps: initialisers.iter().map(call).map(step).collect(), exit: Exit::Return(None) }];
+                let name = format!("{}: all initial values", template.name);
+                Some(self.add(Function { blocks, ..Function::new(name, template.origin, Type::NOTHING) }))
+            }
+        };
+        self.program.scripts.push(Script { handlers, initialise, keys: Vec::new(), test: template.test.clone() });
+    }
+
+    /// Copies a part's handlers and initialisers in program order, and gives the part after its last.
+    fn add_elements(&mut self, here: Here, handlers: &mut Vec<Handler>, initialisers: &mut Vec<FunctionId>) -> u32 {
+        let mut next_part = here.part + 1;
+        for element in &self.checked.scripts[self.part(here).template].elements {
+            match element {
+                Element::Handler { event, function } => {
+                    let (event, function) = (self.event(*event, Some(here)), self.copy(*function, Some(here)));
+                    handlers.push(Handler { event, function, plan: Default::default() });
+                }
+                Element::Initialise(function) => initialisers.push(self.copy(*function, Some(here))),
+                Element::Embed { .. } => {
+                    next_part = self.add_elements(Here { part: next_part, ..here }, handlers, initialisers)
+                }
+            }
+        }
+        next_part
+    }
+
+    fn add(&mut self, function: Function) -> FunctionId {
+        self.program.functions.push(function);
+        FunctionId(self.program.functions.len() as u32 - 1)
+    }
+
+    fn copy(&mut self, id: FunctionId, here: Option<Here>) -> FunctionId {
+        let mut function = self.checked.functions[id.0 as usize].clone();
+        if let Some(here) = here {
+            let (script, part) = (&self.checked.scripts[here.script as usize].name, self.part(here));
+            function.name =
+                format!("{script}{}{}: {}", if part.path.is_empty() { "" } else { "." }, part.path, function.name);
+            function.embed_path = part.embed_path;
+        }
+        function.inputs_mut().for_each(|input| self.relocate(input, here));
+        for step in function.blocks.iter_mut().flat_map(|block| &mut block.steps) {
+            match &mut step.kind {
+                Action::Call(callee) => *callee = self.callee(*callee, here),
+                Action::Emit(event) => *event = EventRef { event: self.event(*event, here), part: 0 },
+                Action::Restore(member) => {
+                    if let Some(Op::Var(slot)) = self.member(*member, here).map(|var| &var.kind) {
+                        *member = *slot;
+                    }
+                }
+                Action::Spawn { script, members } => {
+                    for index in members {
+                        if let Op::Param(slot) = self.parts[*script as usize][0].members[*index as usize].kind {
+                            *index = slot.index;
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.add(function)
+    }
+
+    fn relocate(&self, expr: &mut Expr, here: Option<Here>) {
+        match expr.kind {
+            Op::Param(member) | Op::Var(member) => {
+                let origin = expr.origin;
+                *expr = self.member(member, here).cloned().unwrap_or_else(|| expr.take());
+                return expr.visit_mut(&mut |node| node.origin = origin);
+            }
+            Op::Remote(script) => {
+                self.relocate(&mut expr.args[0], here);
+                return self.relocate(&mut expr.args[1], Some(Here { script, part: 0 }));
+            }
+            Op::Call(callee) => expr.kind = Op::Call(self.callee(callee, here)),
+            _ => {}
+        }
+        expr.args.iter_mut().for_each(|arg| self.relocate(arg, here));
+    }
+
+    fn member(&self, member: MemberRef, here: Option<Here>) -> Option<&Expr> {
+        here.map(|here| &self.part(Here { part: here.part + member.part, ..here }).members[member.index as usize])
+    }
+
+    fn callee(&self, callee: Callee, here: Option<Here>) -> Callee {
+        let here = callee.remote.map(|script| Here { script, part: 0 }).or(here);
+        let number = match (self.homes[callee.function.0 as usize], here) {
+            (Home::InScript(position), Some(here)) => {
+                self.part(Here { part: here.part + callee.part, ..here }).first_function + position
+            }
+            (Home::TopLevel(number) | Home::InScript(number), _) => number,
+        };
+        Callee { function: FunctionId(number), part: 0, ..callee }
+    }
+
+    /// An output is heard by one instance, so it needs a number of its own only for each part.
+    fn event(&mut self, event: EventRef, here: Option<Here>) -> u32 {
+        let (events, part) = (&mut self.program.manifest.events, here.map_or(0, |here| here.part + event.part));
+        if events[event.event as usize].kind != EventKind::Output || part == 0 {
+            return event.event;
+        }
+        *self.outputs.entry((part, event.event)).or_insert_with(|| {
+            events.push(events[event.event as usize].clone());
+            events.len() as u32 - 1
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! Where each param and var is in its instance.
+
+use crate::check::{Checked, Stored};
+use crate::diagnostic::Report;
+use crate::ir::Program;
+use crate::limits::MAX_INSTANCE_BYTES;
+use cuewire_runtime::internal::abi::INSTANCE_HEADER_BYTES;
+use cuewire_runtime::internal::manifest::{Image, Member, Script};
+
+/// Larger members go last, which keeps the rest together in a cache line or two.
+const SMALL_BYTES: u32 = 64;
+
+pub(super) fn lay_out_instances(
+    checked: &Checked,
+    members: &[Vec<Stored>],
+    program: &mut Program,
+    report: &mut Report,
+) -> Option<()> {
+    for (template, members) in checked.scripts.iter().zip(members) {
+        let info = |index: usize| &checked.types[members[index].ty];
+        let mut order: Vec<usize> = (0..members.len()).collect();
+        order.sort_by_key(|&index| (info(index).size > SMALL_BYTES, std::cmp::Reverse(info(index).align)));
+        // The header ends four bytes short of an eight-byte boundary.
+        if let Some(filler) = order.iter().position(|&index| info(index).size == 4) {
+            order[..=filler].rotate_right(1);
+        }
+        let (mut offsets, mut size) = (vec![0; members.len()], u64::from(INSTANCE_HEADER_BYTES));
+        for index in order {
+            size = size.next_multiple_of(info(index).align.into());
+            offsets[index] = size as u32;
+            size += u64::from(info(index).size);
+        }
+        if size > MAX_INSTANCE_BYTES {
+            let message = format!(
+                "an instance of `{}` would be larger than the limit of {} MiB",
+                template.name,
+                MAX_INSTANCE_BYTES >> 20
+            );
+            report.error("limit", template.origin, message);
+            return None;
+        }
+        let member = |(member, offset): (&Stored, u32)| Member {
+            name: member.name.clone(),
+            ty: member.ty,
+            offset,
+            kind: member.kind,
+        };
+        program.manifest.scripts.push(Script {
+            // The quotes keep a test's name apart from every script's, and the number from every other test's.
+            name: template
+                .test
+                .as_ref()
+                .map_or(template.name.clone(), |title| test_name(title, &program.manifest.scripts)),
+            size: size as u32,
+            image: Image::default(),
+            members: members.iter().zip(offsets).map(member).collect(),
+            key_widths: Vec::new(),
+            initialise: None,
+            write_keys: None,
+            handlers: Vec::new(),
+        });
+    }
+    Some(())
+}
+
+fn test_name(title: &str, earlier: &[Script]) -> String {
+    let name = format!("test \"{title}\"");
+    if earlier.iter().any(|script| script.name == name) { format!("{name} #{}", earlier.len()) } else { name }
+}

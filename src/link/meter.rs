@@ -1,0 +1,69 @@
+//! Charging the budget for large values, in the IR, so that every back end stops at the same point.
+
+use crate::ir::{Action, Exit, Expr, FREE_BYTES, Node, Op, Program, Step, Type, Types, cost_of};
+use cuewire_runtime::internal::manifest::Manifest;
+
+pub(super) fn meter(program: &mut Program) {
+    let Program { manifest, functions, .. } = program;
+    for function in functions {
+        function.inputs_mut().for_each(|input| input.visit_mut(&mut |node| meter_inputs(node, &manifest.types)));
+        for block in &mut function.blocks {
+            block.steps = std::mem::take(&mut block.steps)
+                .into_iter()
+                .flat_map(|step| meter_step(step, manifest))
+                .flatten()
+                .collect();
+            if let Exit::Return(Some(value)) = &mut block.exit {
+                charge_for(value, &manifest.types);
+            }
+        }
+    }
+}
+
+fn charge_for(value: &mut Expr, types: &Types) {
+    if u64::from(types[value.ty].size) > FREE_BYTES && value.kind != Op::Place {
+        *value = value.take().wrapped(Op::Metered);
+    }
+}
+
+/// What is only looked into or passed by address is free, unless it has to be made first.
+fn meter_inputs(node: &mut Expr, types: &Types) {
+    let only_looks = match node.kind {
+        Op::Field(_) | Op::Index | Op::Length | Op::Choice | Op::Call(_) | Op::Remote(_) | Op::Place => true,
+        Op::Convert => node.ty != Type::NAME && !node.narrows_text(types),
+        _ => false,
+    };
+    charge_for_inputs(&mut node.args, only_looks, types);
+}
+
+fn charge_for_inputs(inputs: &mut [Expr], only_looks: bool, types: &Types) {
+    let is_made = |input: &Expr| matches!(input.kind, Op::Build(_) | Op::Repeat(_));
+    inputs.iter_mut().filter(|input| !only_looks || is_made(input)).for_each(|input| charge_for(input, types));
+}
+
+/// A step, after the one that pays for it if it needs one.
+fn meter_step(mut step: Step, manifest: &Manifest) -> [Option<Step>; 2] {
+    let (types, origin) = (&manifest.types, step.origin);
+    let new =
+        |action: Action, args: Vec<Expr>| Step { node: Node::new(action, args, Type::NOTHING, origin), result: None };
+    let spend =
+        |bytes: u64| Some(cost_of(bytes)).filter(|&cost| cost > 0).map(|cost| new(Action::Spend(cost), Vec::new()));
+    let before = match (&step.kind, step.args.get(1).map(|value| &value.kind)) {
+        (Action::Assign, Some(Op::Repeat(count))) => {
+            let filled = u64::from(*count) * u64::from(types[step.args[1].args[0].ty].size);
+            return [spend(filled), Some(step)];
+        }
+        (Action::Fill, _) => spend(types[step.args[0].ty].size.into()),
+        (Action::Pop, _) => spend(types[step.ty].size.into()),
+        (Action::Spawn { script, .. }, _) => spend(manifest.scripts[*script as usize].size.into()),
+        (Action::RemoveAt, _) => {
+            let mut list = step.args[0].args[0].clone();
+            charge_for(&mut list, types);
+            (list.kind == Op::Metered).then(|| new(Action::Evaluate, vec![list]))
+        }
+        _ => None,
+    };
+    let only_looks = matches!(step.kind, Action::Bind | Action::Evaluate | Action::Call(_) | Action::Fill);
+    charge_for_inputs(&mut step.args, only_looks, types);
+    [before, Some(step)]
+}

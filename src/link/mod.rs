@@ -1,0 +1,80 @@
+//! Checked scripts to a whole program: expands embeds and decides every layout, before any optimisation.
+
+mod call_graph;
+mod expand;
+mod layout;
+mod meter;
+mod pool;
+mod sites;
+
+use crate::check::Checked;
+use crate::diagnostic::Report;
+use crate::ir::{Entry, Function, Local, LocalKind, Program};
+use crate::opt::filter;
+use crate::source::Sources;
+use cuewire_runtime::internal::manifest::{self, EventKind, Manifest};
+use std::collections::HashMap;
+
+/// `None` if the program is past a limit. `checked` must have no errors.
+pub(crate) fn link(mut checked: Checked, with_tests: bool, sources: &Sources, report: &mut Report) -> Option<Program> {
+    checked.scripts.retain(|script| with_tests || script.test.is_none());
+    let manifest = Manifest {
+        types: checked.types.list.clone(),
+        names: checked.names.iter().cloned().collect(),
+        files: sources.files.iter().map(|file| file.name.clone()).collect(),
+        embed_paths: vec![String::new()],
+        events: checked.events.clone(),
+        ..Manifest::default()
+    };
+    let (functions, scripts, entries, sites, zeros) =
+        (Vec::new(), Vec::new(), Vec::new(), HashMap::new(), HashMap::new());
+    let mut program = Program { manifest, functions, scripts, entries, sites, zeros };
+    let members = expand::expand(&checked, &mut program, report)?;
+    layout::lay_out_instances(&checked, &members, &mut program, report)?;
+    meter::meter(&mut program);
+    call_graph::work_out_facts(&mut program, report)?;
+    program.manifest.natives = checked.natives.iter().map(|id| native(&checked.functions[id.0 as usize])).collect();
+    pool::pool_constants(&checked, &members, &mut program, report)?;
+    sites::number_sites(&mut program, sources);
+    filter::plan_all(&mut program);
+    number_entries(&mut program);
+    Some(program)
+}
+
+/// A native's declaration. Pooling the constants fills in where its zero values are.
+fn native(function: &Function) -> manifest::Native {
+    let param = |local: &Local| manifest::NativeParam {
+        name: local.name.clone(),
+        ty: local.ty,
+        ref_zero: (local.kind == LocalKind::Ref).then_some(0),
+    };
+    let (name, params) = (function.name.clone(), function.params().iter().map(param).collect());
+    manifest::Native {
+        name,
+        params,
+        result: function.result,
+        zero_result: 0,
+        has_body: !function.blocks.is_empty(),
+        adapter: 0,
+    }
+}
+
+fn number_entries(program: &mut Program) {
+    let Program { manifest, scripts, entries, .. } = program;
+    let mut add = |entry: Entry| {
+        entries.push(entry);
+        entries.len() as u32 - 1
+    };
+    for ((script, code), info) in (0..).zip(&*scripts).zip(&mut manifest.scripts) {
+        info.initialise = code.initialise.map(|_| add(Entry::Initialise { script }));
+        info.write_keys = (!code.keys.is_empty()).then(|| add(Entry::WriteKeys { script }));
+        info.key_widths = code.keys.iter().map(|key| manifest.types[key.ty].size.max(4)).collect();
+        for (handler, event) in (0..).zip(code.handlers.iter().map(|handler| handler.event)) {
+            let kind = manifest.events[event as usize].kind;
+            let broadcast = filter::is_broadcast(kind).then(|| add(Entry::Broadcast { script, handler }));
+            let single = (kind != EventKind::Tick).then(|| add(Entry::Single { script, handler }));
+            info.handlers.push(manifest::Handler { event, broadcast, single });
+        }
+    }
+    (0..).zip(&mut manifest.natives).for_each(|(native, info)| info.adapter = add(Entry::Adapter { native }));
+}

@@ -1,0 +1,132 @@
+//! Source files as text, and positions in them.
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::limits::MAX_FILE_BYTES;
+
+/// The files of one program, in program order.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub(crate) files: Vec<SourceFile>,
+    /// Files that could not be decoded stay in the list, empty, and are reported here.
+    pub(crate) problems: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SourceFile {
+    pub name: String,
+    pub text: String,
+    line_starts: Vec<u32>,
+    is_ascii: bool,
+}
+
+/// Where a node came from: a range of bytes in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Origin {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Origin {
+    pub fn to(self, last: Origin) -> Origin {
+        Origin { end: last.end.max(self.end), ..self }
+    }
+}
+
+impl Sources {
+    /// No files yet.
+    pub fn new() -> Sources {
+        Sources::default()
+    }
+
+    /// Adds a file after the others. `name` is what messages call it; the bytes are UTF-8 or UTF-16.
+    pub fn add(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> &mut Sources {
+        let (text, problem) = match decode(bytes.as_ref()) {
+            Ok(text) => (text, None),
+            Err((readable, problem)) => (readable, Some(problem)),
+        };
+        let text = without_carriage_returns(text);
+        if let Some(message) = problem {
+            let origin = Origin { file: self.files.len() as u32, start: text.len() as u32, end: text.len() as u32 };
+            self.problems.push(Diagnostic::new(Severity::Error, "unreadable_file", origin, message));
+        }
+        let line_ends = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(line_ends).collect();
+        self.files.push(SourceFile { name: name.into(), is_ascii: text.is_ascii(), text, line_starts });
+        self
+    }
+
+    pub(crate) fn file(&self, origin: Origin) -> &SourceFile {
+        &self.files[origin.file as usize]
+    }
+
+    pub(crate) fn text(&self, origin: Origin) -> &str {
+        self.file(origin).text.get(origin.start as usize..origin.end as usize).unwrap_or_default()
+    }
+
+    /// The line and the column in characters, both from 1.
+    pub(crate) fn position(&self, origin: Origin) -> (u32, u32) {
+        let file = self.file(origin);
+        let line = file.line_of(origin.start);
+        let before = &file.text[file.line_range(line).start..origin.start as usize];
+        (line, 1 + if file.is_ascii { before.len() } else { before.chars().count() } as u32)
+    }
+
+    /// The inverse of `position`, for a place that a running program names.
+    pub(crate) fn origin_of(&self, place: &cuewire_runtime::Place<'_>) -> Option<Origin> {
+        let (index, file) = self.files.iter().enumerate().find(|(_, file)| file.name == place.file)?;
+        let line = *file.line_starts.get(place.line.checked_sub(1)? as usize)?;
+        let (offset, _) = file.text[line as usize..].char_indices().nth(place.column.checked_sub(1)? as usize)?;
+        Some(Origin { file: index as u32, start: line + offset as u32, end: line + offset as u32 + place.length })
+    }
+}
+
+impl SourceFile {
+    pub fn line_of(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The bytes of a line, without its end.
+    pub fn line_range(&self, line: u32) -> std::ops::Range<usize> {
+        let end = self.line_starts.get(line as usize).map_or(self.text.len(), |&next| next as usize - 1);
+        self.line_starts[line as usize - 1] as usize..end
+    }
+}
+
+/// The text of a file, or as much as can be read and why the rest cannot.
+fn decode(bytes: &[u8]) -> Result<String, (String, String)> {
+    const SAVE_AS: &str = "save it as UTF-8";
+    match bytes {
+        _ if bytes.len() > MAX_FILE_BYTES => {
+            Err((String::new(), format!("this file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)))
+        }
+        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
+            Err((String::new(), format!("this file is UTF-32; {SAVE_AS}")))
+        }
+        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => decode_utf16(bytes, u16::from_be_bytes),
+        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+            let (readable, rest) = bytes.split_at(error.utf8_error().valid_up_to());
+            let message = format!("this file is not UTF-8: it has the byte 0x{:02X} here; {SAVE_AS}", rest[0]);
+            (String::from_utf8_lossy(readable).into_owned(), message)
+        }),
+    }
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, (String, String)> {
+    let (pairs, odd_byte) = bytes.as_chunks::<2>();
+    let mut text = String::new();
+    let mut characters = char::decode_utf16(pairs.iter().copied().map(unit));
+    if characters.try_for_each(|character| character.map(|character| text.push(character))).is_err()
+        || !odd_byte.is_empty()
+    {
+        return Err((text, "this UTF-16 file is damaged here".into()));
+    }
+    Ok(text)
+}
+
+/// Drops the byte-order mark and carriage returns. In a file with no other line ends, they are the line ends.
+fn without_carriage_returns(text: String) -> String {
+    let text = text.trim_start_matches('\u{FEFF}');
+    text.replace('\r', if text.contains('\n') { "" } else { "\n" })
+}

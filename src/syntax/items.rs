@@ -1,0 +1,236 @@
+//! Parsing declarations and types.
+
+use super::lexer::Kind;
+use super::parser::{Parsed, Parser, Reported};
+use crate::graph::{Body, Function, Handler, Item, ItemKind, Parameter, TypeKind, TypeName, Variable, Word};
+
+const DECLARATIONS: [&str; 14] = [
+    "script", "event", "fn", "query", "native", "struct", "enum", "const", "var", "saved", "param", "embed", "on",
+    "test",
+];
+
+impl Parser<'_> {
+    pub(super) fn file(&mut self) {
+        while !self.at_end() {
+            if self.eat(";") {
+                continue;
+            }
+            if self.at_declaration() && self.token(0).indent == 0 {
+                self.failed_recently = false;
+            }
+            let item = self.item(None);
+            self.graph.items.extend(item);
+        }
+    }
+
+    /// A declaration of any kind; the checker says whether it belongs where it is.
+    pub(super) fn item(&mut self, outer_indent: Option<u32>) -> Option<Item> {
+        let (start, doc) = (self.at, self.token(0).doc.as_deref().unwrap_or_default().to_owned());
+        self.declared = None;
+        match self.nested(Self::declaration).and_then(|item| self.end_of("declaration").map(|()| item)) {
+            Ok((name, kind)) => Some(Item { name, doc, kind }),
+            Err(Reported) => {
+                self.skip_from(start, outer_indent);
+                self.declared.take().map(|name| Item { name, doc, kind: ItemKind::Broken })
+            }
+        }
+    }
+
+    fn declaration(&mut self) -> Parsed<(Word, ItemKind)> {
+        let (is_native, saved) = (self.eat("native"), self.eat("saved"));
+        let keyword = self.spelling(0);
+        match keyword {
+            "action" | "tree" | "state" if self.is_name(1) => {
+                let error = self.not_supported_yet();
+                self.advance();
+                return self.declared_name().and(Err(error));
+            }
+            _ if is_native && !matches!(keyword, "fn" | "query") => return Err(self.expected("`fn` or `query`")),
+            _ if saved && keyword != "var" => return Err(self.expected("`var`")),
+            _ if !DECLARATIONS.contains(&keyword) || matches!(keyword, "native" | "saved") => {
+                return Err(self.not_a_declaration());
+            }
+            _ => self.advance(),
+        }
+        match keyword {
+            "on" => return self.handler(),
+            "test" => return self.test(),
+            _ => {}
+        }
+        let name = self.declared_name()?;
+        let kind = match keyword {
+            "const" => ItemKind::Const(self.variable()?),
+            "var" => ItemKind::Var { saved, variable: self.variable()? },
+            "param" => ItemKind::Param(self.variable()?),
+            "event" if self.eat_inline("(") => ItemKind::Event(self.list(")", Self::parameter)?),
+            "event" => ItemKind::Event(Vec::new()),
+            "struct" => ItemKind::Struct(self.fields(Self::parameter)?),
+            "enum" => ItemKind::Enum(self.fields(|parser| parser.name("a variant's name"))?),
+            "script" => ItemKind::Script(self.members()?),
+            "embed" => {
+                self.expect("=")?;
+                ItemKind::Embed { script: self.name("a script's name")?, args: self.optional_arguments()? }
+            }
+            _ => ItemKind::Function(self.function(keyword == "query", is_native)?),
+        };
+        self.declared = Some(name.clone());
+        Ok((name, kind))
+    }
+
+    fn not_a_declaration(&mut self) -> Reported {
+        let (spelling, origin) = (self.spelling(0), self.here());
+        if self.is_name(1) {
+            self.advance();
+            _ = self.declared_name();
+        }
+        if self.token(0).kind == Kind::Invalid || self.failed_recently && self.is_leftover(spelling) {
+            self.failures += 1;
+            self.failed_recently = true;
+            return Reported;
+        }
+        let error = self.error(
+            "syntax",
+            origin,
+            if spelling == "}" { "this `}` closes nothing" } else { "expected a declaration" },
+        );
+        match spelling {
+            "}" => error,
+            "let" => error.help("outside a function or handler, use `var` or `const`"),
+            "function" | "func" | "def" | "void" => error.help("a function is declared with `fn`"),
+            _ => error
+                .help("statements go inside a handler or a function, such as `on Start { … }`")
+                .suggest(spelling, DECLARATIONS),
+        };
+        Reported
+    }
+
+    /// Whether this looks like the rest of a body that an error cut short.
+    fn is_leftover(&self, spelling: &str) -> bool {
+        !self.braces_balance && (spelling == "}" || self.token(0).indent > 0)
+    }
+
+    pub(super) fn variable(&mut self) -> Parsed<Variable> {
+        let ty = self.eat_inline(":").then(|| self.type_name()).transpose()?;
+        let value = self.eat_inline("=").then(|| self.expression()).transpose()?;
+        Ok(Variable { ty, value })
+    }
+
+    fn function(&mut self, is_query: bool, is_native: bool) -> Parsed<Function> {
+        self.expect("(")?;
+        let params = self.list(")", Self::parameter)?;
+        let result = self.eat_inline("->").then(|| self.type_name()).transpose()?;
+        let body = (!is_native || self.spelling(0) == "{").then(|| self.body()).transpose()?;
+        Ok(Function { is_query, is_native, params, result, body })
+    }
+
+    fn parameter(&mut self) -> Parsed<Parameter> {
+        let by_ref = self.spelling(1) != ":" && self.eat("ref");
+        let name = self.name("a name")?;
+        if !self.eat_inline(":") {
+            return Err(self.expected(&format!("`:` and the type of `{}`", name.text)));
+        }
+        let (ty, allows_none) = (self.type_name()?, self.eat_inline("?"));
+        let default = self.eat_inline("=").then(|| self.expression()).transpose()?;
+        Ok(Parameter { name, by_ref, ty, allows_none, default })
+    }
+
+    /// The fields of a struct or the variants of an enum, between braces.
+    fn fields<T>(&mut self, mut field: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        self.expect("{")?;
+        let mut fields = Vec::new();
+        while !self.eat("}") {
+            fields.push(field(self)?);
+            if !self.eat(",") && !self.eat(";") {
+                self.end_of("field")?;
+            }
+        }
+        Ok(fields)
+    }
+
+    fn members(&mut self) -> Parsed<Vec<Item>> {
+        let (open, indent) = (self.here(), self.token(0).indent);
+        self.expect("{")?;
+        let mut members = Vec::new();
+        while !self.eat("}") {
+            let is_outside = self.at_declaration() && self.token(0).starts_line && self.token(0).indent <= indent;
+            let is_top_level = matches!(self.spelling(0), "script" | "test" | "struct" | "enum");
+            let was_indented = members.last().is_some_and(|_| self.token(0).indent == indent);
+            if self.at_end()
+                || !self.braces_balance && is_outside && (is_top_level || was_indented && self.spelling(0) != "on")
+            {
+                self.unclosed(open);
+                break;
+            }
+            if !self.eat(";") {
+                members.extend(self.item(Some(indent)));
+            }
+        }
+        Ok(members)
+    }
+
+    fn handler(&mut self) -> Parsed<(Word, ItemKind)> {
+        let (mut embed, mut event) = (None, self.name("an event's name")?);
+        if self.eat_inline(".") {
+            embed = Some(std::mem::replace(&mut event, self.name("an event's name")?));
+        }
+        let binding = |parser: &mut Self| {
+            let field = parser.name("a field's name")?;
+            Ok((field.clone(), if parser.eat(":") { parser.name("a name")? } else { field }))
+        };
+        let bindings = if self.eat_inline("(") { self.list(")", binding)? } else { Vec::new() };
+        if matches!(self.spelling(0), "ignore" | "restart" | "queue") {
+            return Err(self.not_supported_yet());
+        }
+        let filter = self.eat("where").then(|| self.expression()).transpose()?;
+        let body = self.body()?;
+        self.declared = None;
+        Ok((event, ItemKind::Handler(Handler { embed, bindings, filter, body })))
+    }
+
+    fn test(&mut self) -> Parsed<(Word, ItemKind)> {
+        let start = self.here();
+        let (Kind::Literal(title), Kind::TextEnd) = (self.token(1).kind.clone(), &self.token(2).kind) else {
+            return Err(self.expected("the test's title, as plain text in quotes"));
+        };
+        self.at += 3;
+        let title = Word { text: title, origin: self.since(start) };
+        let body = self.body()?;
+        self.declared = None;
+        Ok((title, ItemKind::Test(body)))
+    }
+
+    fn body(&mut self) -> Parsed<Body> {
+        let failures = self.failures;
+        let flow = self.block()?;
+        Ok(Body { flow, has_syntax_errors: self.failures > failures })
+    }
+
+    fn type_name(&mut self) -> Parsed<TypeName> {
+        let start = self.here();
+        let kind = self.nested(|parser| {
+            if parser.eat("[") {
+                return parser.bracketed(|parser| {
+                    let item = parser.type_name()?;
+                    parser.expect(";")?;
+                    let count = parser.expression()?;
+                    parser.expect("]").map(|()| TypeKind::Array(item.into(), count))
+                });
+            }
+            let name = parser.name("a type")?;
+            let kind = match name.text.as_str() {
+                "string" if parser.eat_inline("<") => TypeKind::Text(parser.size()?),
+                "list" if parser.eat_inline("<") => {
+                    let item = parser.type_name()?;
+                    if !parser.eat(",") {
+                        return Err(parser.expected("`,` and the most items that the list can hold"));
+                    }
+                    TypeKind::List(item.into(), parser.size()?)
+                }
+                _ => return Ok(TypeKind::Named(name)),
+            };
+            parser.eat(",");
+            parser.close_angle().map(|()| kind)
+        })?;
+        Ok(TypeName { kind, origin: self.since(start) })
+    }
+}

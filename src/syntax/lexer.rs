@@ -1,0 +1,229 @@
+//! Text to tokens.
+
+use crate::diagnostic::{Diagnostic, Report};
+use crate::source::Origin;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Kind {
+    /// An identifier or a keyword.
+    Word,
+    Symbol,
+    Whole(i128),
+    Decimal(f64),
+    Reference(String),
+    // A string is `TextStart`, then any number of `Literal`s and of expressions that end in `InsertEnd`, then `TextEnd`.
+    TextStart,
+    Literal(String),
+    InsertEnd {
+        decimals: Option<u32>,
+    },
+    TextEnd,
+    /// Already reported.
+    Invalid,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token {
+    pub kind: Kind,
+    pub origin: Origin,
+    pub starts_line: bool,
+    /// How far its line is indented. Only recovery from errors looks at this.
+    pub indent: u32,
+    /// The `///` comments just before it.
+    pub doc: Option<Box<str>>,
+}
+
+/// Longest first.
+const SYMBOLS: [&str; 47] = [
+    "<<=", ">>=", "..=", "..", "->", "=>", "==", "!=", "<=", ">=", "&&", "||", "<<", ">>", "+=", "-=", "*=", "/=",
+    "%=", "&=", "|=", "^=", "++", "(", ")", "[", "]", "{", "}", ",", ";", ":", ".", "?", "=", "<", ">", "+", "-", "*",
+    "/", "%", "&", "|", "^", "!", "~",
+];
+
+pub(super) struct Lexer<'a> {
+    text: &'a str,
+    file: u32,
+    pub at: usize,
+    pub tokens: Vec<Token>,
+    report: &'a mut Report,
+    starts_line: bool,
+    indent: u32,
+    doc: String,
+    /// One bad character is enough to hear about on a line.
+    line_has_error: bool,
+}
+
+pub(super) fn tokens(text: &str, file: u32, report: &mut Report) -> Vec<Token> {
+    let (tokens, doc) = (Vec::new(), String::new());
+    let mut lexer =
+        Lexer { text, file, at: 0, tokens, report, starts_line: true, indent: 0, doc, line_has_error: false };
+    while lexer.skip_blanks() {
+        lexer.token(0);
+    }
+    lexer.starts_line = true;
+    lexer.at = text.trim_end().len();
+    lexer.push(Kind::End, lexer.at);
+    lexer.tokens
+}
+
+impl<'a> Lexer<'a> {
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    pub fn eat(&mut self, prefix: &str) -> bool {
+        let found = self.rest().starts_with(prefix);
+        self.at += if found { prefix.len() } else { 0 };
+        found
+    }
+
+    pub fn eat_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let taken = &rest[..rest.find(|character| !wanted(character)).unwrap_or(rest.len())];
+        self.at += taken.len();
+        taken
+    }
+
+    pub fn push(&mut self, kind: Kind, start: usize) {
+        let doc = (!self.doc.is_empty()).then(|| std::mem::take(&mut self.doc).into());
+        let starts_line = std::mem::take(&mut self.starts_line);
+        self.tokens.push(Token { kind, origin: self.origin(start), starts_line, indent: self.indent, doc });
+    }
+
+    /// Reports the text from `start` to here, unless its line has an error already.
+    pub fn error(&mut self, start: usize, message: impl Into<String>) -> Option<&mut Diagnostic> {
+        let origin = self.origin(start);
+        (!std::mem::replace(&mut self.line_has_error, true)).then(|| self.report.error("syntax", origin, message))
+    }
+
+    /// Lexes the token that starts here, inside `depth` strings.
+    pub fn token(&mut self, depth: u32) {
+        let (start, rest) = (self.at, self.rest());
+        let kind = match rest.chars().next() {
+            Some('"') => return self.string(depth),
+            Some('@') => self.reference(),
+            Some('0'..='9') => self.number(),
+            Some(first) if starts_word(first) => {
+                self.eat_while(unicode_ident::is_xid_continue);
+                Kind::Word
+            }
+            _ if SYMBOLS.iter().any(|symbol| self.eat(symbol)) => Kind::Symbol,
+            Some(character) => self.stray(character),
+            None => return,
+        };
+        self.push(kind, start);
+    }
+
+    fn origin(&self, start: usize) -> Origin {
+        Origin { file: self.file, start: start as u32, end: self.at as u32 }
+    }
+
+    /// Skips spaces and comments, and says whether a token follows.
+    fn skip_blanks(&mut self) -> bool {
+        loop {
+            let start = self.at;
+            self.eat_while(|character| matches!(character, ' ' | '\t' | '\u{C}' | '\u{FEFF}'));
+            if start == 0 || self.text[..start].ends_with('\n') {
+                self.indent = (self.at - start) as u32;
+            }
+            let start = self.at;
+            if self.eat("\n") {
+                (self.starts_line, self.line_has_error) = (true, false);
+            } else if self.eat("//") {
+                let comment = self.eat_while(|character| character != '\n');
+                if let Some(doc) = comment.strip_prefix('/').filter(|doc| !doc.starts_with('/')) {
+                    self.doc += if self.doc.is_empty() { "" } else { "\n" };
+                    self.doc += doc.trim();
+                }
+            } else if self.eat("/*") {
+                let Some((comment, _)) = self.rest().split_once("*/") else {
+                    self.error(start, "this comment is never closed").map(|error| error.help("end it with `*/`"));
+                    self.push(Kind::Invalid, start);
+                    return false;
+                };
+                self.starts_line |= comment.contains('\n');
+                self.at += comment.len() + 2;
+            } else {
+                return !self.rest().is_empty();
+            }
+        }
+    }
+
+    fn reference(&mut self) -> Kind {
+        let start = self.at;
+        self.at += 1;
+        let path = if self.rest().starts_with('"') {
+            let Some(path) = self.plain_string() else { return Kind::Invalid };
+            path
+        } else {
+            self.eat_while(unicode_ident::is_xid_continue).into()
+        };
+        if path.is_empty() {
+            let help = "write `@gate` or `@\"level/big gate\"`; for no object, write `none`";
+            self.error(start, "`@` needs the path of an object after it").map(|error| error.help(help));
+            return Kind::Invalid;
+        }
+        Kind::Reference(path)
+    }
+
+    fn number(&mut self) -> Kind {
+        let start = self.at;
+        let is_digit = |character: char| character.is_ascii_digit() || character == '_';
+        let digit_at = |text: &str, at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+        let (mut is_decimal, is_hex) = (false, self.eat("0x") || self.eat("0X"));
+        let digits_start = self.at;
+        self.eat_while(|character| is_digit(character) || is_hex && character.is_ascii_hexdigit());
+        if !is_hex && digit_at(self.rest(), 1) && self.eat(".") {
+            is_decimal = true;
+            self.eat_while(is_digit);
+        }
+        let sign = usize::from(matches!(self.rest().as_bytes().get(1), Some(b'+' | b'-')));
+        if !is_hex && self.rest().starts_with(['e', 'E']) && digit_at(self.rest(), 1 + sign) {
+            is_decimal = true;
+            self.at += 1 + sign;
+            self.eat_while(is_digit);
+        }
+        let digits = self.text[digits_start..self.at].replace('_', "");
+        let suffix = self.eat_while(unicode_ident::is_xid_continue);
+        if !suffix.is_empty() || digits.is_empty() {
+            let help = "numbers look like `12`, `1_000`, `0xFF`, `1.5` or `2e-3`, with no letters after them";
+            self.error(start, "this is not a number").map(|error| error.help(help));
+            return Kind::Invalid;
+        }
+        let kind = match is_decimal {
+            true => digits.parse().ok().filter(|value: &f64| value.is_finite()).map(Kind::Decimal),
+            false => i128::from_str_radix(&digits, if is_hex { 16 } else { 10 }).ok().map(Kind::Whole),
+        };
+        kind.unwrap_or_else(|| {
+            self.error(start, "this number is too large for any type");
+            Kind::Invalid
+        })
+    }
+
+    fn stray(&mut self, character: char) -> Kind {
+        let start = self.at;
+        self.at += character.len_utf8();
+        let (what, instead) = match character {
+            '“' | '”' | '„' | '‘' | '’' | '«' | '»' => {
+                ("a curly quote", "use a straight double quote: `\"`")
+            }
+            '\'' | '`' => ("a single quote", "text goes in double quotes: `\"like this\"`"),
+            '\u{A0}' | '\u{202F}' | '\u{2007}' => ("a non-breaking space", "use an ordinary space"),
+            '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{AD}' => ("an invisible character", "delete it"),
+            '–' | '—' | '−' | '‑' => ("a dash", "use a minus sign: `-`"),
+            '…' => ("an ellipsis", "a range is written with two dots: `..`"),
+            '#' => ("a hash sign", "comments start with `//`"),
+            _ if character.is_whitespace() => ("an unusual space", "use an ordinary space"),
+            _ if character.is_control() => ("a control character", "delete it"),
+            _ => ("this character", "it is allowed only in a string or a comment"),
+        };
+        let message = format!("{what} (U+{:04X}) cannot be used here", u32::from(character));
+        self.error(start, message).map(|error| error.help(instead));
+        Kind::Invalid
+    }
+}
+
+fn starts_word(character: char) -> bool {
+    character == '_' || unicode_ident::is_xid_start(character)
+}
