@@ -23,6 +23,7 @@ pub use fault::{Fault, FaultKind, Place};
 pub use host::{Counts, Host, MemoryUse};
 pub use natives::Call;
 pub use program::Program;
+pub use run::waits::OpenWait;
 pub use stage::Stage;
 pub use value::{Argument, Instance, List, Name, Object, Text, Value, Vec3};
 pub use world::{LibraryId, World};

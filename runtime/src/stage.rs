@@ -11,6 +11,7 @@ use crate::state::instances::Instances;
 use crate::state::objects::Objects;
 use crate::state::paths;
 use crate::state::queue::{self, Queue};
+use crate::state::timers::Timers;
 use crate::value::{Argument, Instance, Object, Text, Value, expect_type};
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -30,7 +31,8 @@ pub struct Stage {
     pub(crate) objects: Objects,
     pub(crate) instances: Instances,
     pub(crate) queue: Queue,
-    pub(crate) frame: Cell<i32>,
+    pub(crate) timers: Timers,
+    pub(crate) frame: Cell<u64>,
     pub(crate) time: Cell<f64>,
     pub(crate) random: Cell<u64>,
     /// Spawns that are not urgent and have asked to start in this frame.
@@ -200,7 +202,7 @@ impl Stage {
 
     /// The script's `frame()`.
     pub fn frame_number(&self) -> i32 {
-        self.frame.get()
+        self.frame.get() as i32
     }
 
     /// The script's `time()`.
@@ -208,9 +210,12 @@ impl Stage {
         self.time.get()
     }
 
-    /// Whether nothing is queued, posted or waiting to start.
+    /// Whether nothing is queued, posted or waiting.
     pub fn is_idle(&self) -> bool {
-        self.queue.len() == 0 && self.mailbox.is_empty() && self.instances.first_in_backlog().is_none()
+        self.queue.len() == 0
+            && self.timers.is_empty()
+            && self.mailbox.is_empty()
+            && self.instances.first_in_backlog().is_none()
     }
 
     /// The work done since the world was made.
@@ -237,6 +242,7 @@ impl Stage {
             config,
             catalog: RefCell::default(),
             host,
+            timers: Timers::new(heap.bytes),
             heap,
             objects,
             instances,

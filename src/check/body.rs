@@ -47,6 +47,13 @@ pub(super) struct Loop {
     pub after: BlockId,
 }
 
+/// The hidden variables of a handler that can wait.
+#[derive(Clone)]
+pub(super) struct Waiting {
+    pub record: Expr,
+    pub resume_point: Expr,
+}
+
 struct Scope {
     names: Vec<String>,
     frame_top: u32,
@@ -58,6 +65,7 @@ pub(super) struct Body {
     pub script: Option<u32>,
     pub result: Option<Type>,
     pub loops: Vec<Loop>,
+    pub waiting: Option<Waiting>,
     pub locals: Vec<Local>,
     /// Variables whose scopes have ended with nothing reading them.
     pub unused: Vec<Word>,
@@ -157,6 +165,14 @@ impl Body {
         }
         self.blocks[self.current].exit = exit;
         self.current = next.0 as usize;
+    }
+
+    /// Lets the switch that a waiting handler starts with lead to a block, and gives that case's number.
+    pub fn add_resume_point(&mut self, block: BlockId) -> i32 {
+        let is_reached = self.is_reached();
+        let (Exit::Switch { cases, .. }, true) = (&mut self.blocks[0].exit, is_reached) else { return 0 };
+        cases.push((cases.len() as i64 + 1, block));
+        cases.len() as i32
     }
 
     pub fn flow_into(&mut self, next: BlockId) {

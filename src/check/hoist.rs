@@ -90,7 +90,7 @@ impl Checker<'_> {
     }
 
     /// Fixes which part of a variable is meant, and leaves reading it for later.
-    fn fix_indexes(&mut self, mut chain: Expr) -> Expr {
+    pub(super) fn fix_indexes(&mut self, mut chain: Expr) -> Expr {
         match chain.kind {
             Op::Local(_) | Op::Global(_) | Op::Var(_) => {}
             Op::Field(_) | Op::Index => {

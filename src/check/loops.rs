@@ -69,7 +69,12 @@ impl Checker<'_> {
             self.report.error("wrong_type", items.origin, message).help("a range looks like `0..count`");
         }
         let is_variable = matches!(items.root().kind, Op::Local(_) | Op::Global(_) | Op::Var(_) | Op::Param(_));
-        let items = if is_variable { self.pin(items) } else { self.snapshot(items) };
+        let items = match self.body.waiting {
+            _ if !is_variable => self.snapshot(items),
+            // An alias is an address, which an instance does not keep across a wait.
+            Some(_) => self.fix_indexes(items),
+            None => self.pin(items),
+        };
         let int = |value: i32| Expr::scalar(Scalar::Int(value), origin);
         let index = self.temporary(Type::INT, LocalKind::Var);
         let index = self.body.read(index, origin);

@@ -30,6 +30,7 @@ mod scripts;
 mod statements;
 mod type_table;
 mod types;
+mod waits;
 
 pub(crate) use checked::*;
 pub(crate) use type_table::TypeTable;

@@ -8,6 +8,8 @@ use crate::graph::{self, ItemKind, Word};
 use crate::ir::{EventRef, Expr, Function, LocalKind, Op, Type};
 use std::rc::Rc;
 
+/// `Start` is the first event.
+const START: u32 = 0;
 const BY_VALUE: LocalKind = LocalKind::Param { needs_object: false };
 
 impl Checker<'_> {
@@ -71,6 +73,9 @@ impl Checker<'_> {
                 .label(why);
         }
         self.body.context = Context::Handler;
+        if handler.body.has_waits && event.as_ref().is_none_or(|(event, _)| event.index == START) {
+            self.allow_waits(name.origin);
+        }
         self.scoped(handler.body.flow);
         let title = format!(
             "on {}{}",
@@ -87,13 +92,16 @@ impl Checker<'_> {
     pub(super) fn test(&mut self, id: ItemId, body: graph::Body) {
         let (title, script, errors) = (&self.items[id.0].item.name, self.items[id.0].index, self.report.errors());
         self.body = Body::new(Context::Handler, Some(script));
-        self.body.new_local(&self.out.types, "event", self.out.events[0].payload, BY_VALUE);
+        self.body.new_local(&self.out.types, "event", self.out.events[START as usize].payload, BY_VALUE);
+        if body.has_waits {
+            self.allow_waits(title.origin);
+        }
         self.scoped(body.flow);
         let function =
             self.finish_body(Function::new("on Start".into(), title.origin, Type::NOTHING), errors, Some(body));
         let function = self.add_function(Function { param_count: 1, ..function });
         let template = &mut self.out.scripts[script as usize];
-        template.elements.push(Element::Handler { event: EventRef { event: 0, part: 0 }, function });
+        template.elements.push(Element::Handler { event: EventRef { event: START, part: 0 }, function });
         template.test = Some(title.text.clone());
     }
 
@@ -104,7 +112,13 @@ impl Checker<'_> {
         if self.report.errors() == errors_before && written.is_some_and(|body| !body.has_syntax_errors) {
             body.unused.iter().for_each(|name| warn_unused(self.report, name));
         }
-        body.finish(function)
+        let (script, can_wait) = (body.script, body.waiting.is_some());
+        let mut function = body.finish(function);
+        if can_wait {
+            self.body.script = script;
+            self.keep_across_waits(&mut function);
+        }
+        function
     }
 
     /// The event of `on Event` or `on embed.Output`, and the part that it comes from.

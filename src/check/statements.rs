@@ -49,6 +49,7 @@ impl Checker<'_> {
             Flow::ForRange { name, range, body } => self.range_loop(name, range, *body, origin),
             Flow::ForEach { name, items, body } => self.item_loop(name, *items, *body, origin),
             Flow::Match { value, arms } => self.match_arms(*value, arms, origin),
+            Flow::Wait(clock, amount) => self.wait(*clock, *amount, origin),
             Flow::Break => self.leave_loop("break", origin),
             Flow::Continue => self.leave_loop("continue", origin),
             Flow::Return(value) => self.return_statement(*value, origin),

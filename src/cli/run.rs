@@ -6,6 +6,7 @@ use crate::diagnostic::nearest;
 use crate::headless::{Headless, MAX_FRAMES, Summary};
 use cuewire_runtime::{MemoryUse, Program};
 use serde_json::json;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,10 +26,20 @@ pub(super) fn run(paths: &Paths, play: &Play, main: &str, stats: bool, console: 
 }
 
 pub(super) fn gave_up(headless: &Headless) -> String {
-    let queued = headless.world.memory().queued;
-    format!(
-        "gave up after {MAX_FRAMES} frames, with {queued} still in the queue; to run a set number of frames, pass `--frames`"
-    )
+    let (world, mut open) = (&headless.world, BTreeMap::<(String, String), (u32, String)>::new());
+    world.for_each_wait(|wait| {
+        let object = || world.path(wait.object).unwrap_or("none").to_owned();
+        open.entry((wait.place.to_string(), wait.script.into())).or_insert_with(|| (0, object())).0 += 1;
+    });
+    let mut message = format!("gave up after {MAX_FRAMES} frames; to run a set number of frames, pass `--frames`");
+    for ((place, script), (count, object)) in open {
+        let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+        message += &format!("\n  `{script}` on {object}{others} still waits at {place}");
+    }
+    match world.memory().queued {
+        0 => message,
+        queued => format!("{message}\n  the queue still holds {queued}"),
+    }
 }
 
 fn require_script(program: &Program, name: &str) -> Result<(), Failure> {

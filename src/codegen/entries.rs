@@ -32,6 +32,9 @@ impl Lowering<'_> {
                 let id = self.program.handler(script, handler).function;
                 self.run_on_instance(id, self.program.function(id).filter.as_slice(), ran);
             }
+            Entry::Resume { script, handler } => {
+                self.run_on_instance(self.program.handler(script, handler).function, &[], ran)
+            }
             Entry::Initialise { script } => self.program.scripts[script as usize]
                 .initialise
                 .into_iter()

@@ -200,6 +200,13 @@ impl Lowering<'_> {
                 let args = self.blamed(origin, &[]);
                 self.tell(service!(despawn_self), &args);
             }
+            Action::Sleep => {
+                let args = self.blamed(origin, inputs);
+                self.tell(
+                    if step.args[1].ty == Type::INT { service!(sleep_frames) } else { service!(sleep_seconds) },
+                    &args,
+                );
+            }
             Action::Spend(units) => {
                 let units = self.long(*units as i64);
                 self.spend(units, origin);

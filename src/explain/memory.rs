@@ -33,6 +33,7 @@ fn instance(program: &Program, script: &Script, code: &ir::Script) -> String {
             MemberKind::RequiredParam | MemberKind::OptionalParam => "param",
             MemberKind::Var => "var",
             MemberKind::SavedVar => "saved var",
+            MemberKind::Waiting => "kept while waiting,",
         };
         (member.offset, types[member.ty].size, format!("{kind} {}: {}", member.name, types.name(member.ty)))
     }));

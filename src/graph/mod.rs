@@ -92,6 +92,7 @@ pub(crate) struct Body {
     pub flow: FlowId,
     /// Part of it is missing, so nothing can be said of what it lacks.
     pub has_syntax_errors: bool,
+    pub has_waits: bool,
 }
 
 pub(crate) struct TypeName {

@@ -128,6 +128,7 @@ pub(crate) enum Flow {
         arms: Vec<Arm>,
     },
     Break,
+    Wait(Clock, DataId),
     Continue,
     Return(Option<DataId>),
     Emit {
@@ -153,6 +154,13 @@ pub(crate) enum Declaration {
     Let,
     Var,
     Const,
+}
+
+/// What a `wait` counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Clock {
+    Frames,
+    Seconds,
 }
 
 pub(crate) struct Range {

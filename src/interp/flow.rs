@@ -86,6 +86,12 @@ impl Activation<'_> {
             }
             (Action::DespawnSelf, _) => world.despawn_self(me, self.site(origin)),
             (Action::Restore(member), _) => give(Scalar::Bool(world.restore(me, member.index) != 0)),
+            (Action::Sleep, &[record, Value::Scalar(Scalar::Double(seconds))]) => {
+                world.sleep_seconds(me, self.site(origin), record.address(), seconds)
+            }
+            (Action::Sleep, &[record, frames]) => {
+                world.sleep_frames(me, self.site(origin), record.address(), frames.whole() as i32)
+            }
             (Action::Spend(units), _) => self.spend(*units, origin)?,
             _ => {}
         }

@@ -49,7 +49,8 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
         let mut budget = world.budget();
         let mut call = Activation::new(program, world, function, instance, (0, 0), &mut budget);
         call.pass_arguments(&[Value::At(payload)][..function.param_count]);
-        let passes = function.filter.as_ref().is_none_or(|filter| matches!(call.test(filter), Ok(true)));
+        let filter = function.filter.as_ref().filter(|_| !matches!(entry, Entry::Resume { .. }));
+        let passes = filter.is_none_or(|filter| matches!(call.test(filter), Ok(true)));
         if passes {
             _ = call.run(None);
         }
@@ -61,7 +62,9 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
         Entry::Broadcast { script, handler: index } => {
             world.instances_in(subject).map(|instance| run(handler(script, index), instance)).sum()
         }
-        Entry::Single { script, handler: index } => run(handler(script, index), subject),
+        Entry::Single { script, handler: index } | Entry::Resume { script, handler: index } => {
+            run(handler(script, index), subject)
+        }
         Entry::Initialise { script } => {
             program.scripts[script as usize].initialise.map_or(0, |id| run(program.function(id), subject))
         }

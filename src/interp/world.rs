@@ -108,6 +108,8 @@ impl World {
         restore(me: Address, member: u32) -> u32 = (me.0, member);
         child(me: Address, site: u32, parent: u64, path: Address) -> u64 = (me.0, site, parent, path.0);
         random() -> f32 = ();
+        sleep_frames(me: Address, site: u32, record: Address, frames: i32) -> () = (me.0, site, record.0, frames);
+        sleep_seconds(me: Address, site: u32, record: Address, seconds: f64) -> () = (me.0, site, record.0, seconds);
         random_int(low: i32, high: i32) -> i32 = (low, high);
         call_native(native: u32, words: &[u64]) -> () = (native, words.as_ptr());
         accept(native: u32, position: u32, value: Address) -> () = (native, position, value.0);

@@ -45,6 +45,8 @@ pub(crate) struct Script {
 pub(crate) struct Handler {
     pub event: u32,
     pub function: FunctionId,
+    /// Its wait record, if it can wait.
+    pub wait_record: Option<MemberRef>,
     /// How generated code tests the function's filter on many instances. The interpreter ignores it.
     pub plan: FilterPlan,
 }
@@ -53,6 +55,7 @@ pub(crate) struct Handler {
 pub(crate) enum Entry {
     Broadcast { script: u32, handler: u32 },
     Single { script: u32, handler: u32 },
+    Resume { script: u32, handler: u32 },
     Initialise { script: u32 },
     WriteKeys { script: u32 },
     Adapter { native: u32 },

@@ -123,6 +123,8 @@ pub(crate) enum Action {
     Restore(MemberRef),
     /// Takes this much budget, or cancels the handler.
     Spend(u64),
+    /// The handler's wait record, and a count of frames (`int`) or of seconds (`double`). A return follows.
+    Sleep,
 }
 
 // A script and its embedded copies, depth first, are its *parts*; part 0 is the script itself. The checker

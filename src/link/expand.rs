@@ -190,7 +190,11 @@ impl Expander<'_> {
             match element {
                 Element::Handler { event, function } => {
                     let (event, function) = (self.event(*event, Some(here)), self.copy(*function, Some(here)));
-                    handlers.push(Handler { event, function, plan: Default::default() });
+                    let sleep = self.program.function(function).steps().find(|step| step.kind == Action::Sleep);
+                    let wait_record = sleep.and_then(|sleep| {
+                        if let Op::Var(record) = sleep.args[0].root().kind { Some(record) } else { None }
+                    });
+                    handlers.push(Handler { event, function, wait_record, plan: Default::default() });
                 }
                 Element::Initialise(function) => initialisers.push(self.copy(*function, Some(here))),
                 Element::Embed { .. } => {

@@ -58,6 +58,7 @@ pub(super) fn lay_out_instances(
             initialise: None,
             write_keys: None,
             handlers: Vec::new(),
+            waits: Vec::new(),
         });
     }
     Some(())

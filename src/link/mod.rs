@@ -9,7 +9,7 @@ mod sites;
 
 use crate::check::Checked;
 use crate::diagnostic::Report;
-use crate::ir::{Entry, Function, Local, LocalKind, Program};
+use crate::ir::{Entry, Function, Handler, Local, LocalKind, Program};
 use crate::opt::filter;
 use crate::source::Sources;
 use cuewire_runtime::internal::manifest::{self, EventKind, Manifest};
@@ -69,11 +69,14 @@ fn number_entries(program: &mut Program) {
         info.initialise = code.initialise.map(|_| add(Entry::Initialise { script }));
         info.write_keys = (!code.keys.is_empty()).then(|| add(Entry::WriteKeys { script }));
         info.key_widths = code.keys.iter().map(|key| manifest.types[key.ty].size.max(4)).collect();
-        for (handler, event) in (0..).zip(code.handlers.iter().map(|handler| handler.event)) {
+        for (handler, &Handler { event, wait_record, .. }) in (0..).zip(&code.handlers) {
             let kind = manifest.events[event as usize].kind;
             let broadcast = filter::is_broadcast(kind).then(|| add(Entry::Broadcast { script, handler }));
             let single = (kind != EventKind::Tick).then(|| add(Entry::Single { script, handler }));
             info.handlers.push(manifest::Handler { event, broadcast, single });
+            let record = wait_record.map(|record| info.members[record.index as usize].offset);
+            info.waits
+                .extend(record.map(|record| manifest::Wait { record, resume: add(Entry::Resume { script, handler }) }));
         }
     }
     (0..).zip(&mut manifest.natives).for_each(|(native, info)| info.adapter = add(Entry::Adapter { native }));

@@ -83,7 +83,7 @@ impl Parser<'_> {
         }
     }
 
-    fn enclosed(&mut self, close: &str) -> Parsed<DataId> {
+    pub(super) fn enclosed(&mut self, close: &str) -> Parsed<DataId> {
         let value = self.bracketed(Self::expression)?;
         self.expect(close).map(|()| value)
     }

@@ -200,9 +200,9 @@ impl Parser<'_> {
     }
 
     fn body(&mut self) -> Parsed<Body> {
-        let failures = self.failures;
+        let (failures, waits) = (self.failures, self.waits);
         let flow = self.block()?;
-        Ok(Body { flow, has_syntax_errors: self.failures > failures })
+        Ok(Body { flow, has_syntax_errors: self.failures > failures, has_waits: self.waits > waits })
     }
 
     fn type_name(&mut self) -> Parsed<TypeName> {

@@ -26,6 +26,7 @@ pub(super) struct Parser<'a> {
     pub in_brackets: bool,
     depth: u32,
     pub failures: u32,
+    pub waits: u32,
     /// Since the last top-level declaration began. A missing or stray brace may then be only a consequence.
     pub failed_recently: bool,
     /// The name that the statement or declaration being parsed declares, as soon as it is known.
@@ -44,6 +45,7 @@ impl<'a> Parser<'a> {
             in_brackets: false,
             depth: 0,
             failures: 0,
+            waits: 0,
             failed_recently: false,
             declared: None,
             braces_balance: false,
@@ -192,8 +194,13 @@ impl<'a> Parser<'a> {
     }
 
     pub fn not_supported_yet(&mut self) -> Reported {
-        let message = format!("`{}` is not supported yet", self.spelling(0));
-        self.error("not_supported", self.here(), message).help("this version has no waits, states or behaviour trees");
+        let message = match self.spelling(0) {
+            "wait" => "this kind of `wait` is not supported yet".into(),
+            keyword => format!("`{keyword}` is not supported yet"),
+        };
+        self.error("not_supported", self.here(), message).help(
+            "this version has `wait frames(n)` and `wait seconds(s)` in `on Start`, and no actions, states or trees",
+        );
         Reported
     }
 

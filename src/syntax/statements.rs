@@ -1,7 +1,7 @@
 //! Parsing statements into flow nodes.
 
 use super::parser::{Parsed, Parser, Reported};
-use crate::graph::{Arm, Binary, Compare, Data, DataId, Declaration, Flow, FlowId, Range};
+use crate::graph::{Arm, Binary, Clock, Compare, Data, DataId, Declaration, Flow, FlowId, Range};
 use crate::source::Origin;
 
 impl Parser<'_> {
@@ -52,6 +52,12 @@ impl Parser<'_> {
         let (start, keyword) = (self.here(), self.spelling(0));
         let flow = match keyword {
             "{" => return self.block(),
+            "wait" if matches!(self.spelling(1), "frames" | "seconds") && self.spelling(2) == "(" => {
+                let clock = if self.spelling(1) == "frames" { Clock::Frames } else { Clock::Seconds };
+                self.at += 3;
+                self.waits += 1;
+                Flow::Wait(clock, self.enclosed(")")?)
+            }
             "wait" | "go" | "defer" => return Err(self.not_supported_yet()),
             "together" | "race" | "background" if self.spelling(1) == "{" => return Err(self.not_supported_yet()),
             "signal" if self.is_name(1) => return Err(self.not_supported_yet()),

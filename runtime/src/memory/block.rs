@@ -134,6 +134,11 @@ impl Region {
     }
 
     #[inline]
+    pub fn offset_of(&self, address: *mut u8) -> u32 {
+        (address.addr() - self.start.addr().get()) as u32
+    }
+
+    #[inline]
     pub fn u32(&self, offset: u32) -> u32 {
         // SAFETY: `address` checked the range.
         unsafe { self.address(offset, 4).cast::<u32>().read_unaligned() }

@@ -22,6 +22,8 @@ pub const INSTANCE_SELF: u32 = 0;
 /// The offset in an instance of its slot number.
 pub const INSTANCE_SLOT: u32 = 8;
 pub const INSTANCE_HEADER_BYTES: u32 = 12;
+/// The room in an instance that the runtime needs for each handler that can wait.
+pub const WAIT_RECORD_BYTES: u32 = 40;
 /// The size of a slot in the object table. It starts with the handle of its object while that is alive.
 pub const OBJECT_SLOT_BYTES: u32 = 32;
 
@@ -159,6 +161,9 @@ pub struct Services {
     /// Gives a saved variable its stored value, and says whether there was one.
     pub restore: unsafe extern "C" fn(Ctx, instance: *mut u8, member: u32) -> u32,
     pub child: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, parent: u64, text: *const u8) -> u64,
+    /// These take a handler's wait record, and an amount above zero.
+    pub sleep_frames: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, record: *mut u8, frames: i32),
+    pub sleep_seconds: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, record: *mut u8, seconds: f64),
     pub random: unsafe extern "C" fn(Ctx) -> f32,
     pub random_int: unsafe extern "C" fn(Ctx, low: i32, high: i32) -> i32,
 

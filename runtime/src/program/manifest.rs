@@ -1,6 +1,7 @@
 //! Everything the runtime needs to know about a program, apart from its code.
 
 use super::types::{Type, Types};
+use crate::fault::Place;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -112,6 +113,8 @@ pub struct Script {
     pub write_keys: Option<u32>,
     /// In program order.
     pub handlers: Vec<Handler>,
+    /// For each handler that can wait, in program order.
+    pub waits: Vec<Wait>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -129,6 +132,8 @@ pub enum MemberKind {
     OptionalParam,
     Var,
     SavedVar,
+    /// What a handler keeps while it waits. The host cannot name it.
+    Waiting,
 }
 
 impl MemberKind {
@@ -144,6 +149,27 @@ pub struct Handler {
     pub broadcast: Option<u32>,
     /// The entry that offers it to one instance.
     pub single: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Wait {
+    /// The offset of its wait record in the instance.
+    pub record: u32,
+    /// The entry that goes on from where it waited.
+    pub resume: u32,
+}
+
+impl Manifest {
+    pub(crate) fn place(&self, site: u32) -> Place<'_> {
+        let Site { file, line, column, length, embed_path } = self.sites[site as usize];
+        Place {
+            file: &self.files[file as usize],
+            line,
+            column,
+            length,
+            embed_path: &self.embed_paths[embed_path as usize],
+        }
+    }
 }
 
 impl Native {

@@ -36,7 +36,7 @@ impl ContextBlock {
             stack: stage.stack.address(0, 0),
             stack_end: stage.stack.address(STACK_BYTES, 0),
             time: stage.time.clone(),
-            frame: stage.frame.clone(),
+            frame: Cell::new(stage.frame_number()),
             object_mask: stage.objects.mask(),
             services: SERVICES,
             owner: program.code().owner(),

@@ -13,10 +13,10 @@ use std::ptr::from_ref;
 impl Stage {
     pub(crate) fn run_frame(&self, dt: f64) {
         let catalog = &*self.catalog.borrow();
-        self.frame.update(|frame| frame.wrapping_add(1));
+        self.frame.update(|frame| frame + 1);
         self.time.update(|time| time + dt);
         for library in catalog.loaded() {
-            library.context.get().frame.set(self.frame.get());
+            library.context.get().frame.set(self.frame_number());
             library.context.get().time.set(self.time.get());
         }
         self.queue.start_frame();
@@ -25,6 +25,8 @@ impl Stage {
         while let Some(index) = self.instances.first_in_backlog().filter(|_| self.may_start_lazily()) {
             self.deliver_as(0, 0, || self.start(catalog, index));
         }
+        self.empty_queue(catalog);
+        self.resume_due_waits(catalog);
         self.empty_queue(catalog);
         let mut tick = (dt as f32).to_le_bytes();
         self.deliver_as(0, 0, || self.broadcast(catalog, TICK, tick.as_mut_ptr()));
@@ -47,10 +49,15 @@ impl Stage {
         });
     }
 
-    /// Delivers one event. Params and `@` references that the host changes meanwhile take effect after it.
     #[inline]
     pub(crate) fn as_one_event(&self, catalog: &Catalog, deliver: impl FnOnce()) {
         self.count(|counts| counts.events += 1);
+        self.holding_changes(catalog, deliver);
+    }
+
+    /// Runs handlers. Params and `@` references that the host changes meanwhile take effect afterwards.
+    #[inline]
+    pub(crate) fn holding_changes(&self, catalog: &Catalog, deliver: impl FnOnce()) {
         self.delivering.set(true);
         deliver();
         self.delivering.set(false);

@@ -20,7 +20,7 @@ impl Stage {
     /// The slot of the instance at an address that generated code was given.
     #[inline]
     pub(crate) fn slot_at(&self, instance: *mut u8) -> u32 {
-        self.heap.bytes.u32((instance.addr() - self.heap.bytes.address(0, 0).addr()) as u32 + INSTANCE_SLOT)
+        self.heap.bytes.u32(self.heap.bytes.offset_of(instance) + INSTANCE_SLOT)
     }
 
     #[inline]

@@ -36,6 +36,7 @@ impl Stage {
         slot.row.set(library.scripts[script.index()].roster.add(&self.heap, &self.instances, slot.data.get()));
         slot.phase.set(STARTED);
         self.write_keys(library, index);
+        self.register_waits(library, index);
         self.as_one_event(catalog, || {
             if let Some(entry) = library.manifest().scripts[script.index()].initialise {
                 self.enter(library, entry, self.no_payload(), self.instance_address(index));
@@ -85,6 +86,7 @@ impl Stage {
 
     pub(crate) fn stop(&self, catalog: &Catalog, index: u32) {
         let library = catalog.library_of(ScriptId(self.instances.slots[index].script.get()));
+        self.cancel_waits(library, index);
         self.as_one_event(catalog, || self.offer_to_instance(library, index, STOP, self.no_payload()));
         self.store_saved(library, index);
         self.remove_instance(catalog, index);
@@ -111,7 +113,7 @@ impl Stage {
     }
 
     /// `Start` and `Stop` have no fields, so nothing reads this.
-    fn no_payload(&self) -> *mut u8 {
+    pub(crate) fn no_payload(&self) -> *mut u8 {
         self.stack.address(0, 0)
     }
 }

@@ -135,7 +135,7 @@ impl Stage {
         let slot = &self.instances.slots[index];
         let library = catalog.library_of(ScriptId(slot.script.get()));
         let script = &library.manifest().scripts[ScriptId(slot.script.get()).index()];
-        let member = script.members.iter().find(|member| member.name == name);
+        let member = script.members.iter().find(|member| member.name == name && member.kind != MemberKind::Waiting);
         let member = member.ok_or_else(|| no_such(script, "param or var", name))?;
         if !member.kind.is_param() && slot.phase.get() != STARTED {
             return Err(Error::fixed(ErrorKind::Busy, "the instance has not started, so its vars have no values yet"));

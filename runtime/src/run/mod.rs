@@ -13,5 +13,6 @@ pub(crate) mod report;
 pub(crate) mod saved;
 mod services;
 mod text;
+pub(crate) mod waits;
 
 pub(crate) use enqueue::Blame;

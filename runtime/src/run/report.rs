@@ -27,14 +27,7 @@ impl Stage {
         let (mut place, mut script) = (Place::default(), "");
         if blame.script != ScriptId::NONE {
             let manifest = catalog.library_of(blame.script).manifest();
-            let site = manifest.sites[blame.site as usize];
-            place = Place {
-                file: &manifest.files[site.file as usize],
-                line: site.line,
-                column: site.column,
-                length: site.length,
-                embed_path: &manifest.embed_paths[site.embed_path as usize],
-            };
+            place = manifest.place(blame.site);
             script = &manifest.scripts[blame.script.index()].name;
         }
         let object = self.instances.find(blame.instance).map_or(Object::NONE, |index| self.self_of(index));

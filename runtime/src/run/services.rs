@@ -37,6 +37,8 @@ pub(super) const SERVICES: Services = Services {
     find_instance,
     restore,
     child,
+    sleep_frames,
+    sleep_seconds,
     random,
     random_int,
     call_native,
@@ -179,6 +181,16 @@ extern "C" fn child(context: Ctx, instance: *mut u8, site: u32, parent: u64, tex
     };
     let report = |reason: Reason| stage.report(stage.blame(instance, site), Detail::of(reason, MAX_PATH_BYTES.into()));
     found.map_err(report).ok().flatten().unwrap_or(Object::NONE).0
+}
+
+extern "C" fn sleep_frames(context: Ctx, _instance: *mut u8, site: u32, record: *mut u8, frames: i32) {
+    let (stage, _) = world_of(context);
+    stage.sleep_frames(stage.heap.bytes.offset_of(record), frames, site);
+}
+
+extern "C" fn sleep_seconds(context: Ctx, _instance: *mut u8, site: u32, record: *mut u8, seconds: f64) {
+    let (stage, _) = world_of(context);
+    stage.sleep_seconds(stage.heap.bytes.offset_of(record), seconds, site);
 }
 
 /// SplitMix64.

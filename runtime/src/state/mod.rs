@@ -5,6 +5,7 @@ pub(crate) mod objects;
 pub(crate) mod paths;
 pub(crate) mod queue;
 pub(crate) mod roster;
+pub(crate) mod timers;
 
 /// A handle: the generation of a slot in the high half, its index in the low half.
 pub(crate) fn handle(generation: u32, index: u32) -> u64 {

@@ -1,0 +1,103 @@
+// One door module with outputs, and two different gates that embed it.
+
+/// The engine posts this when someone presses the use button on something.
+event Used(target: object, who: object)
+
+enum Side { Front, Back }
+
+native fn swing(door: object, away_from: Side)
+native fn shut(door: object)
+
+/// A door with a handle on each side. It swings away from whoever opens it.
+script TwoWayDoor {
+  param starts_locked = false
+  var locked = starts_locked
+  var open = false
+
+  event Opened(from: Side, who: object)
+  event Closed()
+  event Rattled(from: Side)
+
+  // Found once, when the door starts.
+  var front = child(self, "front")
+  var back = child(self, "back")
+
+  fn unlock() { locked = false }
+
+  fn close() {
+    if !open { return }
+    open = false
+    shut(self)
+    emit Closed()
+  }
+
+  on Used(target, who) where target == front || target == back {
+    let side = target == front ? Side.Front : Side.Back
+    if open {
+      close()
+    } else if locked {
+      emit Rattled(side)
+    } else {
+      open = true
+      swing(self, side)
+      emit Opened(side, who)
+    }
+  }
+}
+
+/// Locked until its lever is pulled.
+script LeverGate {
+  param lever: object
+  var rattles = 0
+  embed door = TwoWayDoor(starts_locked: true)
+
+  on Used(target) where target == lever { door.unlock() }
+  on door.Rattled { rattles += 1 }
+}
+
+/// Charges those who come in by the front, and shuts by itself.
+script TollGate {
+  param toll = 5
+  param open_seconds = 2.0
+  var takings = 0
+  var time_left = 0.0
+  embed door = TwoWayDoor()
+
+  on door.Opened(from) {
+    if from == Side.Front { takings += toll }
+    time_left = open_seconds
+  }
+
+  on door.Closed { time_left = 0 }
+
+  on Tick(dt) where time_left > 0 {
+    time_left -= dt
+    if time_left <= 0 { door.close() }
+  }
+}
+
+test "the lever gate only rattles until its lever is pulled" {
+  spawn LeverGate(lever: @lever) on @gate
+  emit Used(@"gate/front", @player)
+  wait frames(1)
+  assert(LeverGate(@gate).rattles == 1 && !LeverGate(@gate).door.open)
+
+  emit Used(@lever, @player)
+  emit Used(@"gate/back", @player)
+  wait frames(1)
+  assert(LeverGate(@gate).door.open)
+}
+
+test "the toll gate charges at the front alone, and shuts by itself" {
+  spawn TollGate(toll: 3, open_seconds: 1) on @gate
+  emit Used(@"gate/front", @player)
+  wait seconds(0.5)
+  assert(TollGate(@gate).door.open)
+  wait seconds(1)
+  assert(!TollGate(@gate).door.open)
+
+  emit Used(@"gate/back", @player)
+  wait frames(1)
+  assert(TollGate(@gate).door.open)
+  assert(TollGate(@gate).takings == 3, "took {TollGate(@gate).takings}")
+}

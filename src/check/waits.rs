@@ -1,0 +1,138 @@
+//! `wait`, compiled away: a handler returns at a wait, and starts by switching on its resume point.
+//!
+//! Its resume point, and the locals that live across a wait, become hidden variables of the instance.
+
+use super::body::{Context, Waiting};
+use super::{Checker, Stored};
+use crate::graph::{Clock, DataId};
+use crate::ir::{
+    Action, Block, BlockId, Compare, Exit, Expr, Function, LocalKind, MemberRef, Node, Op, Scalar, Shape, Step, Type,
+};
+use crate::source::Origin;
+use cuewire_runtime::internal::abi::WAIT_RECORD_BYTES;
+use cuewire_runtime::internal::manifest::MemberKind;
+use std::collections::{BTreeMap, BTreeSet};
+
+impl Checker<'_> {
+    /// Readies the body being checked for its waits. It must be at its very start.
+    pub(super) fn allow_waits(&mut self, origin: Origin) {
+        let record = self.out.types.intern(Shape::Array { item: Type::LONG, count: WAIT_RECORD_BYTES / 8 });
+        let (record, resume_point) =
+            (self.hidden_var("timer", record, origin), self.hidden_var("resume point", Type::INT, origin));
+        let start = self.body.new_block();
+        self.body.leave(Exit::Switch { value: resume_point.clone(), cases: Vec::new(), otherwise: start }, start);
+        self.body.waiting = Some(Waiting { record, resume_point });
+    }
+
+    pub(super) fn wait(&mut self, clock: Clock, amount: DataId, origin: Origin) {
+        let amount = self.value_of(amount, Some(if clock == Clock::Frames { Type::INT } else { Type::DOUBLE }));
+        let Some(Waiting { record, resume_point }) = self.body.waiting.clone() else {
+            let (code, message) = match self.body.context {
+                Context::Handler => ("not_supported", "`wait` is not supported yet outside `on Start` and tests"),
+                _ => ("cannot_wait", "a function or query finishes at once, so it cannot wait"),
+            };
+            self.report.error(code, origin, message);
+            return;
+        };
+        let (amount, after) = (self.snapshot(amount), self.body.new_block());
+        let is_positive = Expr::new(
+            Op::Compare(Compare::Greater),
+            vec![amount.clone(), self.zero(amount.ty, origin)],
+            Type::BOOL,
+            origin,
+        );
+        self.body.continue_if(is_positive, after);
+        let number = self.body.add_resume_point(after);
+        self.assign(resume_point, Expr::scalar(Scalar::Int(number), origin), origin);
+        self.emit(Action::Sleep, vec![record.wrapped(Op::Place), amount], origin);
+        self.body.leave(Exit::Return(None), after);
+    }
+
+    /// Moves the locals that live across a wait into the instance.
+    pub(super) fn keep_across_waits(&mut self, function: &mut Function) {
+        let mut kept = BTreeMap::new();
+        for local in live_at_entry(function) {
+            let (name, ty) = (&function.locals[local as usize].name, function.locals[local as usize].ty);
+            kept.insert(local, self.hidden_var(if name.is_empty() { "loop state" } else { name }, ty, function.origin));
+        }
+        let relocate = |node: &mut Expr| match node.kind {
+            Op::Local(local) if kept.contains_key(&local.0) => node.kind = kept[&local.0].kind.clone(),
+            _ => {}
+        };
+        function.inputs_mut().for_each(|input| input.visit_mut(&mut |node| relocate(node)));
+        for block in &mut function.blocks {
+            let with_copy = |step: Step| {
+                let copy = step.result.and_then(|local| {
+                    let args = vec![
+                        kept.get(&local.0)?.clone().wrapped(Op::Place),
+                        Expr::leaf(Op::Local(local), step.ty, step.origin),
+                    ];
+                    Some(Step { node: Node::new(Action::Assign, args, Type::NOTHING, step.origin), result: None })
+                });
+                std::iter::once(step).chain(copy)
+            };
+            block.steps = std::mem::take(&mut block.steps).into_iter().flat_map(with_copy).collect();
+        }
+    }
+
+    fn hidden_var(&mut self, name: &str, ty: Type, origin: Origin) -> Expr {
+        let script = self.body.script.unwrap_or_default();
+        let members = &mut self.out.scripts[script as usize].members;
+        members.push(Stored {
+            name: name.into(),
+            origin,
+            ty,
+            kind: MemberKind::Waiting,
+            initial: Expr::leaf(Op::Zero, ty, origin),
+        });
+        Expr::leaf(Op::Var(MemberRef { script, part: 0, index: members.len() as u32 - 1 }), ty, origin)
+    }
+}
+
+/// The locals that can be read before they are assigned. Only a path from a resume point can do that.
+fn live_at_entry(function: &Function) -> BTreeSet<u32> {
+    let effects: Vec<(BTreeSet<u32>, BTreeSet<u32>)> = function.blocks.iter().map(reads_and_assignments).collect();
+    let mut predecessors = vec![Vec::new(); function.blocks.len()];
+    for (index, block) in function.blocks.iter().enumerate() {
+        block.exit.targets().into_iter().for_each(|BlockId(target)| predecessors[target as usize].push(index));
+    }
+    let mut pending: Vec<(usize, u32)> = effects
+        .iter()
+        .enumerate()
+        .flat_map(|(block, (reads, _))| reads.iter().map(move |&local| (block, local)))
+        .collect();
+    let mut live = vec![BTreeSet::new(); function.blocks.len()];
+    while let Some((block, local)) = pending.pop() {
+        if live[block].insert(local) {
+            pending.extend(
+                predecessors[block]
+                    .iter()
+                    .filter(|&&before| !effects[before].1.contains(&local))
+                    .map(|&before| (before, local)),
+            );
+        }
+    }
+    let is_own = |local: &u32| matches!(function.locals[*local as usize].kind, LocalKind::Var | LocalKind::Fixed);
+    live.swap_remove(0).into_iter().filter(is_own).collect()
+}
+
+/// The locals that a block reads before assigning them, and those that it assigns whole.
+fn reads_and_assignments(block: &Block) -> (BTreeSet<u32>, BTreeSet<u32>) {
+    let (mut reads, mut assigned) = (BTreeSet::new(), BTreeSet::new());
+    let mut read = |input: &Expr, assigned: &BTreeSet<u32>| {
+        input.visit(&mut |node| match node.kind {
+            Op::Local(local) if !assigned.contains(&local.0) => _ = reads.insert(local.0),
+            _ => {}
+        });
+    };
+    for step in &block.steps {
+        let target = match (&step.kind, step.args.first().and_then(|place| place.args.first())) {
+            (Action::Assign, Some(&Expr { kind: Op::Local(local), .. })) => Some(local),
+            _ => None,
+        };
+        step.args[usize::from(target.is_some())..].iter().for_each(|input| read(input, &assigned));
+        assigned.extend(target.or(step.result).map(|local| local.0));
+    }
+    block.exit.input().into_iter().for_each(|input| read(input, &assigned));
+    (reads, assigned)
+}
