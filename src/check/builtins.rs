@@ -62,28 +62,35 @@ const BUILT_INS: [(&str, &[&str], Rule); 38] = [
 ];
 
 impl Checker<'_> {
-    pub(super) fn built_in(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Expr {
+    pub(super) fn built_in(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Loose {
         let Some(&(_, params, rule)) = BUILT_INS.iter().find(|(built_in, ..)| *built_in == name.text) else {
             self.unknown_name(name, Wanted::Callable, &BUILT_INS.map(|(built_in, ..)| built_in));
             self.check_loosely(args);
-            return poison(origin);
+            return poison(origin).into();
         };
         let params = if name.text == "assert" && args.len() < 2 { &params[..1] } else { params };
-        let Some((inputs, order)) = self.built_in_arguments(name, args, params, origin) else { return poison(origin) };
+        let Some((inputs, order)) = self.built_in_arguments(name, args, params, origin) else {
+            return poison(origin).into();
+        };
         let (kind, args, ty) = match rule {
             Rule::Numbers(built_in) | Rule::Decimals(built_in) => {
-                let args = self.numbers(name, &inputs, matches!(rule, Rule::Decimals(_)));
+                let values: Vec<Loose> = inputs.iter().map(|input| self.loose(*input)).collect();
+                let needs_decimals = matches!(rule, Rule::Decimals(_));
+                let is_untyped = !needs_decimals && values.iter().all(Loose::is_untyped_number);
+                let is_rounded = values.iter().any(Loose::is_rounded);
+                let args = self.numbers(name, values, needs_decimals, is_untyped);
                 let ty = args[0].ty;
-                (Op::Builtin(built_in), args, ty)
+                let result = self.fold(Expr::new(Op::Builtin(built_in), args, ty, origin).in_order(order));
+                return if is_untyped { Loose::untyped(result, is_rounded) } else { result.into() };
             }
             Rule::Vectors(built_in, ty) => (Op::Builtin(built_in), self.all_as(&inputs, Type::VEC3), ty),
-            Rule::ConvertTo(ty) => return self.conversion(inputs[0], ty, origin),
+            Rule::ConvertTo(ty) => return self.conversion(inputs[0], ty, origin).into(),
             Rule::Special => self.special(name, &inputs),
         };
         if matches!(kind, Op::Effect(_)) && !self.may_change(&format!("call the function `{}`", name.text), origin) {
-            return poison(origin);
+            return poison(origin).into();
         }
-        self.fold(Expr::new(kind, args, ty, origin).in_order(order))
+        self.fold(Expr::new(kind, args, ty, origin).in_order(order)).into()
     }
 
     fn all_as(&mut self, inputs: &[DataId], ty: Type) -> Vec<Expr> {
@@ -121,8 +128,7 @@ impl Checker<'_> {
         if self.is_text(&value) { self.settle(value) } else { self.coerce(value, ty) }
     }
 
-    fn numbers(&mut self, name: &Word, inputs: &[DataId], needs_decimals: bool) -> Vec<Expr> {
-        let values: Vec<Loose> = inputs.iter().map(|input| self.loose(*input)).collect();
+    fn numbers(&mut self, name: &Word, values: Vec<Loose>, needs_decimals: bool, is_untyped: bool) -> Vec<Expr> {
         if name.text == "lerp" && values[0].ty() == Some(Type::VEC3) {
             return values
                 .into_iter()
@@ -132,7 +138,11 @@ impl Checker<'_> {
         }
         let least = if needs_decimals { Number::Decimal } else { Number::Whole };
         let ty = match values.iter().find(|value| value.number().is_none()) {
-            None => values.iter().filter_map(Loose::number).fold(least, Number::join).ty(),
+            None => match values.iter().filter_map(Loose::number).fold(least, Number::join) {
+                Number::Whole if is_untyped => Type::LONG,
+                Number::Decimal if is_untyped => Type::DOUBLE,
+                number => number.ty(),
+            },
             Some(odd) if odd.is_unknown() => Type::UNKNOWN,
             Some(odd) => {
                 let message = format!("`{}` takes numbers, but this is {}", name.text, self.describe_value(odd));

@@ -2,6 +2,7 @@
 
 use super::body::Context;
 use super::declarations::{Decl, Param};
+use super::loose::Loose;
 use super::members::Owner;
 use super::names::{ItemId, Wanted};
 use super::{Checker, poison};
@@ -10,9 +11,9 @@ use crate::ir::{Action, Callee, Expr, Op, Type};
 use crate::source::Origin;
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Expr {
+    pub(super) fn call(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Loose {
         let Some(id) = self.find(&name.text, Wanted::Callable) else { return self.built_in(name, args, origin) };
-        match self.resolve(id) {
+        let value = match self.resolve(id) {
             Decl::Struct(ty, fields) => {
                 let optional = |field: &Param| Param {
                     default: Some(field.default.clone().unwrap_or(self.zero(field.ty, origin))),
@@ -33,7 +34,8 @@ impl Checker<'_> {
                 poison(origin)
             }
             _ => self.call_function(id, None, name, args, origin),
-        }
+        };
+        value.into()
     }
 
     /// A struct, or an event's fields, from arguments.

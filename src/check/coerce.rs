@@ -171,8 +171,9 @@ impl Checker<'_> {
             _ => return self.mismatch(&value, ty),
         };
         if count > layout.capacity || count < layout.capacity && !layout.is_list {
-            let holds = if layout.is_list { "holds at most" } else { "has exactly" };
-            let message = format!("`{}` {holds} {} items, but this has {count}", self.type_name(ty), layout.capacity);
+            let holds = if layout.is_list { "at most" } else { "exactly" };
+            let message =
+                format!("the length of `{}` is {holds} {}, but this has {count}", self.type_name(ty), layout.capacity);
             self.report.error("wrong_length", origin, message);
             return poison(origin);
         }

@@ -33,7 +33,7 @@ impl Checker<'_> {
             Data::Name(name) => self.named_value(name).form,
             Data::Member(base, name) => self.member(*base, name, origin).form,
             Data::Index(base, index) => Form::Typed(self.index(*base, *index, origin)),
-            Data::Call { receiver: None, name, args } => Form::Typed(self.call(name, args, origin)),
+            Data::Call { receiver: None, name, args } => self.call(name, args, origin).form,
             Data::Call { receiver: Some(receiver), name, args } => {
                 Form::Typed(self.method(*receiver, name, args, origin))
             }

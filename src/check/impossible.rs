@@ -97,6 +97,19 @@ fn contradiction(test: &Test<'_>, all: &[Test<'_>], types: &Types) -> Option<&'s
         }
         _ => false,
     };
+    if test.constant.is_some_and(|constant| !can_both_hold((test.compare, constant), (test.compare, constant))) {
+        return Some("no value passes this test");
+    }
+    let is_ruled_out = |position: usize| {
+        let variant = Scalar::Int(position as i32);
+        let fails = |other: &Test<'_>| {
+            other.constant.is_some_and(|constant| !arithmetic::compare(other.compare, variant, constant))
+        };
+        all.iter().any(|other| other.left.is_same_as(test.left) && fails(other))
+    };
+    if types.variants(test.left.ty).is_some_and(|variants| (0..variants.len()).all(is_ruled_out)) {
+        return Some("it rules out every variant");
+    }
     all.iter().any(clashes).then_some("two of its conditions cannot both be true")
 }
 

@@ -33,6 +33,7 @@ impl Checker<'_> {
         let unit_step = step.as_scalar().and_then(Scalar::as_whole).filter(|step| step.abs_diff(0) == 1);
 
         let (pass, advance, after) = (self.body.new_block(), self.body.new_block(), self.body.new_block());
+        self.warn_if_backwards(range, &from, &to);
         self.assign(counter.clone(), from, origin);
         let has_first = self.by_direction(&step, |towards| compare(towards(before_end), &counter, &to));
         self.body.leave(Exit::Branch { condition: has_first, then: pass, otherwise: after }, pass);
@@ -108,6 +109,18 @@ impl Checker<'_> {
                 innermost.next_pass
             })),
             None => _ = self.report.error("outside_loop", origin, format!("`{keyword}` works only inside a loop")),
+        }
+    }
+
+    fn warn_if_backwards(&mut self, range: &Range, from: &Expr, to: &Expr) {
+        let [first, last] = [from, to].map(|bound| bound.as_scalar().and_then(Scalar::as_whole));
+        if range.step.is_none() && first.zip(last).is_some_and(|(first, last)| first > last) {
+            let warning = self.report.warning(
+                "empty_range",
+                from.origin.to(to.origin),
+                "this range is empty, so the loop never runs",
+            );
+            warning.help("to count down, add `step -1`");
         }
     }
 

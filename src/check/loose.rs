@@ -1,6 +1,6 @@
 //! Values that have no type yet: number and string literals, arrays of them, and choices between them.
 
-use crate::ir::{Expr, Type};
+use crate::ir::{Expr, Scalar, Type};
 use crate::source::Origin;
 use std::rc::Rc;
 
@@ -76,6 +76,24 @@ pub(super) fn widens(from: Type, to: Type) -> bool {
 impl Loose {
     pub fn ty(&self) -> Option<Type> {
         if let Form::Typed(expr) = &self.form { Some(expr.ty) } else { None }
+    }
+
+    /// The result of working on untyped numbers in `long` or `double`, which has no type either.
+    pub fn untyped(result: Expr, is_rounded: bool) -> Loose {
+        let form = match result.as_scalar() {
+            Some(Scalar::Long(value)) => Form::Whole { value: value.into(), is_rounded },
+            Some(Scalar::Double(value)) => Form::Decimal(value),
+            _ => return result.into(),
+        };
+        Loose { form, origin: result.origin }
+    }
+
+    pub fn is_untyped_number(&self) -> bool {
+        matches!(self.form, Form::Whole { .. } | Form::Decimal(_))
+    }
+
+    pub fn is_rounded(&self) -> bool {
+        matches!(self.form, Form::Whole { is_rounded: true, .. })
     }
 
     pub fn is_unknown(&self) -> bool {

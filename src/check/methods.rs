@@ -78,7 +78,10 @@ impl Checker<'_> {
             let names: Vec<&str> = methods.iter().map(|(method, _)| *method).collect();
             let message = format!("`{}` has no method `{}`", self.type_name(base.ty), name.text);
             let help = match names[..] {
-                [] => format!("a function takes it as an argument: `{}(…)`", name.text),
+                [] => {
+                    "only strings, arrays and lists have methods; `\"{x}\"` makes text, and `length(v)` is a function"
+                        .into()
+                }
                 _ => format!("its methods are: {}", names.join(", ")),
             };
             self.report.error("unknown_method", name.origin, message).help(help).suggest(&name.text, names);

@@ -125,6 +125,9 @@ impl<'g> Checker<'g> {
                 ItemKind::Function(_) if wanted == Wanted::Value => {
                     error.help(format!("to call it, write `{text}(…)`"))
                 }
+                ItemKind::Script(_) if wanted == Wanted::Value => error.help(format!(
+                    "say which object it is on: `{text}(object).variable`, or `despawn {text} on object`"
+                )),
                 ItemKind::Enum(variants) if !variants.is_empty() => {
                     error.help(format!("its values look like `{text}.{}`", variants[0].text))
                 }
@@ -135,7 +138,9 @@ impl<'g> Checker<'g> {
         let help = (self.report.errors() < MAX_SUGGESTIONS).then(|| {
             let declared = scopes().flatten().filter(|(_, id)| wanted.accepts(&self.items[id.0].item.kind));
             let near = nearest(text, declared.map(|(name, _)| *name).chain(others.iter().copied()));
-            near.map(|near| format!("did you mean `{near}`?")).or_else(|| self.found_elsewhere(text, wanted))
+            self.variant_named(text, wanted)
+                .or(near.map(|near| format!("did you mean `{near}`?")))
+                .or_else(|| self.found_elsewhere(text, wanted))
         });
         let error = self.report.error("unknown_name", name.origin, format!("there is no {noun} named `{text}`"));
         error.label("not found");
@@ -176,9 +181,17 @@ impl<'g> Checker<'g> {
         FunctionId(self.out.functions.len() as u32 - 1)
     }
 
+    fn variant_named(&self, name: &str, wanted: Wanted) -> Option<String> {
+        let has_it = |item: &&Item| matches!(&item.kind, ItemKind::Enum(variants) if variants.iter().any(|variant| variant.text == name));
+        let item = self.graph.items.iter().find(has_it).filter(|_| wanted == Wanted::Value)?;
+        Some(format!("did you mean `{}.{name}`?", item.name.text))
+    }
+
     fn found_elsewhere(&self, name: &str, wanted: Wanted) -> Option<String> {
         let habits = [
             ("null", "none"),
+            ("Update", "Tick"),
+            ("Ready", "Start"),
             ("nil", "none"),
             ("this", "self"),
             ("Vector3", "vec3"),
@@ -189,11 +202,6 @@ impl<'g> Checker<'g> {
             return Some(format!("did you mean `{word}`?"));
         }
         self.items.iter().find_map(|declared| match (&declared.item.kind, declared.script) {
-            (ItemKind::Enum(variants), _)
-                if wanted == Wanted::Value && variants.iter().any(|variant| variant.text == name) =>
-            {
-                Some(format!("did you mean `{}.{name}`?", declared.item.name.text))
-            }
             (kind, Some(script)) if declared.item.name.text == name && wanted.accepts(kind) => {
                 Some(format!("the script `{}` has one, which is its own", self.out.scripts[script as usize].name))
             }

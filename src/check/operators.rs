@@ -48,7 +48,7 @@ impl Checker<'_> {
             Binary::And => Op::And,
             Binary::Or => Op::Or,
         };
-        let is_constant = |value: &Loose| matches!(value.form, Form::Whole { .. } | Form::Decimal(_));
+        let is_untyped = left.is_untyped_number() && right.is_untyped_number();
         let (left_ty, right_ty) = match operator {
             Binary::And | Binary::Or => (Type::BOOL, Type::BOOL),
             _ if left.is_unknown() || right.is_unknown() => return poison(origin).into(),
@@ -59,14 +59,12 @@ impl Checker<'_> {
             }
             _ => match self.operand_types(operator, &left, &right) {
                 None => return self.bad_operands(operator, &left, &right, origin).into(),
-                Some((Type::INT, _)) if is_constant(&left) && is_constant(&right) => (Type::LONG, Type::LONG),
-                Some(_) if is_constant(&left) && is_constant(&right) => (Type::DOUBLE, Type::DOUBLE),
+                Some((Type::INT, _)) if is_untyped => (Type::LONG, Type::LONG),
+                Some(_) if is_untyped => (Type::DOUBLE, Type::DOUBLE),
                 Some(types) => types,
             },
         };
-        let is_untyped = is_constant(&left) && is_constant(&right);
-        let was_rounded =
-            [&left, &right].iter().any(|value| matches!(value.form, Form::Whole { is_rounded: true, .. }));
+        let was_rounded = left.is_rounded() || right.is_rounded();
         let inputs = vec![self.coerce(left, left_ty), self.coerce(right, right_ty)];
         let divides = matches!(kind, Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder));
         if divides && inputs[1].as_scalar().and_then(Scalar::as_whole) == Some(0) {
@@ -80,14 +78,11 @@ impl Checker<'_> {
             _ => Type::BOOL,
         };
         let is_rounded = was_rounded || kind == Op::Arithmetic(Arithmetic::Divide) && leaves_remainder(&inputs);
-        let result = self.fold(Expr::new(kind, inputs, ty, origin));
-        match result.as_scalar() {
-            Some(Scalar::Long(value)) if is_untyped => {
-                Loose { form: Form::Whole { value: value.into(), is_rounded }, origin }
-            }
-            Some(Scalar::Double(value)) if is_untyped => Loose { form: Form::Decimal(value), origin },
-            _ => result.into(),
+        if is_untyped && wraps(&kind, &inputs) {
+            self.report.warning("constant_wraps", origin, "this does not fit in `long`, and wraps around");
         }
+        let result = self.fold(Expr::new(kind, inputs, ty, origin));
+        if is_untyped { Loose::untyped(result, is_rounded) } else { result.into() }
     }
 
     /// The types that an operator takes its two sides as, if it works on them.
@@ -154,4 +149,16 @@ fn leaves_remainder(inputs: &[Expr]) -> bool {
     let remainder =
         inputs.and_then(|inputs| arithmetic::apply(&Op::Arithmetic(Arithmetic::Remainder), &inputs, Type::LONG));
     remainder.and_then(Scalar::as_whole).is_some_and(|remainder| remainder != 0)
+}
+
+fn wraps(kind: &Op, inputs: &[Expr]) -> bool {
+    let [Some(Scalar::Long(a)), Some(Scalar::Long(b))] = [0, 1].map(|side| inputs[side].as_scalar()) else {
+        return false;
+    };
+    match kind {
+        Op::Arithmetic(Arithmetic::Add) => a.checked_add(b).is_none(),
+        Op::Arithmetic(Arithmetic::Subtract) => a.checked_sub(b).is_none(),
+        Op::Arithmetic(Arithmetic::Multiply) => a.checked_mul(b).is_none(),
+        _ => false,
+    }
 }

@@ -131,6 +131,16 @@ impl Checker<'_> {
     }
 
     fn event_field(&mut self, payload: Expr, event: &Word, field: &Word, alias: &Word) -> Expr {
+        let is_type =
+            |name: &str| ["bool", "int", "long", "float", "double", "vec3", "object", "string"].contains(&name);
+        if alias.text != field.text && (is_type(&alias.text) || self.find(&alias.text, Wanted::Type).is_some()) {
+            let warning = self.report.warning(
+                "renamed_to_type",
+                alias.origin,
+                format!("this renames the field `{}` to `{}`", field.text, alias.text),
+            );
+            warning.help(format!("a handler names fields without their types: `({})`", field.text));
+        }
         let hidden = self.find(&alias.text, Wanted::Value).map(|id| self.items[id.0].item);
         if let Some(hidden) = hidden.filter(|item| matches!(item.kind, ItemKind::Var { .. } | ItemKind::Param(_))) {
             let message =

@@ -63,10 +63,10 @@ impl Checker<'_> {
     }
 
     fn block(&mut self, statements: &[FlowId]) {
-        let mut last_reached = None;
+        let (mut last_reached, errors) = (None, self.report.errors());
         for &id in statements {
             let (node, is_reached) = (&self.graph[id], self.body.is_reached());
-            if let (false, Some(last)) = (is_reached, last_reached) {
+            if let (false, Some(last)) = (is_reached || self.report.errors() > errors, last_reached) {
                 self.report
                     .warning("unreachable_code", node.origin, "this code can never run")
                     .note(last, "nothing gets past this");

@@ -47,9 +47,11 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
         let capture =
             Arc::new(Capture { console: console.clone(), printed: Mutex::default(), faults: Mutex::default() });
         let mut headless = Headless::new(&program, play.settings(), capture.clone())?;
-        headless.spawn_on_main(script)?;
+        let test = headless.spawn_on_main(script)?;
         let summary = headless.play()?;
-        if summary.counts.faults == 0 && !summary.gave_up {
+        let mut is_unfinished = summary.frames == 0;
+        headless.world.for_each_wait(|wait| is_unfinished |= wait.instance == test);
+        if summary.counts.faults == 0 && !summary.gave_up && !is_unfinished {
             passed += 1;
             console.write(&format!("test {title} ... ok\n"));
             continue;
@@ -60,6 +62,8 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
         lock(&capture.faults).iter().for_each(|fault| console.note(fault));
         if summary.gave_up {
             console.error("gave_up", &super::run::gave_up(&headless));
+        } else if is_unfinished {
+            console.error("unfinished", &format!("the test had not reached its end after {} frames", summary.frames));
         }
     }
     if passed + failed == 0 {

@@ -1,7 +1,7 @@
 //! Lowering data nodes. A scalar becomes a register, and an aggregate its address.
 
 use super::lowering::{Home, Lowering, register_type, service};
-use crate::ir::{Compare, Expr, FREE_BYTES, LocalId, Node, Op, Scalar, Shape, Type, cost_of};
+use crate::ir::{Compare, Expr, LocalId, Node, Op, Rate, Scalar, Shape, Type};
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32X4, F64, I8, I32, I64};
@@ -215,8 +215,8 @@ impl Lowering<'_> {
                 let room = self.types().is_aggregate(ty).then(|| self.scratch_for(expr));
                 self.call(*callee, inputs, room, expr.origin).or(room).unwrap_or(self.context)
             }
-            (Op::Metered, &[value]) => {
-                let cost = self.cost_of_value(value, ty);
+            (Op::Metered(rate), &[value]) => {
+                let cost = self.cost_of_value(value, ty, *rate);
                 self.spend(cost, expr.origin);
                 value
             }
@@ -252,17 +252,17 @@ impl Lowering<'_> {
         })
     }
 
-    /// `cost_of` the bytes that an aggregate has in use.
-    fn cost_of_value(&mut self, value: Value, ty: Type) -> Value {
+    /// What the bytes that an aggregate has in use cost.
+    fn cost_of_value(&mut self, value: Value, ty: Type, rate: Rate) -> Value {
         let stride = match self.types()[ty].shape {
             Shape::Text { .. } => 1,
             Shape::List { item, .. } => self.types()[item].size,
-            _ => return self.long(cost_of(self.types()[ty].size.into()) as i64),
+            _ => return self.long(rate.cost(self.types()[ty].size) as i64),
         };
         let (free, len) = (self.long(0), self.stored_length(value));
         let bytes = self.address_of_item(free, len, stride);
-        let is_large = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, bytes, FREE_BYTES as i64);
-        let cost = self.b.ins().ushr_imm_u(bytes, i64::from(FREE_BYTES.ilog2()));
+        let is_large = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, bytes, i64::from(rate.free));
+        let cost = self.b.ins().ushr_imm_u(bytes, i64::from(rate.per_unit.ilog2()));
         self.b.ins().select(is_large, cost, free)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::lowering::{Home, Lowering, service};
 use super::memory::ANY_ADDRESS;
-use crate::ir::{Action, Compare, Expr, Function, LocalId, Op, Step, Type, cost_of};
+use crate::ir::{Action, Compare, Expr, Function, LocalId, Op, Rate, Step, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -63,7 +63,7 @@ impl Lowering<'_> {
         }
         self.jump(after, &[at]);
         self.enter(missing);
-        if let cost @ 1.. = cost_of(self.types()[step.ty].size.into()) {
+        if let cost @ 1.. = Rate::COPY.cost(self.types()[step.ty].size) {
             let cost = self.long(cost as i64);
             self.spend(cost, step.origin);
         }

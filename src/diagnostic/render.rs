@@ -67,7 +67,8 @@ pub(crate) fn fault_json(fault: &Fault<'_>, frame: i32) -> String {
 type Mark<'a> = (AnnotationKind, Origin, &'a str);
 
 fn draw(group: Group<'_>, colour: bool) -> String {
-    if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    let text = if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group]);
+    text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
 }
 
 /// Only the marked lines are handed to the renderer, so that its work does not grow with the file.

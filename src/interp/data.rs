@@ -2,7 +2,7 @@
 
 use super::world::Address;
 use super::{Activation, Outcome, Value, arithmetic, with_room_to_recurse};
-use crate::ir::{Compare, Expr, Node, Op, Scalar, Shape, Type, cost_of};
+use crate::ir::{Compare, Expr, Node, Op, Scalar, Shape, Type};
 use crate::source::Origin;
 use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::abi::INSTANCE_SELF;
@@ -206,8 +206,8 @@ impl Activation<'_> {
                 self.call(*callee, inputs, result, origin)?;
                 return Ok(self.load(result, ty));
             }
-            (Op::Metered, &[value]) => {
-                self.spend(cost_of(self.bytes_in_use(ty, value.address()).into()), origin)?;
+            (Op::Metered(rate), &[value]) => {
+                self.spend(rate.cost(self.bytes_in_use(ty, value.address())), origin)?;
                 return Ok(value);
             }
             (op, _) => {

@@ -2,7 +2,7 @@
 
 use super::world::Address;
 use super::{Activation, Outcome, Value};
-use crate::ir::{Action, Exit, Expr, Op, Scalar, Step, cost_of};
+use crate::ir::{Action, Exit, Expr, Op, Rate, Scalar, Step};
 use crate::source::Origin;
 use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::abi::ANY_SCRIPT;
@@ -124,7 +124,7 @@ impl Activation<'_> {
         });
         self.locals[alias] = found.unwrap_or(self.world.stack().plus(self.frame + self.function.locals[alias].offset));
         if found.is_none() {
-            self.spend(cost_of(self.program.types()[step.ty].size.into()), step.origin)?;
+            self.spend(Rate::COPY.cost(self.program.types()[step.ty].size), step.origin)?;
             self.store(self.locals[alias], step.ty, self.zero(step.ty));
         }
         Ok(())

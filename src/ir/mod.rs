@@ -160,12 +160,22 @@ pub(crate) enum Exit {
     Return(Option<Expr>),
 }
 
-/// The budget that copying, filling or searching this many bytes costs.
-pub(crate) fn cost_of(bytes: u64) -> u64 {
-    if bytes > FREE_BYTES { bytes / FREE_BYTES } else { 0 }
+/// What work on a value costs: nothing up to `free` bytes, and past that a unit for every `per_unit`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rate {
+    pub free: u32,
+    pub per_unit: u32,
 }
 
-pub(crate) const FREE_BYTES: u64 = 1024;
+impl Rate {
+    pub const COPY: Rate = Rate { free: 1024, per_unit: 1024 };
+    /// Turning a number into text takes far longer than copying it.
+    pub const PRINT: Rate = Rate { free: 64, per_unit: 4 };
+
+    pub fn cost(self, bytes: u32) -> u64 {
+        if bytes > self.free { (bytes / self.per_unit).into() } else { 0 }
+    }
+}
 
 impl Program {
     pub fn types(&self) -> &Types {

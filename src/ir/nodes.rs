@@ -1,6 +1,6 @@
 //! Data nodes and flow nodes. Each lists its inputs in `args`; the comments give them in that order.
 
-use super::{Arithmetic, Compare, Function, FunctionId, Hazard, LocalId, Scalar, Type, Types};
+use super::{Arithmetic, Compare, Function, FunctionId, Hazard, LocalId, Rate, Scalar, Type, Types};
 use crate::source::Origin;
 use std::sync::Arc;
 
@@ -75,8 +75,8 @@ pub(crate) enum Op {
     Call(Callee),
     /// Object, and a value that is read with the first instance of this script on it as the running one.
     Remote(u32),
-    /// An aggregate that is about to be copied or searched: its bytes in use cost budget.
-    Metered,
+    /// An aggregate that is about to be copied, searched or printed: its bytes in use cost budget.
+    Metered(Rate),
     /// A variable or a field of one, to be changed in place.
     Place,
     /// A flow node that is still inside an expression. The checker moves each one out.
@@ -275,7 +275,7 @@ impl Expr {
             Op::Convert => self.narrows_text(types).then_some(Hazard::Faults),
             Op::Index | Op::Text(_) | Op::Remote(_) => Some(Hazard::Faults),
             Op::Child => Some(Hazard::CallsHost),
-            Op::Metered => Some(Hazard::Spends),
+            Op::Metered(_) => Some(Hazard::Spends),
             Op::Call(callee) => {
                 functions[callee.function.0 as usize].facts.hazard.or(callee.remote.map(|_| Hazard::Faults))
             }

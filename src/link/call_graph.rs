@@ -1,7 +1,7 @@
 //! What follows from who calls whom: recursion, frame sizes, what can spend budget, and their limits.
 
 use crate::diagnostic::Report;
-use crate::ir::{Action, Expr, Facts, Function, Hazard, Op, Program, Step, Types, cost_of};
+use crate::ir::{Action, Expr, Facts, Function, Hazard, Op, Program, Rate, Step, Types};
 use crate::limits::{MAX_CALL_DEPTH, MAX_UNCOUNTED_WORK};
 use cuewire_runtime::internal::abi::STACK_BYTES;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -85,11 +85,11 @@ fn frame_bytes(function: &Function, types: &Types) -> u64 {
 
 fn spends_itself(function: &Function, types: &Types) -> bool {
     let spends = |step: &Step| match step.kind {
-        Action::Bind => cost_of(types[step.ty].size.into()) > 0,
+        Action::Bind => Rate::COPY.cost(types[step.ty].size) > 0,
         ref action => matches!(action, Action::Spend(_)),
     };
     function.steps().any(spends)
-        || function.input_groups().flatten().any(|input| input.any(&|node| node.kind == Op::Metered))
+        || function.input_groups().flatten().any(|input| input.any(&|node| matches!(node.kind, Op::Metered(_))))
 }
 
 /// Only a query's matters, and of the actions only these can be in a query and be noticed.

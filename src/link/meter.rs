@@ -1,6 +1,6 @@
 //! Charging the budget for large values, in the IR, so that every back end stops at the same point.
 
-use crate::ir::{Action, Exit, Expr, FREE_BYTES, Node, Op, Program, Step, Type, Types, cost_of};
+use crate::ir::{Action, Exit, Expr, Node, Op, Program, Rate, Step, Type, Types};
 use cuewire_runtime::internal::manifest::Manifest;
 
 pub(super) fn meter(program: &mut Program) {
@@ -21,8 +21,18 @@ pub(super) fn meter(program: &mut Program) {
 }
 
 fn charge_for(value: &mut Expr, types: &Types) {
-    if u64::from(types[value.ty].size) > FREE_BYTES && value.kind != Op::Place {
-        *value = value.take().wrapped(Op::Metered);
+    charge_at(Rate::COPY, value, types);
+}
+
+fn charge_at(rate: Rate, value: &mut Expr, types: &Types) {
+    if types[value.ty].size > rate.free && value.kind != Op::Place {
+        *value = value.take().wrapped(Op::Metered(rate));
+    }
+}
+
+fn charge_for_printing(parts: &mut [Expr], types: &Types) {
+    for part in parts {
+        charge_at(if types.text_capacity(part.ty).is_some() { Rate::COPY } else { Rate::PRINT }, part, types);
     }
 }
 
@@ -30,6 +40,7 @@ fn charge_for(value: &mut Expr, types: &Types) {
 fn meter_inputs(node: &mut Expr, types: &Types) {
     let only_looks = match node.kind {
         Op::Field(_) | Op::Index | Op::Length | Op::Choice | Op::Call(_) | Op::Remote(_) | Op::Place => true,
+        Op::Text(_) => return charge_for_printing(&mut node.args, types),
         Op::Convert => node.ty != Type::NAME && !node.narrows_text(types),
         _ => false,
     };
@@ -46,20 +57,25 @@ fn meter_step(mut step: Step, manifest: &Manifest) -> [Option<Step>; 2] {
     let (types, origin) = (&manifest.types, step.origin);
     let new =
         |action: Action, args: Vec<Expr>| Step { node: Node::new(action, args, Type::NOTHING, origin), result: None };
-    let spend =
-        |bytes: u64| Some(cost_of(bytes)).filter(|&cost| cost > 0).map(|cost| new(Action::Spend(cost), Vec::new()));
+    let spend = |bytes: u32| {
+        Some(Rate::COPY.cost(bytes)).filter(|&cost| cost > 0).map(|cost| new(Action::Spend(cost), Vec::new()))
+    };
     let before = match (&step.kind, step.args.get(1).map(|value| &value.kind)) {
         (Action::Assign, Some(Op::Repeat(count))) => {
-            let filled = u64::from(*count) * u64::from(types[step.args[1].args[0].ty].size);
+            let filled = count * types[step.args[1].args[0].ty].size;
             return [spend(filled), Some(step)];
         }
-        (Action::Fill, _) => spend(types[step.args[0].ty].size.into()),
-        (Action::Pop, _) => spend(types[step.ty].size.into()),
-        (Action::Spawn { script, .. }, _) => spend(manifest.scripts[*script as usize].size.into()),
+        (Action::Print(_), _) => {
+            charge_for_printing(&mut step.args, types);
+            return [None, Some(step)];
+        }
+        (Action::Fill, _) => spend(types[step.args[0].ty].size),
+        (Action::Pop, _) => spend(types[step.ty].size),
+        (Action::Spawn { script, .. }, _) => spend(manifest.scripts[*script as usize].size),
         (Action::RemoveAt, _) => {
             let mut list = step.args[0].args[0].clone();
             charge_for(&mut list, types);
-            (list.kind == Op::Metered).then(|| new(Action::Evaluate, vec![list]))
+            matches!(list.kind, Op::Metered(_)).then(|| new(Action::Evaluate, vec![list]))
         }
         _ => None,
     };

@@ -26,7 +26,7 @@ impl Parser<'_> {
     /// A declaration of any kind; the checker says whether it belongs where it is.
     pub(super) fn item(&mut self, outer_indent: Option<u32>) -> Option<Item> {
         let (start, doc) = (self.at, self.token(0).doc.as_deref().unwrap_or_default().to_owned());
-        self.declared = None;
+        (self.declared, self.indent) = (None, self.token(0).indent);
         match self.nested(Self::declaration).and_then(|item| self.end_of("declaration").map(|()| item)) {
             Ok((name, kind)) => Some(Item { name, doc, kind }),
             Err(Reported) => {
@@ -106,7 +106,7 @@ impl Parser<'_> {
 
     /// Whether this looks like the rest of a body that an error cut short.
     fn is_leftover(&self, spelling: &str) -> bool {
-        !self.braces_balance && (spelling == "}" || self.token(0).indent > 0)
+        self.unclosed_braces != 0 && (spelling == "}" || self.token(0).indent > 0)
     }
 
     pub(super) fn variable(&mut self) -> Parsed<Variable> {
@@ -148,15 +148,15 @@ impl Parser<'_> {
     }
 
     fn members(&mut self) -> Parsed<Vec<Item>> {
-        let (open, indent) = (self.here(), self.token(0).indent);
+        let (open, indent) = (self.here(), self.indent);
         self.expect("{")?;
         let mut members = Vec::new();
-        while !self.eat("}") {
+        while !self.closes(open, indent) {
             let is_outside = self.at_declaration() && self.token(0).starts_line && self.token(0).indent <= indent;
             let is_top_level = matches!(self.spelling(0), "script" | "test" | "struct" | "enum");
             let was_indented = members.last().is_some_and(|_| self.token(0).indent == indent);
             if self.at_end()
-                || !self.braces_balance && is_outside && (is_top_level || was_indented && self.spelling(0) != "on")
+                || self.unclosed_braces != 0 && is_outside && (is_top_level || was_indented && self.spelling(0) != "on")
             {
                 self.unclosed(open);
                 break;

@@ -157,7 +157,15 @@ impl<'a> Lexer<'a> {
             let Some(path) = self.plain_string() else { return Kind::Invalid };
             path
         } else {
-            self.eat_while(unicode_ident::is_xid_continue).into()
+            let path = self.eat_while(unicode_ident::is_xid_continue);
+            if self.rest().strip_prefix(['/', '-']).is_some_and(|rest| rest.starts_with(unicode_ident::is_xid_continue))
+            {
+                let whole =
+                    [path, self.eat_while(|next| unicode_ident::is_xid_continue(next) || "/-".contains(next))].concat();
+                self.error(start, "this path needs quotes").map(|error| error.help(format!("write `@\"{whole}\"`")));
+                return Kind::Invalid;
+            }
+            path.into()
         };
         if path.is_empty() {
             let help = "write `@gate` or `@\"level/big gate\"`; for no object, write `none`";

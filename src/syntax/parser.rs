@@ -31,7 +31,10 @@ pub(super) struct Parser<'a> {
     pub failed_recently: bool,
     /// The name that the statement or declaration being parsed declares, as soon as it is known.
     pub declared: Option<Word>,
-    pub braces_balance: bool,
+    /// How many more `{` than `}` the file has, less those reported. Unless that is 0, indentation is a guide.
+    pub unclosed_braces: isize,
+    /// The indentation of the statement or declaration being parsed, which its closing `}` should have too.
+    pub indent: u32,
 }
 
 impl<'a> Parser<'a> {
@@ -48,10 +51,11 @@ impl<'a> Parser<'a> {
             waits: 0,
             failed_recently: false,
             declared: None,
-            braces_balance: false,
+            unclosed_braces: 0,
+            indent: 0,
         };
         let count = |brace: &str| (0..parser.tokens.len()).filter(|&ahead| parser.spelling(ahead) == brace).count();
-        parser.braces_balance = count("{") == count("}");
+        parser.unclosed_braces = count("{") as isize - count("}") as isize;
         parser
     }
 
@@ -224,10 +228,23 @@ impl<'a> Parser<'a> {
         let end = self.since(Origin::default()).end;
         let origin =
             if token.starts_line && self.at > 0 { Origin { start: end, end, ..token.origin } } else { token.origin };
+        let before =
+            self.at.checked_sub(1).map_or("", |at| &self.text[self.tokens[at].origin.start as usize..end as usize]);
         let error = self.error("syntax", origin, format!("expected {what}, found {found}"));
         match spelling {
+            "&&" | "||" if token.starts_line => {
+                error.help(format!("to go on to the next line, end this one with `{spelling}`"))
+            }
             _ if token.starts_line => error,
             "=" if what == "`{`" => error.help("to compare, write `==`"),
+            _ if before == "not" => error.help("write `!`"),
+            "on" if what.ends_with("statement") => {
+                error.help("an event goes `to` an object; a script is spawned `on` one")
+            }
+            "if" if what == "`{`" => error.help("a handler's condition is written with `where`"),
+            ":" if what == "`{`" => error.help("a result's type follows `->`"),
+            "." if what == "a value" => error.help("a number starts with a digit: `0.5`"),
+            "(" if before == "for" => error.help("write `for i in 0..3 { … }` or `for item in items { … }`"),
             "++" => error.help("to add one, write `+= 1`"),
             "and" => error.help("write `&&`"),
             "or" => error.help("write `||`"),
@@ -266,12 +283,13 @@ impl<'a> Parser<'a> {
             let (is_past, is_dedented) =
                 (self.at > start && self.at >= failed_at, token.starts_line && token.indent <= indent);
             let goes_on = matches!(spelling, ")" | "]" | "{" | "}" | "else" | "where");
-            let is_unclosed = !self.braces_balance && (self.at_declaration() || is_indented && token.indent < indent);
+            let is_unclosed =
+                self.unclosed_braces != 0 && (self.at_declaration() || is_indented && token.indent < indent);
             let closes_this = is_indented && token.starts_line && token.indent >= indent;
             let ends = match spelling {
                 _ if self.at > start && is_dedented && (depth == 0 && !goes_on && is_past || is_unclosed) => true,
                 "}" => depth == 0 && !closes_this && self.at > start,
-                ";" => depth == 0 && is_past && !self.is_inside_square_brackets(start),
+                ";" => depth == 0 && is_past && !self.is_inside_brackets(start),
                 _ => false,
             };
             if ends {
@@ -286,13 +304,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The `;` of `[0; 8]` ends no statement.
-    fn is_inside_square_brackets(&self, start: usize) -> bool {
-        let before = self.tokens[start..self.at].iter().rev().take(64).filter(|token| token.kind == Kind::Symbol);
-        before
-            .map(|token| &self.text[token.origin.start as usize..token.origin.end as usize])
-            .find(|symbol| matches!(*symbol, "[" | "]"))
-            == Some("[")
+    /// The `;` of `[0; 8]` ends no statement, nor do those of a `for (…; …; …)` from another language.
+    fn is_inside_brackets(&self, start: usize) -> bool {
+        let text = |token: &Token| &self.text[token.origin.start as usize..token.origin.end as usize];
+        let mut before = self.tokens[start..self.at].iter().rev().take(64).map(text);
+        text(&self.tokens[start]) == "for" || before.find(|symbol| matches!(*symbol, "[" | "]")) == Some("[")
     }
 
     /// Reports a `{` that is still open here, unless an earlier error explains it.
@@ -302,5 +318,35 @@ impl<'a> Parser<'a> {
             self.error("syntax", open, "this `{` is never closed").note(here, "expected `}` before this");
         }
         self.failures += 1;
+        self.unclosed_braces -= self.unclosed_braces.signum();
+    }
+
+    /// Takes the `}` of a block that opened at `open`, or reports that it is missing. Says whether the block ends.
+    pub fn closes(&mut self, open: Origin, indent: u32) -> bool {
+        let (token, is_brace) = (self.token(0), self.spelling(0) == "}");
+        let (starts_line, here) = (token.starts_line, token.origin);
+        if self.unclosed_braces > 0 && starts_line && (is_brace && token.indent < indent || self.spelling(0) == "else")
+        {
+            self.unclosed(open);
+            return true;
+        }
+        // On one line, `{ … } }` has one too many if what follows is still indented inside.
+        let is_extra = if starts_line {
+            token.indent > indent
+        } else {
+            token.indent > indent
+                && self.token(1).indent >= indent
+                && self.token(1).starts_line
+                && (self.token(1).indent > indent || self.spelling(1) == "}")
+        };
+        if is_brace && self.unclosed_braces < 0 && is_extra {
+            if !self.failed_recently {
+                self.error("syntax", here, "this `}` is one too many");
+            }
+            self.unclosed_braces += 1;
+            self.advance();
+            return self.closes(open, indent);
+        }
+        self.eat("}")
     }
 }

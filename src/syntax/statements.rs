@@ -1,8 +1,11 @@
 //! Parsing statements into flow nodes.
 
 use super::parser::{Parsed, Parser, Reported};
+use crate::diagnostic::nearest;
 use crate::graph::{Arm, Binary, Clock, Compare, Data, DataId, Declaration, Flow, FlowId, Range};
 use crate::source::Origin;
+
+const CLOCKS: [&str; 2] = ["frames", "seconds"];
 
 impl Parser<'_> {
     pub(super) fn block(&mut self) -> Parsed<FlowId> {
@@ -23,19 +26,19 @@ impl Parser<'_> {
         mut element: impl FnMut(&mut Self) -> Parsed<T>,
         mut broken: impl FnMut(&mut Self, Origin) -> Option<T>,
     ) -> Parsed<Vec<T>> {
-        let (open, indent) = (self.here(), self.token(0).indent);
+        let (open, indent) = (self.here(), self.indent);
         self.expect("{")?;
         let (outer, mut elements) = (self.declared.take(), Vec::new());
-        while !self.eat("}") {
+        while !self.closes(open, indent) {
             let (start, origin) = (self.at, self.here());
             if self.eat(";") {
                 continue;
             }
-            if self.at_end() || self.at_declaration() && !self.braces_balance && self.token(0).indent <= indent {
+            if self.at_end() || self.at_declaration() && self.unclosed_braces != 0 && self.token(0).indent <= indent {
                 self.unclosed(open);
                 break;
             }
-            self.declared = None;
+            (self.declared, self.indent) = (None, self.token(0).indent);
             match self.nested(&mut element) {
                 Ok(parsed) => elements.push(parsed),
                 Err(Reported) => {
@@ -44,7 +47,7 @@ impl Parser<'_> {
                 }
             }
         }
-        self.declared = outer;
+        (self.declared, self.indent) = (outer, indent);
         Ok(elements)
     }
 
@@ -52,11 +55,21 @@ impl Parser<'_> {
         let (start, keyword) = (self.here(), self.spelling(0));
         let flow = match keyword {
             "{" => return self.block(),
-            "wait" if matches!(self.spelling(1), "frames" | "seconds") && self.spelling(2) == "(" => {
+            "wait" if CLOCKS.contains(&self.spelling(1)) && self.spelling(2) == "(" => {
                 let clock = if self.spelling(1) == "frames" { Clock::Frames } else { Clock::Seconds };
                 self.at += 3;
                 self.waits += 1;
                 Flow::Wait(clock, self.enclosed(")")?)
+            }
+            "wait"
+                if !matches!(self.spelling(1), "until" | "for" | "signal")
+                    && (!self.is_name(1)
+                        || nearest(self.spelling(1), CLOCKS).is_some()
+                        || CLOCKS.contains(&self.spelling(1))) =>
+            {
+                self.error("syntax", start, "`wait` needs to know what to wait for")
+                    .help("write `wait seconds(1.5)` or `wait frames(3)`");
+                return Err(Reported);
             }
             "wait" | "go" | "defer" => return Err(self.not_supported_yet()),
             "together" | "race" | "background" if self.spelling(1) == "{" => return Err(self.not_supported_yet()),
@@ -111,6 +124,12 @@ impl Parser<'_> {
     }
 
     fn declare(&mut self, kind: Declaration) -> Parsed<Flow> {
+        if self.spelling(0) == "mut" && self.is_name(1) {
+            self.error("syntax", self.here(), "there is no `mut`")
+                .help("a variable that changes is declared with `var`");
+            self.advance();
+            return self.declared_name().and(Err(Reported));
+        }
         Ok(Flow::Declare { kind, name: self.declared_name()?, variable: self.variable()? })
     }
 
@@ -165,6 +184,10 @@ impl Parser<'_> {
 
     fn assignment_or_call(&mut self) -> Parsed<Flow> {
         let (start, first) = (self.here(), self.spelling(0));
+        if matches!(first, "elif" | "elseif" | "elsif") && self.is_name(1) {
+            self.error("syntax", start, format!("there is no `{first}`")).help("write `else if`");
+            return Err(Reported);
+        }
         if first == "else"
             || Binary::ALL.iter().any(|(symbol, ..)| *symbol == first)
             || matches!(first, "." | "?" | "=" | ")" | "]")

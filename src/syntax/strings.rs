@@ -43,6 +43,10 @@ impl Lexer<'_> {
         }
     }
 
+    fn has_quote_ahead(&self, skip: usize) -> bool {
+        self.rest()[skip..].chars().find(|next| matches!(next, '"' | '\n')) == Some('"')
+    }
+
     fn closing_quote(&mut self, start: usize) -> bool {
         let closed = self.eat("\"");
         if !closed {
@@ -65,6 +69,9 @@ impl Lexer<'_> {
                 text.push('{');
             } else if self.eat("}}") {
                 text.push('}');
+            } else if self.rest().starts_with('}') && !self.has_quote_ahead(0) {
+                self.eat_while(|next| next != '\n');
+                return Some(text);
             } else if self.eat("}") {
                 self.error(start, "this `}` closes nothing")
                     .map(|error| error.help("write `}}` for a brace in a string"));
@@ -96,6 +103,13 @@ impl Lexer<'_> {
             lexer.error(start, message).map(|error| error.help(help));
             None
         };
+        if depth >= MAX_DEPTH {
+            return fail(
+                self,
+                &format!("strings are nested more than {MAX_DEPTH} levels deep"),
+                "split it up with `let`",
+            );
+        }
         loop {
             self.eat_while(|blank| blank == ' ' || blank == '\t');
             let (end_start, mut decimals) = (self.at, None);
@@ -119,9 +133,8 @@ impl Lexer<'_> {
             }
             let rest = self.rest();
             // A quote with no other after it on the line is the end of this string, not the start of another.
-            let is_open =
-                rest.starts_with('"') && rest[1..].chars().find(|next| matches!(next, '"' | '\n')) != Some('"');
-            if is_open || rest.is_empty() || rest.starts_with(['{', '\n']) || depth >= MAX_DEPTH {
+            let is_open = rest.starts_with('"') && !self.has_quote_ahead(1);
+            if is_open || rest.is_empty() || rest.starts_with(['{', '\n']) {
                 return fail(
                     self,
                     "this `{` is never closed",

@@ -1,0 +1,65 @@
+//! What the test suites share: running the command, and running a case.
+#![allow(dead_code)]
+
+pub mod case;
+pub mod world;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub const CUEWIRE: &str = env!("CARGO_BIN_EXE_cuewire");
+
+#[derive(Debug, PartialEq)]
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn run(command: &mut Command) -> Ran {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let status = output.status.code().unwrap_or_else(|| panic!("{command:?} was killed: {output:?}"));
+    Ran { status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+pub fn cuewire_in(folder: &Path, args: &[impl AsRef<OsStr>]) -> Ran {
+    run(Command::new(CUEWIRE).current_dir(folder).args(args).env_remove("CLICOLOR_FORCE"))
+}
+
+pub fn cuewire(args: &[&str]) -> Ran {
+    cuewire_in(root(), args)
+}
+
+/// Runs the command in a fresh folder in which `script.cw` has this source.
+pub fn cuewire_on(source: impl AsRef<[u8]>, args: &[&str]) -> Ran {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("script.cw"), source).unwrap();
+    cuewire_in(folder.path(), &[args, &["script.cw"]].concat())
+}
+
+/// The files under a folder of the project that have an extension. There must be some.
+pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(root().join(folder)).sort_by_file_name().into_iter();
+    let files = entries.map(|entry| entry.unwrap().into_path());
+    let files: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
+    assert!(!files.is_empty(), "no .{extension} files in {folder}");
+    files
+}
+
+/// Runs a script on the interpreter and the JIT, checks that they agree in everything, and gives the result.
+pub fn on_both_back_ends(source: &str, args: &[&str]) -> Ran {
+    let [interp, jit] =
+        ["interp", "jit"].map(|backend| cuewire_on(source, &[&["run", "--backend", backend], args].concat()));
+    assert!(interp.status != 1, "{}", interp.stderr);
+    for (number, (expected, got)) in interp.stdout.lines().zip(jit.stdout.lines()).enumerate() {
+        assert_eq!(expected, got, "the back ends differ on line {}", number + 1);
+    }
+    assert!(interp == jit, "the back ends differ:\n{}\n{}", interp.stderr, jit.stderr);
+    jit
+}

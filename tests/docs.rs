@@ -1,0 +1,35 @@
+//! The scripts in the README and the docs are cases too.
+
+mod common;
+
+use common::case::{ROUTES, failure};
+
+#[test]
+fn every_example_in_the_docs_does_what_it_says() {
+    let mut examples = 0;
+    for page in common::files_in("docs", "md").into_iter().chain([common::root().join("README.md")]) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for source in text.split("```cuewire\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+            examples += 1;
+            if source.contains("\ntest \"") {
+                let ran = common::cuewire_on(source, &["test"]);
+                assert_eq!(ran.status, 0, "{}:\n{source}\n{}", page.display(), ran.stderr);
+            } else {
+                ROUTES
+                    .into_iter()
+                    .for_each(|route| assert_eq!(failure(source, route), None, "{}:\n{source}", page.display()));
+            }
+        }
+    }
+    assert!(examples >= 9);
+}
+
+#[test]
+fn every_link_in_the_docs_leads_somewhere() {
+    for page in common::files_in("docs", "md").into_iter().chain([common::root().join("README.md")]) {
+        for link in std::fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let target = link.split([')', '#']).next().unwrap();
+            assert!(page.parent().unwrap().join(target).exists(), "{} links to {target}", page.display());
+        }
+    }
+}
