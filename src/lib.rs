@@ -14,8 +14,10 @@
 //! assert_eq!(world.get::<i32>(counter, "ticks")?, 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![deny(clippy::unwrap_used, clippy::expect_used)]
+#![deny(missing_docs, clippy::unwrap_used, clippy::expect_used)]
 
+mod bindgen;
+mod build;
 mod check;
 #[doc(hidden)]
 pub mod cli;
@@ -34,6 +36,8 @@ mod opt;
 mod source;
 mod syntax;
 
+pub use build::{BuildOptions, System};
+pub use codegen::Cpu;
 pub use compile::{Compilation, Compiled, Error, compile};
 pub use cuewire_runtime as runtime;
 pub use cuewire_runtime::Program;

@@ -14,6 +14,8 @@ pub struct Sources {
 #[derive(Clone, Debug)]
 pub(crate) struct SourceFile {
     pub name: String,
+    /// Its path from the folder that holds all of the program.
+    pub portable_name: String,
     pub text: String,
     line_starts: Vec<u32>,
     is_ascii: bool,
@@ -52,7 +54,13 @@ impl Sources {
         }
         let line_ends = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(line_ends).collect();
-        self.files.push(SourceFile { name: name.into(), is_ascii: text.is_ascii(), text, line_starts });
+        self.files.push(SourceFile {
+            name: name.into(),
+            portable_name: name.into(),
+            is_ascii: text.is_ascii(),
+            text,
+            line_starts,
+        });
         self
     }
 
@@ -100,6 +108,10 @@ fn decode(bytes: &[u8]) -> Result<String, (String, String)> {
         _ if bytes.len() > MAX_FILE_BYTES => {
             Err((String::new(), format!("this file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)))
         }
+        [0x7F, b'E', b'L', b'F', ..] | [b'M', b'Z', 0x78 | 0x90, 0, ..] | [0x64, 0x86, ..] => Err((
+            String::new(),
+            "this is a built library or object file, not a script; a library can be run on its own".into(),
+        )),
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
             Err((String::new(), format!("this file is UTF-32; {SAVE_AS}")))
         }

@@ -63,7 +63,7 @@ const BUSY_LEVEL: &str = r#"
       on Start { lives += 1; wait seconds(100) }
       on Hit(target, note) where target == self { last_hit_by = target; print("{self} {lives} {note} {1.0 / id}"); despawn }
     }
-    script Giant { var room: [int; 1000000] }
+    script Giant { var room: [int; 200000] }
 
     script Main {
       var bag: list<int, 1>
@@ -89,7 +89,7 @@ const BUSY_LEVEL: &str = r#"
 #[test]
 fn frames_that_spawn_despawn_and_fault_allocate_nothing() {
     let config = config(|config| {
-        (config.budget, config.heap_bytes, config.queue_entries, config.storm_entries) = (1000, 1 << 20, 500, 5000)
+        (config.budget, config.heap_bytes, config.queue_entries, config.storm_entries) = (1000, 1 << 19, 500, 5000)
     });
     let mut world = World::new(&config, Quiet).unwrap();
     world.bind_untyped("refuse", |call| call.stage().fail("no")).unwrap();

@@ -76,7 +76,7 @@ fn vectors() {
 fn everything_else() {
     let bools = table("bool", "[false, true]", "a & b; a | b; a ^ b; !a; a == b; a && b; a || !b; int(a); double(b)");
     assert_has(&bools, &["true, true: a ^ b = false"]);
-    let equality = "a == b; a != b; [a, b] == [b, a]; [b; 2].contains(a)";
+    let equality = "a == b; a != b; [a, b] == [b, a]; [b;2].contains(a)";
     let hits =
         table("Hit", "[Hit(), Hit(-0.0), Hit(0.0 / 0.0), Hit(rune: Rune.Blue), Hit(at: vec3(0, 0, 1))]", equality);
     assert_eq!(hits.iter().filter(|line| line.ends_with(": a == b = true")).count(), 6);

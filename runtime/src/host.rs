@@ -1,9 +1,10 @@
 //! What a world tells and asks its host.
 
 use crate::fault::Fault;
+use std::any::Any;
 
 /// The game's side of a world. Every method has a default, and `()` is a host with only those.
-pub trait Host: Send {
+pub trait Host: Any + Send {
     /// Text from `print`. A line of over 16 KiB comes in pieces, with `line_ends` set on the last.
     fn print(&self, text: &str, line_ends: bool) {
         print!("{text}{}", if line_ends { "\n" } else { "" });

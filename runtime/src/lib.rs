@@ -4,8 +4,10 @@
 //! holds no compiler: programs come from the `cuewire` crate.
 #![deny(clippy::unwrap_used, clippy::expect_used)]
 
+mod capi;
 mod config;
 mod error;
+mod events;
 mod fault;
 mod host;
 mod memory;
@@ -19,9 +21,11 @@ mod world;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind};
+pub use events::{Event, EventId, Poster};
 pub use fault::{Fault, FaultKind, Place};
 pub use host::{Counts, Host, MemoryUse};
 pub use natives::Call;
+pub use natives::typed::{ByAddress, Native, Passing};
 pub use program::Program;
 pub use run::waits::OpenWait;
 pub use stage::Stage;
@@ -31,9 +35,14 @@ pub use world::{LibraryId, World};
 /// What the compiler and the runtime agree on. It changes with the ABI version and is not for games.
 #[doc(hidden)]
 pub mod internal {
+    /// For the dev library's part of the C API.
+    pub mod capi {
+        pub use crate::capi::{CString, Items, Out, Status, status};
+    }
     pub use crate::fault::Reason;
     pub use crate::program::abi;
     pub use crate::program::cpu;
+    pub use crate::program::library;
     pub use crate::program::manifest;
     pub use crate::program::types;
 

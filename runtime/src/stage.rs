@@ -13,6 +13,7 @@ use crate::state::paths;
 use crate::state::queue::{self, Queue};
 use crate::state::timers::Timers;
 use crate::value::{Argument, Instance, Object, Text, Value, expect_type};
+use arrayvec::ArrayVec;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -47,6 +48,8 @@ pub struct Stage {
     pub(crate) running: Cell<*const Context>,
     pub(crate) spent: Cell<u64>,
     pub(crate) failure: Cell<Text>,
+    /// The addresses of the `&str`s that the running native was given.
+    pub(crate) lent_texts: RefCell<ArrayVec<u64, 16>>,
     pub(crate) delivering: Cell<bool>,
     pub(crate) has_held_changes: Cell<bool>,
     /// The first and last of the param writes that wait for the end of the event.
@@ -94,6 +97,14 @@ impl Config {
 }
 
 impl Stage {
+    /// The host that the world was made with, which must be an `H`. This is how natives reach the game's state.
+    #[inline]
+    pub fn host<H: Host>(&self) -> Result<&H, Error> {
+        (&*self.host as &dyn Any)
+            .downcast_ref()
+            .ok_or(Error::fixed(ErrorKind::Mismatch, "the world's host is of another type"))
+    }
+
     /// Makes an object known under a path, with the host's own id for it. The path may be empty.
     ///
     /// Each `@path` in a script gives this object from now on.
@@ -237,6 +248,7 @@ impl Stage {
 
     pub(crate) fn new(config: Config, block: Block, host: Box<dyn Host>) -> Stage {
         let Parts { stack, line, ring, objects, instances, queue, heap } = Parts::carve(&mut block.carver(), &config);
+        let object_table = std::ptr::from_ref(objects.slots.all());
         Stage {
             random: Cell::new(config.seed),
             config,
@@ -258,12 +270,13 @@ impl Stage {
             running: Cell::new(std::ptr::null()),
             spent: Cell::default(),
             failure: Cell::default(),
+            lent_texts: RefCell::default(),
             delivering: Cell::default(),
             has_held_changes: Cell::default(),
             held_writes: Cell::default(),
             has_new_references: Cell::default(),
             host_panic: Cell::default(),
-            mailbox: Arc::new(Mailbox::new(block, ring)),
+            mailbox: Arc::new(Mailbox::new(block, ring, object_table)),
         }
     }
 

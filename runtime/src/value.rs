@@ -1,8 +1,10 @@
 //! Script values as Rust values.
 
 use crate::error::{Error, ErrorKind};
+use crate::natives::typed::{ByAddress, Passing};
 use crate::program::data;
 use crate::program::types::{TEXT_START, Type, TypeInfo, Types};
+use arrayvec::{ArrayString, ArrayVec};
 use std::fmt::{self, Write};
 use std::ops::Deref;
 
@@ -33,20 +35,16 @@ pub struct Vec3 {
 
 /// A script's `string<N>`. It dereferences to `str`.
 #[derive(Clone, Copy)]
-pub struct Text<const N: usize = 255> {
-    len: usize,
-    bytes: [u8; N],
-}
+pub struct Text<const N: usize = 255>(ArrayString<N>);
 
 /// A script's `list<T, N>`. It dereferences to a slice.
-#[derive(Clone, Copy)]
-pub struct List<T, const N: usize> {
-    len: usize,
-    items: [T; N],
-}
+#[derive(Clone)]
+pub struct List<T, const N: usize>(ArrayVec<T, N>);
 
 /// A Rust type that stands for a script type. `cuewire bindgen` implements it for structs, enums and events.
 pub trait Value: Sized {
+    /// How a native takes it: `i32` for an enum, and [`ByAddress`] for a struct.
+    type Passing: Passing;
     /// The bytes that a script keeps it in.
     const SIZE: usize;
     /// The alignment of those bytes.
@@ -146,43 +144,38 @@ impl<const N: usize> Text<N> {
 /// Appends what fits, and fails if that is not all.
 impl<const N: usize> Write for Text<N> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let fits = text.floor_char_boundary(N - self.len);
-        self.bytes[self.len..][..fits].copy_from_slice(&text.as_bytes()[..fits]);
-        self.len += fits;
+        let fits = text.floor_char_boundary(self.0.remaining_capacity());
+        self.0.push_str(&text[..fits]);
         if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
     }
 }
 
-impl<T: Default, const N: usize> List<T, N> {
+impl<T, const N: usize> List<T, N> {
     /// Adds an item at the end, or gives it back if the list is full.
     pub fn push(&mut self, item: T) -> Result<(), T> {
-        let Some(room) = self.items.get_mut(self.len) else { return Err(item) };
-        *room = item;
-        self.len += 1;
-        Ok(())
+        self.0.try_push(item).map_err(|full| full.element())
     }
 
     /// Takes the last item off.
     pub fn pop(&mut self) -> Option<T> {
-        self.len = self.len.checked_sub(1)?;
-        Some(std::mem::take(&mut self.items[self.len]))
+        self.0.pop()
     }
 
     /// Takes every item off.
     pub fn clear(&mut self) {
-        self.len = 0;
+        self.0.clear();
     }
 }
 
 impl<const N: usize> Default for Text<N> {
     fn default() -> Self {
-        Text { len: 0, bytes: [0; N] }
+        Text(ArrayString::new())
     }
 }
 
-impl<T: Default, const N: usize> Default for List<T, N> {
+impl<T, const N: usize> Default for List<T, N> {
     fn default() -> Self {
-        List { len: 0, items: std::array::from_fn(|_| T::default()) }
+        List(ArrayVec::new())
     }
 }
 
@@ -190,7 +183,7 @@ impl<const N: usize> Deref for Text<N> {
     type Target = str;
 
     fn deref(&self) -> &str {
-        str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
+        &self.0
     }
 }
 
@@ -198,13 +191,13 @@ impl<T, const N: usize> Deref for List<T, N> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        &self.items[..self.len]
+        &self.0
     }
 }
 
 impl<T, const N: usize> std::ops::DerefMut for List<T, N> {
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.items[..self.len]
+        &mut self.0
     }
 }
 
@@ -239,8 +232,9 @@ impl<T: fmt::Debug, const N: usize> fmt::Debug for List<T, N> {
 }
 
 macro_rules! simple_value {
-    ($($rust:ty, $script:literal, $stored:ty, $from:expr, $to:expr;)*) => {$(
+    ($($rust:ty, $script:literal, $stored:ty, $passing:ty, $from:expr, $to:expr;)*) => {$(
         impl Value for $rust {
+            type Passing = $passing;
             const SIZE: usize = size_of::<$stored>();
             const ALIGN: usize = size_of::<$stored>();
 
@@ -264,16 +258,17 @@ macro_rules! simple_value {
 }
 
 simple_value! {
-    bool, "bool", u8, |byte: u8| byte != 0, u8::from;
-    i32, "int", i32, i32::from, i32::from;
-    i64, "long", i64, i64::from, i64::from;
-    f32, "float", f32, f32::from, f32::from;
-    f64, "double", f64, f64::from, f64::from;
-    Name, "name", u64, Name, |name: Name| name.0;
-    Object, "object", u64, Object, |object: Object| object.0;
+    bool, "bool", u8, i32, |byte: u8| byte != 0, u8::from;
+    i32, "int", i32, i32, i32::from, i32::from;
+    i64, "long", i64, i64, i64::from, i64::from;
+    f32, "float", f32, f32, f32::from, f32::from;
+    f64, "double", f64, f64, f64::from, f64::from;
+    Name, "name", u64, i64, Name, |name: Name| name.0;
+    Object, "object", u64, i64, Object, |object: Object| object.0;
 }
 
 impl Value for Vec3 {
+    type Passing = ByAddress;
     const SIZE: usize = 12;
     const ALIGN: usize = 4;
 
@@ -294,6 +289,7 @@ impl Value for Vec3 {
 }
 
 impl<const N: usize> Value for Text<N> {
+    type Passing = ByAddress;
     const SIZE: usize = (TEXT_START as usize + N + 1).next_multiple_of(4);
     const ALIGN: usize = 4;
 
@@ -306,12 +302,13 @@ impl<const N: usize> Value for Text<N> {
     }
 
     fn write(&self, bytes: &mut [u8]) {
-        (self.len as i32).write(bytes);
-        bytes[TEXT_START as usize..][..self.len].copy_from_slice(&self.bytes[..self.len]);
+        (self.len() as i32).write(bytes);
+        bytes[TEXT_START as usize..][..self.len()].copy_from_slice(self.as_bytes());
     }
 }
 
 impl<T: Value, const N: usize> Value for [T; N] {
+    type Passing = ByAddress;
     const SIZE: usize = T::SIZE * N;
     const ALIGN: usize = T::ALIGN;
 
@@ -328,7 +325,8 @@ impl<T: Value, const N: usize> Value for [T; N] {
     }
 }
 
-impl<T: Value + Default, const N: usize> Value for List<T, N> {
+impl<T: Value, const N: usize> Value for List<T, N> {
+    type Passing = ByAddress;
     const SIZE: usize = (Self::ALIGN + T::SIZE * N).next_multiple_of(Self::ALIGN);
     const ALIGN: usize = if T::ALIGN > 4 { T::ALIGN } else { 4 };
 
@@ -337,14 +335,15 @@ impl<T: Value + Default, const N: usize> Value for List<T, N> {
     }
 
     fn read(bytes: &[u8]) -> Self {
-        let len = (i32::read(bytes) as usize).min(N);
-        let item =
-            |index: usize| if index < len { T::read(&bytes[Self::ALIGN + index * T::SIZE..]) } else { T::default() };
-        List { len, items: std::array::from_fn(item) }
+        List(
+            (0..(i32::read(bytes) as usize).min(N))
+                .map(|index| T::read(&bytes[Self::ALIGN + index * T::SIZE..]))
+                .collect(),
+        )
     }
 
     fn write(&self, bytes: &mut [u8]) {
-        (self.len as i32).write(bytes);
+        (self.len() as i32).write(bytes);
         write_items(self, &mut bytes[Self::ALIGN..]);
     }
 }

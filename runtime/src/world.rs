@@ -2,20 +2,35 @@
 
 use crate::config::Config;
 use crate::error::{Error, ErrorKind};
+use crate::events::{Event, EventId};
 use crate::host::Host;
 use crate::memory::Block;
+use crate::natives::typed::Native;
 use crate::natives::{Binding, Call};
 use crate::program::Program;
 use crate::run::float_mode::DefaultFloatMode;
 use crate::stage::Stage;
-use crate::value::Name;
+use crate::value::{Name, signature_of};
 use std::cell::RefCell;
+use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::Rc;
 
 /// Running scripts and all their state. It dereferences to its [`Stage`].
 ///
 /// A world is used from one thread at a time; separate worlds share nothing.
+///
+/// ```no_run
+/// use cuewire_runtime::{Config, Program, World};
+///
+/// let mut world = World::new(&Config::default(), ())?;
+/// world.load(&Program::open("level.so")?)?;
+/// let gate = world.add_object("level/gate", 17)?;
+/// let instance = world.spawn("Gate", gate, &[("speed", &2.5_f32)])?;
+/// world.frame(1.0 / 60.0)?;
+/// let is_open: bool = world.get(instance, "open")?;
+/// # Ok::<(), cuewire_runtime::Error>(())
+/// ```
 pub struct World {
     /// Generated code holds its address, so it must not move or be borrowed uniquely.
     stage: Rc<Stage>,
@@ -31,13 +46,13 @@ pub struct LibraryId(pub(crate) u64);
 
 impl World {
     /// A world in memory that it maps now. The system commits pages only as they are used.
-    pub fn new(config: &Config, host: impl Host + 'static) -> Result<World, Error> {
+    pub fn new(config: &Config, host: impl Host) -> Result<World, Error> {
         let block = Block::map(config.memory_needed()?)?;
         Ok(World { stage: Rc::new(Stage::new(config.clone(), block, Box::new(host))) })
     }
 
     /// A world in memory from the host, of at least [`Config::memory_needed`] bytes.
-    pub fn in_memory(config: &Config, host: impl Host + 'static, memory: &'static mut [u8]) -> Result<World, Error> {
+    pub fn in_memory(config: &Config, host: impl Host, memory: &'static mut [u8]) -> Result<World, Error> {
         let needed = config.memory_needed()?;
         if memory.len() < needed {
             let message = format!("this config needs {needed} bytes of memory, but was given {}", memory.len());
@@ -47,13 +62,39 @@ impl World {
         Ok(World { stage: Rc::new(Stage::new(config.clone(), block, Box::new(host))) })
     }
 
+    /// Binds a closure to a native, for the programs that are loaded and those to come. Its signature is checked
+    /// against each.
+    ///
+    /// ```
+    /// use cuewire_runtime::{Config, Name, Object, Stage, World};
+    ///
+    /// let mut world = World::new(&Config::default(), ())?;
+    /// // native fn play(target: object, anim: name) -> bool
+    /// world.bind("play", |stage: &Stage, target: Object, anim: Name| {
+    ///     println!("{:?} plays", stage.path(target));
+    ///     anim == Name::new("spin")
+    /// })?;
+    /// # Ok::<(), cuewire_runtime::Error>(())
+    /// ```
+    pub fn bind<Signature>(&mut self, name: &str, native: impl Native<Signature>) -> Result<(), Error> {
+        self.stage.add_binding(name, native.into_binding(&self.stage))
+    }
+
+    /// The id to post an event with. Its fields are checked against the programs that are loaded and those to come.
+    pub fn event<T: Event>(&mut self) -> Result<EventId<T>, Error> {
+        self.stage.declare_event(T::NAME, &signature_of::<T>()).map(|number| EventId(number, PhantomData))
+    }
+
     /// Binds a native of any signature, for tools that do not know the scripts beforehand.
     pub fn bind_untyped(
         &mut self,
         name: &str,
         native: impl FnMut(&mut Call<'_>) + Send + 'static,
     ) -> Result<(), Error> {
-        self.stage.bind(name, Binding { signature: None, direct: None, packed: Some(Box::new(RefCell::new(native))) })
+        self.stage.add_binding(
+            name,
+            Binding { signature: None, passing: None, direct: None, packed: Some(Box::new(RefCell::new(native))) },
+        )
     }
 
     /// Lets scripts print a name as its text.
@@ -74,7 +115,7 @@ impl World {
         self.run(|stage| stage.unload(library.0))
     }
 
-    /// Runs one frame of `dt` seconds: the queue, then `Tick`, then the queue again.
+    /// Runs one frame of `dt` seconds: the queue, the waits that are due, and `Tick`, with all that they queue.
     pub fn frame(&mut self, dt: f64) -> Result<(), Error> {
         if !(dt.is_finite() && dt >= 0.0) {
             return Err(Error::fixed(ErrorKind::InvalidArgument, "dt must be a finite number, and not negative"));

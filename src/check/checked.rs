@@ -4,7 +4,7 @@ use super::TypeTable;
 use crate::ir::{EventRef, Expr, Function, FunctionId, Type};
 use crate::source::Origin;
 use cuewire_runtime::internal::manifest::{Event, MemberKind};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 #[derive(Default)]
 pub(crate) struct Checked {
@@ -21,6 +21,7 @@ pub(crate) struct Checked {
     pub names: BTreeSet<String>,
     /// The paths of `@` references, by number.
     pub paths: Vec<String>,
+    pub docs: HashMap<String, String>,
 }
 
 #[derive(Default)]

@@ -211,6 +211,11 @@ impl<'g> Checker<'g> {
 
     fn declare(&mut self, item: &'g Item, script: Option<u32>) -> ItemId {
         let id = ItemId(self.items.len());
+        if script.is_none() && !matches!(item.kind, ItemKind::Test(_))
+            || matches!(&item.kind, ItemKind::Function(function) if function.is_native)
+        {
+            self.out.docs.entry(item.name.text.clone()).or_insert_with(|| item.doc.clone());
+        }
         let is_placed_well = self.check_placement(item, script.is_some());
         let index = if is_placed_well { self.number(item, script) } else { 0 };
         let state = if is_placed_well { State::Unresolved } else { State::BROKEN };

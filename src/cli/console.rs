@@ -8,12 +8,14 @@ use anstream::{AutoStream, ColorChoice};
 use cuewire_runtime::Fault;
 use serde_json::json;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub(super) struct Console {
     format: MessageFormat,
     has_colour: bool,
     is_terminal: bool,
+    has_progress_line: AtomicBool,
     stdout: Mutex<BufWriter<Stdout>>,
     sources: OnceLock<Sources>,
 }
@@ -22,7 +24,14 @@ impl Console {
     pub fn new(format: MessageFormat) -> Console {
         let has_colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
         let (is_terminal, stdout) = (io::stdout().is_terminal(), Mutex::new(BufWriter::new(io::stdout())));
-        Console { format, has_colour, is_terminal, stdout, sources: OnceLock::new() }
+        Console {
+            format,
+            has_colour,
+            is_terminal,
+            has_progress_line: AtomicBool::new(false),
+            stdout,
+            sources: OnceLock::new(),
+        }
     }
 
     /// Holds on to the sources, to show the lines of faults later.
@@ -54,6 +63,28 @@ impl Console {
         self.flush();
         // With standard error closed there is nobody left to tell.
         _ = writeln!(anstream::stderr().lock(), "{text}");
+    }
+
+    /// How far a long build has come: one line that is redrawn on a terminal, and else a line each time.
+    pub fn progress(&self, done: usize, total: usize) {
+        let message = format!("compiled {done} of {total} functions ({}%)", done * 100 / total);
+        if self.is_json() {
+            self.note(
+                &json!({"severity": "note", "code": "progress", "message": message, "done": done, "total": total})
+                    .to_string(),
+            );
+        } else if io::stderr().is_terminal() {
+            self.has_progress_line.store(true, Ordering::Relaxed);
+            _ = write!(io::stderr(), "\r{message}");
+        } else {
+            self.note(&message);
+        }
+    }
+
+    pub fn end_progress(&self) {
+        if self.has_progress_line.swap(false, Ordering::Relaxed) {
+            _ = write!(io::stderr(), "\r{:60}\r", "");
+        }
     }
 
     /// An error that has no place in a script.

@@ -1,5 +1,6 @@
 //! The command line: its arguments, and a thin shell around the compiler and the headless host.
 
+mod build;
 mod console;
 mod run;
 mod test;
@@ -35,6 +36,7 @@ enum Command {
     ///
     /// Spawns the script `Main` on the object `@main` and runs frames as fast as it can, until a frame leaves
     /// nothing to do. Every path names an object, and a native without a body prints its call.
+    /// PATH may also be one library that `cuewire build` made.
     #[command(after_help = EXIT_STATUS)]
     Run {
         #[command(flatten)]
@@ -61,6 +63,10 @@ enum Command {
         #[command(flatten)]
         play: Play,
     },
+    /// Compile scripts ahead of time, to a shared library or an object file that a game ships with
+    Build(build::Build),
+    /// Write the scripts' events and natives as a C header or a Rust module, for the host's compiler to check
+    Bindgen(build::Bindgen),
     /// Show what the compiler made of the scripts; with no option, the filters and the memory
     Explain {
         #[command(flatten)]
@@ -79,9 +85,9 @@ struct Paths {
 
 #[derive(Args)]
 struct Play {
-    /// What runs the scripts
-    #[arg(long, value_enum, default_value = "jit")]
-    backend: Backend,
+    /// What runs the scripts [default: jit]
+    #[arg(long, value_enum)]
+    backend: Option<Backend>,
     /// The length of a frame, as a number or a fraction
     #[arg(long, value_name = "SECONDS", default_value = "1/30", value_parser = seconds, allow_hyphen_values = true)]
     dt: f64,
@@ -137,6 +143,7 @@ enum Failure {
     /// The errors have been shown.
     DoesNotCompile,
     CannotLoad(String),
+    Usage(String),
     Faulted,
 }
 
@@ -163,6 +170,10 @@ pub fn main() -> ExitCode {
             console.error("cannot_load", &message);
             1
         }
+        Err(Failure::Usage(message)) => {
+            console.error("usage", &message);
+            2
+        }
         Err(Failure::Faulted) => 3,
     };
     console.flush();
@@ -174,6 +185,8 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
         Command::Run { paths, play, main, stats } => run::run(&paths, &play, &main, stats, console),
         Command::Check { paths } => paths.compile(true, console).map(drop),
         Command::Test { paths, play } => test::test(&paths, &play, console),
+        Command::Build(build) => build.execute(console),
+        Command::Bindgen(bindgen) => bindgen.execute(console),
         Command::Explain { paths, views } => {
             let compiled = paths.compile(false, console)?;
             for view in views.chosen() {
@@ -203,8 +216,8 @@ impl Play {
 
     fn program(&self, compiled: &Compiled) -> Result<Program, Error> {
         match self.backend {
-            Backend::Jit => compiled.jit(),
-            Backend::Interp => Ok(compiled.interpreted()),
+            None | Some(Backend::Jit) => compiled.jit(),
+            Some(Backend::Interp) => Ok(compiled.interpreted()),
         }
     }
 }

@@ -1,17 +1,29 @@
 //! `cuewire run`.
 
 use super::console::Console;
-use super::{Failure, Paths, Play};
+use super::{Backend, Failure, Paths, Play};
 use crate::diagnostic::nearest;
 use crate::headless::{Headless, MAX_FRAMES, Summary};
 use cuewire_runtime::{MemoryUse, Program};
 use serde_json::json;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub(super) fn run(paths: &Paths, play: &Play, main: &str, stats: bool, console: &Arc<Console>) -> Result<(), Failure> {
-    let program = play.program(&paths.compile(false, console)?)?;
+    let is_library = |path: &PathBuf| {
+        path.extension().is_some_and(|extension| {
+            ["so", "dll", "o", "obj"].iter().any(|built| extension.eq_ignore_ascii_case(built))
+        })
+    };
+    let program = match &paths.paths[..] {
+        paths if paths.iter().any(is_library) && (paths.len() > 1 || matches!(play.backend, Some(Backend::Interp))) => {
+            return Err(Failure::Usage("a built library is run on its own, and as the machine code that it is".into()));
+        }
+        [library] if is_library(library) => Program::open(library)?,
+        _ => play.program(&paths.compile(false, console)?)?,
+    };
     require_script(&program, main)?;
     let mut headless = Headless::new(&program, play.settings(), console.clone())?;
     headless.spawn_on_main(main)?;

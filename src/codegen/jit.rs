@@ -21,7 +21,7 @@ impl Drop for Memory {
 
 pub(crate) fn load(program: &Program) -> Result<cuewire_runtime::Program, String> {
     let isa = Target::jit()?.isa()?;
-    let compiled = super::compile(program, &*isa)?;
+    let compiled = super::compile(program, &*isa, &|_, _| {})?;
     // One arena keeps every call within the reach of a 32-bit offset.
     let room: usize = compiled.iter().map(|unit| unit.code.len() + 64 * (1 + unit.calls.len())).sum();
     let arena = ArenaMemoryProvider::new_with_size(room + (1 << 16))

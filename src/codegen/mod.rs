@@ -30,9 +30,13 @@ use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use lowering::Lowering;
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Functions start on this boundary, as a C compiler's do.
 const FUNCTION_ALIGNMENT: u64 = 16;
+
+/// Told, from any thread, how many units are done and how many there are.
+pub(crate) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// What becomes one function of machine code.
 #[derive(Clone, Copy)]
@@ -96,7 +100,8 @@ impl Unit {
 }
 
 /// Compiles every unit, in parallel. The result does not depend on the number of threads.
-pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa) -> Result<Vec<Compiled>, String> {
+pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, progress: Progress<'_>) -> Result<Vec<Compiled>, String> {
+    let (units, done) = (units(program), AtomicUsize::new(0));
     let compile = |(context, scratch): &mut (Context, FunctionBuilderContext), unit: Unit| {
         context.clear();
         context.func = unit.lower(program, isa, scratch);
@@ -105,13 +110,14 @@ pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa) -> Result<Vec<Comp
         {
             return Err(format!("Cranelift cannot compile `{}`: {error:?}", unit.name(program)));
         }
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, units.len());
         let buffer = &context.compiled_code().ok_or("Cranelift gave no code")?.buffer;
         let calls =
             buffer.relocs().iter().map(|call| ModuleReloc::from_mach_reloc(call, &context.func, FuncId::from_u32(0)));
         let (signature, alignment) = (context.func.signature.clone(), FUNCTION_ALIGNMENT.max(buffer.alignment.into()));
         Ok(Compiled { unit, code: buffer.data().to_vec(), calls: calls.collect(), signature, alignment })
     };
-    units(program).into_par_iter().map_init(|| (Context::new(), FunctionBuilderContext::new()), compile).collect()
+    units.par_iter().copied().map_init(|| (Context::new(), FunctionBuilderContext::new()), compile).collect()
 }
 
 /// Puts compiled units into a module, and gives the functions of the entries in order.

@@ -24,7 +24,7 @@ pub(super) fn clif(program: &Program) -> Result<String, String> {
 }
 
 pub(super) fn assembly(program: &Program) -> Result<String, String> {
-    Ok(codegen::compile(program, &*jaguar()?)?.iter().map(|unit| disassemble(program, unit)).collect())
+    Ok(codegen::compile(program, &*jaguar()?, &|_, _| {})?.iter().map(|unit| disassemble(program, unit)).collect())
 }
 
 fn disassemble(program: &Program, unit: &Compiled) -> String {

@@ -31,6 +31,10 @@ pub(crate) struct Program {
     pub sites: HashMap<(Origin, u32), u32>,
     /// Where in the constant pool each type that needs it has its zero value.
     pub zeros: HashMap<Type, u32>,
+    /// The files' names for a built library, which must not depend on where it was built.
+    pub portable_files: Vec<String>,
+    /// The `///` comments of natives, and of what is declared at the top level.
+    pub docs: HashMap<String, String>,
 }
 
 pub(crate) struct Script {

@@ -28,7 +28,9 @@ pub(crate) fn link(mut checked: Checked, with_tests: bool, sources: &Sources, re
     };
     let (functions, scripts, entries, sites, zeros) =
         (Vec::new(), Vec::new(), Vec::new(), HashMap::new(), HashMap::new());
-    let mut program = Program { manifest, functions, scripts, entries, sites, zeros };
+    let (portable_files, docs) =
+        (sources.files.iter().map(|file| file.portable_name.clone()).collect(), checked.docs.clone());
+    let mut program = Program { manifest, functions, scripts, entries, sites, zeros, portable_files, docs };
     let members = expand::expand(&checked, &mut program, report)?;
     layout::lay_out_instances(&checked, &members, &mut program, report)?;
     meter::meter(&mut program);

@@ -1,15 +1,16 @@
 //! A case is a script that states its own expectations in comments: see `docs/architecture.md`.
 
-use super::{Ran, cuewire_on};
+use super::{Ran, cuewire_in, cuewire_on};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Route {
     Interp,
     Jit,
+    Aot,
 }
 
-pub const ROUTES: [Route; 2] = [Route::Interp, Route::Jit];
+pub const ROUTES: [Route; 3] = [Route::Interp, Route::Jit, Route::Aot];
 
 #[derive(Debug, PartialEq)]
 struct Outcome {
@@ -26,6 +27,7 @@ pub fn failure(source: &str, route: Route) -> Option<String> {
     let ran = match route {
         Route::Interp => cuewire_on(source, &[&["run", "--backend", "interp"], &args[..]].concat()),
         Route::Jit => cuewire_on(source, &[&["run", "--backend", "jit"], &args[..]].concat()),
+        Route::Aot => built_and_run(source, &args),
     };
     let got = outcome(&ran);
     let difference = (0..got.output.len().max(expected.output.len()))
@@ -41,6 +43,13 @@ pub fn failure(source: &str, route: Route) -> Option<String> {
         None => return None,
     };
     Some(format!("via {route:?}: {problem}"))
+}
+
+fn built_and_run(source: &str, args: &[&str]) -> Ran {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("script.cw"), source).unwrap();
+    let built = cuewire_in(folder.path(), &["build", "script.cw", "-o", "script.so", "--message-format", "json"]);
+    if built.status == 0 { cuewire_in(folder.path(), &[&["run", "script.so"], args].concat()) } else { built }
 }
 
 fn expectations(source: &str) -> (Vec<String>, Outcome) {

@@ -137,6 +137,11 @@ pub enum MemberKind {
 }
 
 impl MemberKind {
+    /// Whether a host can read and write it by name.
+    pub fn is_named(self) -> bool {
+        self != MemberKind::Waiting
+    }
+
     pub fn is_param(self) -> bool {
         matches!(self, MemberKind::RequiredParam | MemberKind::OptionalParam)
     }

@@ -3,6 +3,7 @@
 pub mod abi;
 pub mod cpu;
 pub(crate) mod data;
+pub mod library;
 pub mod manifest;
 pub mod types;
 

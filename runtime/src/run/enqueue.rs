@@ -60,9 +60,13 @@ impl Stage {
 
     /// Moves posts from other threads into the queue, as far as it has room.
     pub(crate) fn collect_posts(&self) {
-        self.mailbox.drain(|event, payload| {
-            let copy = |room: &mut [u8]| Ok(room.copy_from_slice(payload));
-            self.queue_event((queue::BROADCAST, event, 0), payload.len() as u32, self.blame_host(), copy).is_ok()
+        self.mailbox.drain(|event, to, payload| {
+            let kind = if to == Object::NONE { queue::BROADCAST } else { queue::TO_OBJECT };
+            let copy = |room: &mut [u8]| {
+                room.copy_from_slice(payload);
+                Ok(())
+            };
+            self.queue_event((kind, event, to.0), payload.len() as u32, self.blame_host(), copy).is_ok()
         });
     }
 

@@ -5,7 +5,7 @@ use crate::natives::Binding;
 use crate::program::Program;
 use crate::program::manifest::{self, EventKind, Manifest};
 use crate::state::roster::Roster;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub(crate) const MAX_LIBRARIES: usize = 4095;
@@ -76,8 +76,8 @@ pub(crate) struct Catalog {
     /// By event, in program order.
     pub listeners: Vec<Vec<Listener>>,
     pub events: HashMap<String, u32>,
-    /// The signatures that the host has said it posts.
-    pub expected_events: HashMap<String, String>,
+    /// The events that the host has declared, whose signatures cannot change.
+    pub hosts_events: HashSet<String>,
     /// By name, in load order.
     pub scripts: HashMap<String, Vec<ScriptId>>,
     pub globals: HashMap<String, SharedGlobal>,

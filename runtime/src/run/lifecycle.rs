@@ -63,7 +63,7 @@ impl Stage {
             }
             if slot.phase.get() == STARTED {
                 self.stop(catalog, index);
-            } else if object.live_handle.get() == 0 {
+            } else if object.handle() == Object::NONE {
                 self.remove_instance(catalog, index);
             } else {
                 // Its spawn comes after this despawn.

@@ -11,9 +11,10 @@ use crate::program::manifest::{self, EventKind, Image, Manifest};
 use crate::stage::Stage;
 use crate::state::{instances, queue};
 use crate::value::{Instance, Name, Object};
+use std::cell::LazyCell;
 use std::ptr::{from_ref, null, null_mut};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 impl Stage {
     /// Loads a program whole or not at all, and gives its sequence number.
@@ -97,7 +98,7 @@ impl Stage {
     }
 
     /// Binds a native for the libraries that are loaded and those to come.
-    pub(crate) fn bind(&self, name: &str, binding: Binding) -> Result<(), Error> {
+    pub(crate) fn add_binding(&self, name: &str, binding: Binding) -> Result<(), Error> {
         let catalog = &mut *self.catalog.borrow_mut();
         for library in catalog.loaded() {
             let native = library.manifest().natives.iter().find(|native| native.name == name);
@@ -110,14 +111,15 @@ impl Stage {
         Ok(())
     }
 
-    /// Has every load from now on check an event's signature, and checks what is loaded.
-    pub(crate) fn expect_event(&self, name: &str, signature: &str) -> Result<(), Error> {
+    /// The number of an event that the host posts. Its signature is checked now, and at every later load.
+    pub(crate) fn declare_event(&self, name: &str, signature: &str) -> Result<u32, Error> {
         let catalog = &mut *self.catalog.borrow_mut();
-        if let Some(declared) = self.event_in_use(catalog, name).filter(|&declared| declared != signature) {
-            return Err(Error::new(ErrorKind::Mismatch, mismatch("event", name, declared, "the host", signature)));
+        if let Some((who, other)) = self.event_in_use(catalog, name).filter(|&(_, other)| other != signature) {
+            let message = format!("the host declares the event `{name}` as `{signature}`, but {who} has `{other}`");
+            return Err(Error::new(ErrorKind::Mismatch, message));
         }
-        catalog.expected_events.insert(name.into(), signature.into());
-        Ok(())
+        catalog.hosts_events.insert(name.into());
+        Ok(self.number_event(catalog, name, signature))
     }
 
     /// Fills a heap block with an image from a library's constants.
@@ -142,13 +144,22 @@ impl Stage {
         };
         for event in manifest.events.iter().filter(|event| event.kind == EventKind::Shared) {
             let (name, declared) = (&event.name, &manifest.types[event.payload].signature);
-            compare("event", name, declared, "the host", catalog.expected_events.get(name).map(String::as_str));
-            compare("event", name, declared, "a loaded library", self.event_in_use(catalog, name));
+            let (who, other) = self.event_in_use(catalog, name).unzip();
+            compare("event", name, declared, who.unwrap_or_default(), other);
         }
         for global in &manifest.globals {
             let other = catalog.globals.get(&global.name).map(|shared| shared.signature.as_str());
             compare("global", &global.name, &manifest.types[global.ty].signature, "a loaded library", other);
         }
+        let is_too_large =
+            |event: &&manifest::Event| manifest.types[event.payload].size + 32 > self.config.large_event_bytes;
+        problems.extend(
+            manifest
+                .events
+                .iter()
+                .filter(is_too_large)
+                .map(|event| format!("the event `{}` is larger than the config's large_event_bytes", event.name)),
+        );
         let slot = catalog.libraries.iter().position(Option::is_none).unwrap_or(catalog.libraries.len());
         if slot >= library::MAX_LIBRARIES || manifest.scripts.len() >= library::MAX_SCRIPTS {
             problems.push("a world holds at most 4,095 libraries of at most 1,048,575 scripts each".into());
@@ -156,26 +167,37 @@ impl Stage {
         if problems.is_empty() { Ok(slot) } else { Err(Error::new(ErrorKind::Load, problems.join("\n"))) }
     }
 
-    /// The signature of an event, while a loaded library declares it.
-    fn event_in_use(&self, catalog: &Catalog, name: &str) -> Option<&str> {
+    /// Who has declared an event and still relies on it, and its signature.
+    fn event_in_use(&self, catalog: &Catalog, name: &str) -> Option<(&'static str, &str)> {
         let number = *catalog.events.get(name)?;
-        let declared = catalog.loaded().any(|library| library.events.contains(&number));
-        self.mailbox.event(number).ok().filter(|_| declared).map(|event| event.info().signature.as_str())
+        let library = || catalog.loaded().any(|library| library.events.contains(&number)).then_some("a loaded library");
+        let who = catalog.hosts_events.contains(name).then_some("the host").or_else(library)?;
+        Some((who, &self.mailbox.event(number).ok()?.signature))
+    }
+
+    fn number_event(&self, catalog: &mut Catalog, name: &str, signature: &str) -> u32 {
+        let is_same = |number: &u32| self.mailbox.event(*number).is_ok_and(|known| known.signature == signature);
+        catalog.events.get(name).copied().filter(is_same).unwrap_or_else(|| {
+            let number = self.mailbox.declare(EventType {
+                name: name.into(),
+                signature: signature.into(),
+                payload: OnceLock::new(),
+            });
+            catalog.events.insert(name.into(), number);
+            number
+        })
     }
 
     fn number_events(&self, catalog: &mut Catalog, manifest: &Manifest) -> Vec<u32> {
-        let mut shared_types = None;
+        let types = LazyCell::new(|| Arc::new(manifest.types.clone()));
         let numbers = manifest.events.iter().enumerate().map(|(index, event)| {
             library::private_event_number(event.kind, index).unwrap_or_else(|| {
-                let signature = &manifest.types[event.payload].signature;
-                let is_same =
-                    |number: &u32| self.mailbox.event(*number).is_ok_and(|old| old.info().signature == *signature);
-                catalog.events.get(&event.name).copied().filter(is_same).unwrap_or_else(|| {
-                    let types = Arc::clone(shared_types.get_or_insert_with(|| Arc::new(manifest.types.clone())));
-                    let number = self.mailbox.declare(EventType { types, payload: event.payload });
-                    catalog.events.insert(event.name.clone(), number);
-                    number
-                })
+                let number = self.number_event(catalog, &event.name, &manifest.types[event.payload].signature);
+                _ = self
+                    .mailbox
+                    .event(number)
+                    .map(|known| known.payload.get_or_init(|| (types.clone(), event.payload)));
+                number
             })
         });
         let numbers = numbers.collect();
@@ -229,6 +251,9 @@ fn binding_problem(program: &Program, native: &manifest::Native, binding: Option
         None => Some(format!("the native `{name}{declared}` has no body, and the host has bound nothing to it")),
         Some(Binding { signature: Some(bound), .. }) if *bound != declared => {
             Some(mismatch("native", name, &declared, "the host", bound))
+        }
+        Some(binding) if !binding.passes_like(native, &program.manifest().types) => {
+            Some(format!("a `Value` that the native `{name}` takes or gives has the wrong `SIZE` or `Passing`"))
         }
         Some(Binding { packed: None, .. }) if !program.code().calls_natives_directly() => {
             Some(format!("the interpreter cannot call the C function bound to `{name}`"))

@@ -3,29 +3,26 @@
 
 use crate::error::{Error, ErrorKind};
 use crate::memory::{Block, Region};
-use crate::program::types::{Type, TypeInfo, Types};
-use crate::value::{Argument, admit};
-use std::sync::Arc;
+use crate::program::types::{Type, Types};
+use crate::state::objects::ObjectSlot;
+use crate::value::{Argument, Object, admit};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
-// A record is a header, then a payload padded to 8 bytes. The header is zero until the record is complete.
+// A record is a header, a target, then a payload padded to 8 bytes. The header is zero until the record is complete.
 // Then it holds the record's size in its high half and its event in its low half.
-const HEADER: u64 = 8;
+const TARGET: u64 = 8;
+const PAYLOAD: u64 = 16;
 /// The event of a record that only fills room.
 const NO_EVENT: u32 = u32::MAX;
 /// How often the world yields to a poster that is in the middle of a record, before leaving it for the next run.
 const PATIENCE: u32 = 1000;
 
 pub(crate) struct EventType {
-    pub types: Arc<Types>,
-    pub payload: Type,
-}
-
-impl EventType {
-    #[inline]
-    pub fn info(&self) -> &TypeInfo {
-        &self.types[self.payload]
-    }
+    pub name: String,
+    pub signature: String,
+    /// Known once a library has declared the event; the host may have done so first.
+    pub payload: OnceLock<(Arc<Types>, Type)>,
 }
 
 /// Keeps the ring's two ends on different cache lines.
@@ -37,22 +34,24 @@ pub(crate) struct Mailbox {
     /// Event `n` is at `n - 1`: number 0 is `Tick`, which cannot be posted.
     events: boxcar::Vec<EventType>,
     ring: Region,
+    objects: *const [ObjectSlot],
     reserved: Position,
     consumed: Position,
     /// The world's whole block, kept here because a poster may outlive the world.
     pub block: Block,
 }
 
-// SAFETY: other threads touch only the ring, where each byte has one owner at a time (see `post`).
+// SAFETY: other threads touch only the atomic handles of objects, and the ring, where each byte has one owner at a time (see `post`).
 unsafe impl Send for Mailbox {}
 // SAFETY: as above.
 unsafe impl Sync for Mailbox {}
 
 impl Mailbox {
-    pub fn new(block: Block, ring: Region) -> Mailbox {
+    pub fn new(block: Block, ring: Region, objects: *const [ObjectSlot]) -> Mailbox {
         Mailbox {
             events: boxcar::Vec::new(),
             ring,
+            objects,
             reserved: Position::default(),
             consumed: Position::default(),
             block,
@@ -73,11 +72,29 @@ impl Mailbox {
         event.ok_or(Error::fixed(ErrorKind::NotFound, "that is not an event of this world"))
     }
 
+    /// The type of an event's fields, if it can be posted to that target.
+    #[inline]
+    pub fn postable(&self, number: u32, to: Option<Object>) -> Result<(&Types, Type), Error> {
+        let event = self.event(number)?;
+        let undeclared =
+            || Error::new(ErrorKind::NotFound, format!("no script so far has declared the event `{}`", event.name));
+        let (types, payload) = event.payload.get().ok_or_else(undeclared)?;
+        // SAFETY: the table's length is a power of two, it is in the block, and only an atomic field is touched.
+        let live = |to: Object| unsafe {
+            &(*self.objects.cast::<ObjectSlot>().add(to.0 as u32 as usize & (self.objects.len() - 1))).live_handle
+        };
+        if to.is_some_and(|to| live(to).load(Ordering::Relaxed) != to.0) {
+            Err(Error::STALE_OBJECT)
+        } else {
+            Ok((types, *payload))
+        }
+    }
+
     /// Posts without a lock. Moving `reserved` makes a record's bytes this thread's alone; writing its header
     /// hands them to the world, which zeroes them and hands them back by moving `consumed`.
-    pub fn post(&self, number: u32, fields: &dyn Argument) -> Result<(), Error> {
-        let event = self.event(number)?;
-        let (capacity, size) = (self.ring.len() as u64, HEADER + u64::from(event.info().size).next_multiple_of(8));
+    pub fn post(&self, number: u32, to: Option<Object>, fields: &dyn Argument) -> Result<(), Error> {
+        let (types, payload) = self.postable(number, to)?;
+        let (capacity, size) = (self.ring.len() as u64, PAYLOAD + u64::from(types[payload].size).next_multiple_of(8));
         if size > capacity / 2 {
             return Err(Error::fixed(
                 ErrorKind::QueueFull,
@@ -95,15 +112,17 @@ impl Mailbox {
             drop(Record { mailbox: self, start, size: padding(start), event: NO_EVENT });
         }
         let mut record = Record { mailbox: self, start: start + padding(start), size, event: NO_EVENT };
-        let payload = self.offset(record.start + HEADER);
-        self.ring.edit(payload, event.info().size, |room| admit(fields, &event.types, event.payload, room))?;
+        self.ring.set_u64(self.offset(record.start + TARGET), to.unwrap_or_default().0);
+        self.ring.edit(self.offset(record.start + PAYLOAD), types[payload].size, |room| {
+            admit(fields, types, payload, room)
+        })?;
         record.event = number;
         Ok(())
     }
 
     /// Offers the posts made so far to `accept`, in order, until it refuses one. For the world's thread alone.
     #[inline]
-    pub fn drain(&self, mut accept: impl FnMut(u32, &[u8]) -> bool) {
+    pub fn drain(&self, mut accept: impl FnMut(u32, Object, &[u8]) -> bool) {
         let (mut start, end) = (self.consumed.0.load(Ordering::Relaxed), self.reserved.0.load(Ordering::Relaxed));
         let mut patience = PATIENCE;
         while start < end && patience > 0 {
@@ -114,8 +133,10 @@ impl Mailbox {
                 std::thread::yield_now();
                 continue;
             }
-            let (payload, payload_size) = (self.offset(start) + HEADER as u32, size - HEADER as u32);
-            if event != NO_EVENT && !accept(event, self.ring.view(payload, payload_size)) {
+            let [target, payload] = [TARGET, PAYLOAD].map(|field| self.offset(start) + field as u32);
+            if event != NO_EVENT
+                && !accept(event, Object(self.ring.u64(target)), self.ring.view(payload, size - PAYLOAD as u32))
+            {
                 break;
             }
             self.ring.edit(self.offset(start), size, |record| record.fill(0));

@@ -35,6 +35,12 @@ impl Stage {
         let (index, library, member) = self.member(&catalog, instance, name)?;
         let types = &library.manifest().types;
         let size = types[member.ty].size;
+        let start = self.instance_address(index).addr() as u64 + u64::from(member.offset);
+        if !member.kind.is_param()
+            && self.lent_texts.borrow().iter().any(|text| (start..start + u64::from(size)).contains(text))
+        {
+            return Err(Error::fixed(ErrorKind::Busy, "the running native has been lent this variable's text"));
+        }
         let no_room = Error::fixed(ErrorKind::OutOfMemory, "the value does not fit in the config's large_event_bytes");
         let write = room.allocate(VALUE + size).ok_or(no_room)?;
         if let Err(error) = room.bytes.edit(write + VALUE, size, |bytes| admit(value, types, member.ty, bytes)) {
@@ -135,7 +141,7 @@ impl Stage {
         let slot = &self.instances.slots[index];
         let library = catalog.library_of(ScriptId(slot.script.get()));
         let script = &library.manifest().scripts[ScriptId(slot.script.get()).index()];
-        let member = script.members.iter().find(|member| member.name == name && member.kind != MemberKind::Waiting);
+        let member = script.members.iter().find(|member| member.name == name && member.kind.is_named());
         let member = member.ok_or_else(|| no_such(script, "param or var", name))?;
         if !member.kind.is_param() && slot.phase.get() != STARTED {
             return Err(Error::fixed(ErrorKind::Busy, "the instance has not started, so its vars have no values yet"));

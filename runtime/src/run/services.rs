@@ -117,7 +117,10 @@ fn queue_event(context: Ctx, instance: *mut u8, site: u32, event: u32, payload: 
         None => (queue::BROADCAST, 0),
     };
     let size = library.manifest().types[info.payload].size;
-    let fill = |room: &mut [u8]| Ok(room.copy_from_slice(bytes_at(payload, size)));
+    let fill = |room: &mut [u8]| {
+        room.copy_from_slice(bytes_at(payload, size));
+        Ok(())
+    };
     if stage.queue_event((kind, library.events[event as usize], target), size, blame, fill).is_err() {
         stage.report(blame, Detail::of(Reason::QueueFull, 0));
     }

@@ -3,21 +3,37 @@
 use super::handle;
 use super::paths::{self, Paths};
 use crate::error::{Error, ErrorKind};
-use crate::memory::{Carver, Heap, Slots, record};
+use crate::memory::{Carver, Heap, Slots, Zeroable};
 use crate::program::abi::OBJECT_SLOT_BYTES;
 use crate::value::Object;
 use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-record! {
-    struct ObjectSlot {
-        /// The object's handle while it is alive, so that one compare finds a stale handle.
-        live_handle: u64,
-        /// The host's id. Once the object is retired: the next retired slot.
-        host_id: u64,
-        generation: u32,
-        path: u32,
-        first_instance: u32,
-        last_instance: u32,
+#[repr(C)]
+pub(crate) struct ObjectSlot {
+    /// The object's handle while it is alive, so that one compare finds a stale handle. Posters read it too.
+    pub live_handle: AtomicU64,
+    /// The host's id. Once the object is retired: the next retired slot.
+    pub host_id: Cell<u64>,
+    generation: Cell<u32>,
+    path: Cell<u32>,
+    pub first_instance: Cell<u32>,
+    pub last_instance: Cell<u32>,
+}
+
+#[allow(unsafe_code)]
+// SAFETY: every field is a number.
+unsafe impl Zeroable for ObjectSlot {}
+
+impl ObjectSlot {
+    /// The object's handle, or none once it is destroyed.
+    #[inline]
+    pub fn handle(&self) -> Object {
+        Object(self.live_handle.load(Ordering::Relaxed))
+    }
+
+    fn set_handle(&self, bits: u64) {
+        self.live_handle.store(bits, Ordering::Relaxed);
     }
 }
 
@@ -35,7 +51,7 @@ impl Objects {
         let slots: Slots<ObjectSlot> = Slots::padded(carver, limit, (limit + 1).next_power_of_two());
         if let Some(none) = slots.all().first() {
             // No handle that lands on slot 0 has these bits.
-            none.live_handle.set(u64::MAX);
+            none.set_handle(u64::MAX);
         }
         Objects { slots, paths: Paths::new(carver, limit), retired: Cell::new(0) }
     }
@@ -47,7 +63,7 @@ impl Objects {
     /// The slot of an object that is alive.
     #[inline]
     pub fn live(&self, object: Object) -> Option<&ObjectSlot> {
-        Some(&self.slots[object.0 as u32 & self.mask()]).filter(|slot| slot.live_handle.get() == object.0)
+        Some(&self.slots[object.0 as u32 & self.mask()]).filter(|slot| slot.handle() == object)
     }
 
     /// The slot of an object that is alive, or destroyed but not yet forgotten.
@@ -67,7 +83,7 @@ impl Objects {
 
     pub fn at_path(&self, heap: &Heap, path: u32) -> Option<Object> {
         let index = heap.bytes.u32(path + paths::OBJECT);
-        (index != 0).then(|| Object(self.slots[index].live_handle.get()))
+        (index != 0).then(|| self.slots[index].handle())
     }
 
     pub fn find(&self, heap: &Heap, text: &str) -> Option<Object> {
@@ -84,15 +100,16 @@ impl Objects {
         }
         let slot = &self.slots[index];
         slot.generation.update(|generation| generation + 1);
-        slot.live_handle.set(handle(slot.generation.get(), index));
+        slot.set_handle(handle(slot.generation.get(), index));
         slot.host_id.set(host_id);
         slot.path.set(path);
-        Ok(Object(slot.live_handle.get()))
+        Ok(slot.handle())
     }
 
     /// Makes every handle to a live object stale, and frees its path for another.
     pub fn kill(&self, heap: &Heap, slot: &ObjectSlot) {
-        let index = slot.live_handle.replace(0) as u32;
+        let index = slot.handle().0 as u32;
+        slot.set_handle(0);
         if slot.path.get() != 0 {
             heap.bytes.set_u32(slot.path.get() + paths::OBJECT, 0);
         }
@@ -101,7 +118,7 @@ impl Objects {
 
     pub fn retire_if_unused(&self, index: u32) {
         let slot = &self.slots[index];
-        if slot.live_handle.get() == 0 && slot.first_instance.get() == 0 {
+        if slot.handle() == Object::NONE && slot.first_instance.get() == 0 {
             slot.host_id.set(self.retired.replace(index).into());
         }
     }

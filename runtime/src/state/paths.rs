@@ -16,11 +16,18 @@ const TEXT: u32 = 20;
 
 pub(crate) struct Paths {
     buckets: Pool<Cell<u32>>,
+    /// How many buckets are in use. It grows with the paths, so that a small level touches few pages.
+    width: Cell<usize>,
+    count: Cell<usize>,
 }
 
 impl Paths {
     pub fn new(carver: &mut Carver, max_objects: u32) -> Paths {
-        Paths { buckets: carver.pool((max_objects / 2).next_power_of_two() as usize) }
+        Paths {
+            buckets: carver.pool((max_objects / 2).next_power_of_two() as usize),
+            width: Cell::new(1),
+            count: Cell::new(0),
+        }
     }
 
     pub fn find(&self, heap: &Heap, text: &str) -> Option<u32> {
@@ -34,12 +41,14 @@ impl Paths {
     /// The path for a text, held once more.
     pub fn intern(&self, heap: &Heap, text: &str) -> Option<u32> {
         let path = self.find(heap, text).or_else(|| {
+            self.grow_if_full(heap);
             let size = TEXT + text.len() as u32 + 1;
             let path = heap.allocate(size)?;
             heap.bytes.edit(path, size, |bytes| bytes.fill(0));
             heap.bytes.set_u32(path + NEXT, self.bucket(text.as_bytes()).replace(path));
             heap.bytes.set_u32(path + LEN, text.len() as u32);
             heap.bytes.write(path + TEXT, text.as_bytes());
+            self.count.update(|count| count + 1);
             Some(path)
         })?;
         hold(heap, path);
@@ -62,12 +71,29 @@ impl Paths {
             }
             heap.bytes.set_u32(before + NEXT, next);
         }
+        self.count.update(|count| count - 1);
         heap.free(path, TEXT + heap.bytes.u32(path + LEN) + 1);
+    }
+
+    fn grow_if_full(&self, heap: &Heap) {
+        let width = self.width.get();
+        if self.count.get() < width || width == self.buckets.len() {
+            return;
+        }
+        self.width.set(width * 2);
+        for bucket in &self.buckets[..width] {
+            let mut path = bucket.take();
+            while path != 0 {
+                let next = heap.bytes.u32(path + NEXT);
+                heap.bytes.set_u32(path + NEXT, self.bucket(bytes_of(heap, path)).replace(path));
+                path = next;
+            }
+        }
     }
 
     fn bucket(&self, text: &[u8]) -> &Cell<u32> {
         let hash = Name::of_bytes(text).0;
-        &self.buckets[(hash ^ hash >> 32) as usize & (self.buckets.len() - 1)]
+        &self.buckets[(hash ^ hash >> 32) as usize & (self.width.get() - 1)]
     }
 }
 

@@ -1,6 +1,8 @@
 //! What the host binds to a native, and the call as a host sees it when it does not know the types.
 #![allow(unsafe_code)]
 
+pub(crate) mod typed;
+
 use crate::error::{Error, ErrorKind};
 use crate::program::abi::NativeSlot;
 use crate::program::data::Printer;
@@ -11,20 +13,32 @@ use crate::value::{Value, expect_type};
 use std::cell::RefCell;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use typed::sealed::Passed;
 
 pub(crate) type Packed = dyn FnMut(&mut Call<'_>);
 
-pub(crate) struct Binding {
+#[doc(hidden)]
+pub struct Binding {
     /// Checked against the script's at load; without one, any signature is accepted.
-    pub signature: Option<String>,
+    pub(crate) signature: Option<String>,
+    /// For a closure: how it takes each parameter, then how it gives its result.
+    pub(crate) passing: Option<Vec<Passed>>,
     /// A C function with the native's own signature.
-    pub direct: Option<NativeSlot>,
+    pub(crate) direct: Option<NativeSlot>,
     /// Reached through `Services::call_native`.
-    pub packed: Option<Box<RefCell<Packed>>>,
+    pub(crate) packed: Option<Box<RefCell<Packed>>>,
 }
 
 impl Binding {
-    pub fn call_packed(&self, call: &mut Call<'_>) {
+    /// Whether a closure takes and gives its values as the script passes them.
+    pub(crate) fn passes_like(&self, native: &Native, types: &Types) -> bool {
+        let params =
+            native.params.iter().map(|param| typed::passed_as(types, param.ty, param.ref_zero.is_some(), true));
+        let all = params.chain([typed::passed_as(types, native.result, false, false)]);
+        self.passing.as_ref().is_none_or(|passing| passing.iter().copied().eq(all))
+    }
+
+    pub(crate) fn call_packed(&self, call: &mut Call<'_>) {
         if let Some(function) = &self.packed {
             call.stage.fail_on_panic(|| function.borrow_mut()(call));
         }
@@ -32,6 +46,22 @@ impl Binding {
 }
 
 impl Stage {
+    /// Runs a native that has been lent the texts at these addresses, which it then cannot overwrite.
+    #[inline]
+    pub(crate) fn lending<R>(&self, texts: &[u64], native: impl FnOnce() -> R) -> R {
+        struct Loan<'a>(&'a Stage);
+        impl Drop for Loan<'_> {
+            fn drop(&mut self) {
+                self.0.lent_texts.borrow_mut().clear();
+            }
+        }
+        let _loan = texts.iter().any(|&text| text != 0).then(|| {
+            self.lent_texts.borrow_mut().extend(texts.iter().copied());
+            Loan(self)
+        });
+        native()
+    }
+
     /// Nothing may unwind through generated code, so a native's panic becomes a `native` fault.
     #[inline]
     pub(crate) fn fail_on_panic<R>(&self, native: impl FnOnce() -> R) -> Option<R> {

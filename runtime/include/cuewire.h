@@ -1,0 +1,239 @@
+/* Cuewire's C API, for C99 and C++. docs/embedding.md walks through it.
+ *
+ * Link cuewire_runtime to ship, or cuewire_dev to have cw_program_compile as well.
+ *
+ * A world is used from one thread at a time, except that any thread may call cw_post and cw_post_to.
+ * Separate worlds share nothing. Text is UTF-8 and ends in a zero byte. Nothing may throw or longjmp out of
+ * a native or a callback. An `out` parameter may be NULL where the comment says so. */
+#ifndef CUEWIRE_H
+#define CUEWIRE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Results ---- */
+
+typedef int32_t cw_status;
+enum {
+    CW_OK = 0,
+    CW_INVALID_ARGUMENT = 1, /* a null pointer, or a number out of range */
+    CW_INVALID_VALUE = 2,    /* a length, enum, bool or text that is no value of its type */
+    CW_STALE = 3,            /* the object, instance or library is gone */
+    CW_NOT_FOUND = 4,        /* no script, variable, event or object has that name */
+    CW_MISMATCH = 5,         /* a type, size or signature differs from the script's */
+    CW_QUEUE_FULL = 6,
+    CW_OUT_OF_MEMORY = 7,
+    CW_BUSY = 8,        /* not from inside a frame or a callback, or not before the instance starts */
+    CW_LOAD_FAILED = 9, /* the program does not compile, or cannot be loaded */
+    CW_INTERNAL = 10    /* a bug in Cuewire */
+};
+
+/* What went wrong in this thread's last call that failed. Valid until its next one that does. */
+const char *cw_last_error(void);
+
+/* ---- Values ---- */
+
+typedef uint64_t cw_object;   /* a handle; stale for ever once its object is destroyed */
+typedef uint64_t cw_instance; /* a handle; stale for ever once its instance is despawned */
+typedef uint64_t cw_name;
+typedef int32_t cw_bool; /* a native's bool parameter or result; in memory a bool is one byte */
+typedef struct cw_vec3 {
+    float x, y, z;
+} cw_vec3;
+
+#define CW_NONE ((cw_object)0)
+
+cw_name cw_name_of(const char *text);
+
+/* The length in bytes of a native's string argument, which may hold zero bytes before its end. */
+static inline uint32_t cw_argument_length(const char *argument) {
+    uint32_t length;
+    memcpy(&length, argument - sizeof length, sizeof length);
+    return length;
+}
+
+/* Fills in a script's string: a length, then room for `capacity` bytes and a zero. */
+cw_status cw_string_set(void *string, uint32_t capacity, const char *text);
+
+/* ---- Programs: compiled scripts, which any number of worlds can load ---- */
+
+typedef struct cw_program cw_program;
+
+/* Opens a library from `cuewire build -o level.so`. */
+cw_status cw_program_open(const char *path, cw_program **out);
+
+/* For an object file from `cuewire build -o level.o`, which is linked into the game:
+ *     CW_LINKED(cuewire_level);
+ *     cw_program_linked(&cuewire_level, &program); */
+typedef struct cw_descriptor {
+    uint64_t opaque[2];
+} cw_descriptor;
+#ifdef __cplusplus
+#define CW_LINKED(symbol) extern "C" const cw_descriptor symbol
+#else
+#define CW_LINKED(symbol) extern const cw_descriptor symbol
+#endif
+cw_status cw_program_linked(const cw_descriptor *descriptor, cw_program **out);
+
+/* In cuewire_dev only: compiles script files and folders with the JIT. `on_message`, which may be NULL, is
+ * given each error and warning as text. */
+typedef void (*cw_message_fn)(void *user, const char *text, cw_bool is_error);
+cw_status cw_program_compile(const char *const *paths, size_t path_count, cw_message_fn on_message, void *user,
+                             cw_program **out);
+
+/* A world that has loaded the program keeps it alive. NULL is ignored. */
+void cw_program_release(cw_program *program);
+
+/* ---- Worlds ---- */
+
+typedef struct cw_world cw_world;
+
+/* Its texts last until the callback returns. */
+typedef struct cw_fault {
+    const char *kind; /* such as "div_zero" */
+    const char *message;
+    const char *file;
+    const char *script;
+    const char *embed_path;
+    cw_instance instance;
+    cw_object object;
+    uint32_t line;
+    uint32_t column;
+} cw_fault;
+
+typedef struct cw_counts {
+    uint64_t events;
+    uint64_t listeners;    /* times that an event reached a handler and an instance */
+    uint64_t handlers_run; /* how many of those passed the `where` */
+    uint64_t faults;
+} cw_counts;
+
+typedef struct cw_memory {
+    uint64_t reserved_bytes;
+    uint64_t used_bytes;
+    uint64_t instances;
+    uint64_t objects;
+    uint64_t queued;
+} cw_memory;
+
+typedef struct cw_config {
+    size_t size; /* set by cw_config_init */
+
+    /* At least cw_memory_needed bytes, which must outlive the world. With NULL, the runtime maps its own. */
+    void *memory;
+    size_t memory_size;
+
+    /* Each callback may be NULL. Prints then go to standard output, and faults to standard error. */
+    void *user;
+    /* A line of over 16 KiB comes in pieces, with line_ends set on the last. */
+    void (*on_print)(void *user, const char *text, size_t length, cw_bool line_ends);
+    void (*on_fault)(void *user, const cw_fault *fault);
+    /* At the end of each frame, with the counts since the frame before it ended. */
+    void (*on_frame_end)(void *user, const cw_counts *counts);
+    /* Asked for a path that the world does not know. If an object is there, set its id and return true. */
+    cw_bool (*resolve)(void *user, const char *path, uint64_t *id);
+
+    uint64_t budget; /* the work a handler may do; 0 for no limit */
+    uint64_t seed;
+    uint32_t heap_bytes; /* for instances, filter keys, globals, saved variables and paths */
+    uint32_t max_instances;
+    uint32_t max_objects;
+    uint32_t queue_entries;
+    uint32_t large_event_bytes; /* for queued events of over 56 bytes */
+    uint32_t inbox_bytes;       /* for posts that have not joined the queue yet */
+    uint32_t max_depth;         /* past it, an entry waits for the next frame */
+    uint32_t storm_entries;
+    uint32_t storm_budgets;
+    uint32_t starts_per_frame; /* of spawns marked CW_NOT_URGENT; 0 for no limit */
+} cw_config;
+
+/* Sets the defaults. Pass sizeof(cw_config). */
+cw_status cw_config_init(cw_config *config, size_t size);
+cw_status cw_memory_needed(const cw_config *config, size_t *out);
+/* `config` may be NULL for the defaults. */
+cw_status cw_world_create(const cw_config *config, cw_world **out);
+/* No script hears of it. No other thread may be posting, and the pointer must not be used again. */
+cw_status cw_world_destroy(cw_world *world);
+
+/* ---- Setting up and running. From inside a native or a callback, these give CW_BUSY. ---- */
+
+typedef void (*cw_function)(void);
+typedef uint32_t cw_event;
+typedef uint64_t cw_library;
+
+/* Binds a native to a C function that takes `user`, then the native's parameters. The signature, such as
+ * "(object, name) -> bool", is checked against each program's. `cuewire bindgen` writes these calls. */
+cw_status cw_bind_native(cw_world *world, const char *name, const char *signature, cw_function function, void *user);
+
+/* Gives the id to post an event with. The signature, such as "Hit{target: object}", is checked likewise. */
+cw_status cw_declare_event(cw_world *world, const char *name, const char *signature, cw_event *out);
+
+/* Lets scripts print the name of this text as the text. */
+cw_status cw_add_name(cw_world *world, const char *text);
+
+/* Loads a program whole or not at all; the error lists every mismatch. `out` may be NULL. */
+cw_status cw_load(cw_world *world, const cw_program *program, cw_library *out);
+/* Its instances hear Stop and store their saved variables first. */
+cw_status cw_unload(cw_world *world, cw_library library);
+
+cw_status cw_frame(cw_world *world, double dt);
+/* Runs the queue until it is empty, at another safe point of the game's frame. */
+cw_status cw_run_queue(cw_world *world);
+
+/* ---- At any time, from inside a native too. None of these runs a script. ---- */
+
+/* Lock-free, from any thread. `fields` is the event's struct; for an event with none, NULL and 0 will do. */
+cw_status cw_post(cw_world *world, cw_event event, const void *fields, size_t size);
+cw_status cw_post_to(cw_world *world, cw_object to, cw_event event, const void *fields, size_t size);
+
+/* Makes an object known, with the host's own id for it. `path` and `out` may be NULL. */
+cw_status cw_add_object(cw_world *world, const char *path, uint64_t id, cw_object *out);
+/* The object at a path, added before or known to `resolve`. */
+cw_status cw_object_at(cw_world *world, const char *path, cw_object *out);
+cw_status cw_object_id(cw_world *world, cw_object object, uint64_t *out);
+/* Empty if it has none. Valid until the object is destroyed. */
+cw_status cw_object_path(cw_world *world, cw_object object, const char **out);
+/* Its handles are stale at once, and its instances are despawned in their turn. */
+cw_status cw_destroy_object(cw_world *world, cw_object object);
+
+/* A param or var. `type` is its signature, such as "float", and both it and `size` are checked.
+ * With the type "string", `value` may instead be a text that ends in a zero byte, and `size` 0. */
+typedef struct cw_param {
+    const char *name;
+    const char *type;
+    const void *value;
+    size_t size;
+} cw_param;
+
+enum { CW_NOT_URGENT = 1 };
+
+/* Queues the start of a script on an object, or on CW_NONE. `out` may be NULL. */
+cw_status cw_spawn(cw_world *world, const char *script, cw_object on, const cw_param *params, size_t param_count,
+                   uint32_t flags, cw_instance *out);
+cw_status cw_despawn(cw_world *world, cw_instance instance);
+/* The first started instance of a script on an object. */
+cw_status cw_find_instance(cw_world *world, const char *script, cw_object on, cw_instance *out);
+
+/* `name` has its embed path, as in "door.open". With the type "string", cw_get writes a text and a zero byte.
+ * A param that is written while an event is being delivered takes effect after that event. */
+cw_status cw_get(cw_world *world, cw_instance instance, const char *name, const char *type, void *value, size_t size);
+cw_status cw_set(cw_world *world, cw_instance instance, const char *name, const char *type, const void *value,
+                 size_t size);
+
+/* From inside a native: makes its call fault with this message, and give the zero value. */
+cw_status cw_fail(cw_world *world, const char *message);
+
+/* The work done since the world was made, and the memory in use. Either may be NULL. */
+cw_status cw_statistics(cw_world *world, cw_counts *counts, cw_memory *memory);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

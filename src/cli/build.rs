@@ -1,0 +1,127 @@
+//! `cuewire build` and `cuewire bindgen`.
+
+use super::console::Console;
+use super::{Failure, Paths, compile_and_report};
+use crate::bindgen::stem_of;
+use crate::build::{BuildOptions, Plan, System, depfile};
+use crate::codegen::Cpu;
+use crate::files::{self, Found, write_atomically};
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+/// A build shorter than this says nothing, and a longer one reports this often.
+const PROGRESS_EVERY: Duration = Duration::from_secs(1);
+
+#[derive(Args)]
+pub(super) struct Build {
+    #[command(flatten)]
+    paths: Paths,
+    /// A shared library (.so, .dll), or an object file to link into the game (.o, .obj)
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The instructions that the code may use
+    #[arg(long, default_value = "jaguar", value_parser = cpus())]
+    cpu: Cpu,
+    /// The system to build for [default: by the output's extension]
+    #[arg(long, value_name = "TRIPLE", value_parser = systems())]
+    target: Option<System>,
+    /// What an object file exports [default: cuewire_ and the output's stem]
+    #[arg(long, value_name = "NAME")]
+    symbol: Option<String>,
+    /// What links a shared library [default: the first one found]
+    #[arg(long, value_name = "PROGRAM")]
+    linker: Option<PathBuf>,
+    /// Also write the build's inputs here, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Bindgen {
+    #[command(flatten)]
+    paths: Paths,
+    /// A header for C and C++ (.h, .hpp), or a Rust module (.rs); may be given twice
+    #[arg(short, long, value_name = "FILE", required = true)]
+    output: Vec<PathBuf>,
+    /// What each name in a header starts with [default: the output's stem]
+    #[arg(long, value_name = "NAME")]
+    prefix: Option<String>,
+    /// Also write the first output's inputs here, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+}
+
+fn cpus() -> impl TypedValueParser<Value = Cpu> {
+    let names = [
+        PossibleValue::new("jaguar").help("PS4 and Xbox One: SSE4.2, AVX, BMI1"),
+        PossibleValue::new("x86-64-v2").help("Older desktops: SSE4.2"),
+        PossibleValue::new("native").help("This machine"),
+    ];
+    PossibleValuesParser::new(names).map(|name| match name.as_str() {
+        "jaguar" => Cpu::Jaguar,
+        "native" => Cpu::Native,
+        _ => Cpu::X86_64V2,
+    })
+}
+
+fn systems() -> impl TypedValueParser<Value = System> {
+    let names = ["x86_64-unknown-linux-gnu", "x86_64-pc-windows-msvc", "x86_64-pc-windows-gnu"];
+    PossibleValuesParser::new(names).map(|name| if name.contains("windows") { System::Windows } else { System::Linux })
+}
+
+impl Build {
+    pub fn execute(self, console: &Console) -> Result<(), Failure> {
+        let options = BuildOptions { cpu: self.cpu, system: self.target, symbol: self.symbol, linker: self.linker };
+        let plan = Plan::new(&self.output, &options).map_err(|error| Failure::Usage(error.0))?;
+        let (found, last_report) = (files::find(&self.paths.paths)?, Mutex::new(Instant::now()));
+        let compiled = compile_and_report(found.read()?, false, console)?;
+        let built = plan.build(&compiled, &|done, total| {
+            let mut last_report = last_report.lock().unwrap_or_else(PoisonError::into_inner);
+            if last_report.elapsed() >= PROGRESS_EVERY {
+                *last_report = Instant::now();
+                console.progress(done, total);
+            }
+        });
+        console.end_progress();
+        built?;
+        write_depfile(self.depfile.as_deref(), &self.output, &found)
+    }
+}
+
+impl Bindgen {
+    pub fn execute(self, console: &Console) -> Result<(), Failure> {
+        let is_rust = |output: &PathBuf| match output.extension().and_then(|extension| extension.to_str()) {
+            Some("rs") => Ok(true),
+            Some("h" | "hpp" | "hh") => Ok(false),
+            _ => Err(Failure::Usage(format!(
+                "`{}` must end in .h or .hpp for a header, or .rs for a Rust module",
+                output.display()
+            ))),
+        };
+        let languages: Vec<bool> = self.output.iter().map(is_rust).collect::<Result<_, _>>()?;
+        let found = files::find(&self.paths.paths)?;
+        let compiled = compile_and_report(found.read()?, false, console)?;
+        for (output, is_rust) in self.output.iter().zip(languages) {
+            let stem = stem_of(output);
+            let stem = if stem.starts_with(|first: char| first.is_ascii_alphabetic()) {
+                stem
+            } else {
+                format!("scripts_{stem}")
+            };
+            let text = if is_rust {
+                compiled.rust_bindings()
+            } else {
+                compiled.c_bindings(self.prefix.as_ref().unwrap_or(&stem))
+            };
+            write_atomically(output, text?.as_bytes(), false)?;
+        }
+        write_depfile(self.depfile.as_deref(), &self.output[0], &found)
+    }
+}
+
+fn write_depfile(path: Option<&Path>, output: &Path, found: &Found) -> Result<(), Failure> {
+    Ok(path.map_or(Ok(()), |path| depfile::write(path, output, &found.files, &found.folders))?)
+}
