@@ -33,3 +33,19 @@ fn every_link_in_the_docs_leads_somewhere() {
         }
     }
 }
+
+#[test]
+fn the_first_native_walkthrough_works_as_written() {
+    let page = std::fs::read_to_string(common::root().join("docs/embedding.md")).unwrap();
+    let block = |language: &str| page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("level.cw"), block("cuewire")).unwrap();
+    std::fs::write(folder.path().join("game.c"), block("c")).unwrap();
+    // The tests have a dev build of the same things.
+    let library = common::c::runtime_library("libcuewire_runtime.a");
+    let commands = block("sh").replace("$CUEWIRE/target/release/libcuewire_runtime.a", library.to_str().unwrap());
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-ec", &format!("cuewire() {{ \"$0\" \"$@\"; }}\n{commands}"), common::CUEWIRE]);
+    let printed = common::c::succeeds(shell.current_dir(folder.path()).env("CUEWIRE", common::root()));
+    assert!(printed.lines().count() == 1 && page.contains(&format!("It prints `{}`", printed.trim_end())), "{printed}");
+}

@@ -1,6 +1,7 @@
 //! What the test suites share: running the command, and running a case.
 #![allow(dead_code)]
 
+pub mod c;
 pub mod case;
 pub mod world;
 

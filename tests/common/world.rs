@@ -39,7 +39,11 @@ pub fn compile(source: &str) -> Compiled {
 /// Runs a test on each back end, with a fresh world in which nothing is loaded yet.
 pub fn on_each_back_end(source: &str, config: &Config, test: impl Fn(&mut World, &Program, &Log)) {
     let compiled = compile(source);
-    for program in [compiled.interpreted(), compiled.jit().unwrap()] {
+    let folder = tempfile::tempdir().unwrap();
+    compiled.build(folder.path().join("test.so"), &Default::default()).unwrap();
+    for program in
+        [compiled.interpreted(), compiled.jit().unwrap(), Program::open(folder.path().join("test.so")).unwrap()]
+    {
         let log = Log::default();
         test(&mut World::new(config, log.clone()).unwrap(), &program, &log);
     }

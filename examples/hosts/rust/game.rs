@@ -1,4 +1,4 @@
-//! A small game in Rust, with its scripts linked in: `cargo run -p dungeon`. See docs/embedding.md.
+//! A small game in Rust, with its scripts linked in: `cargo run -p dungeon --example game`. See docs/embedding.md.
 
 mod scripts {
     include!(concat!(env!("OUT_DIR"), "/dungeon.rs"));

@@ -1,0 +1,76 @@
+//! The C API and the generated header, through a C compiler.
+
+mod common;
+
+use common::c::{c_api_test, c_compiler, cuewire_makes, runtime_library, succeeds};
+use object::Object;
+use std::collections::BTreeSet;
+use std::process::Command;
+
+#[test]
+fn a_c_host_passes_with_the_static_and_the_shared_library() {
+    for library in ["libcuewire_runtime.a", "libcuewire_runtime.so"] {
+        let folder = tempfile::tempdir().unwrap();
+        assert_eq!(
+            succeeds(&mut c_api_test(folder.path(), "cc", &["-std=c99", "-O2"], &runtime_library(library))),
+            "all passed\n"
+        );
+    }
+}
+
+#[test]
+fn the_header_declares_just_what_the_runtime_exports() {
+    let header = std::fs::read_to_string(common::root().join("runtime/include/cuewire.h")).unwrap();
+    let declarations = header.lines().filter(|line| {
+        line.starts_with(char::is_alphabetic) && !line.starts_with("static") && !line.starts_with("typedef")
+    });
+    let mut declared: BTreeSet<&str> =
+        declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    assert!(declared.remove("cw_program_compile"), "that one is in the dev library");
+    let bytes = std::fs::read(runtime_library("libcuewire_runtime.so")).unwrap();
+    let exports = object::File::parse(&*bytes).unwrap().exports().unwrap();
+    assert_eq!(declared, exports.iter().map(|export| str::from_utf8(export.name()).unwrap()).collect());
+}
+
+#[test]
+fn a_wrong_signature_fails_in_the_hosts_compiler() {
+    let folder = tempfile::tempdir().unwrap();
+    cuewire_makes(
+        folder.path(),
+        &["bindgen", common::root().join("examples/hosts/scripts").to_str().unwrap(), "-o", "dungeon.h"],
+    );
+    let compiles = |amount: &str| {
+        let source = format!(
+            "#include \"dungeon.h\"\nint32_t hurt(void *, cw_object, {amount});\ndungeon_natives natives = {{.hurt = hurt}};\n"
+        );
+        std::fs::write(folder.path().join("host.c"), source).unwrap();
+        common::run(c_compiler("cc", folder.path()).args(["-c", "host.c"])).status == 0
+    };
+    assert!(compiles("int32_t") && !compiles("float"));
+}
+
+#[test]
+fn several_object_files_link_into_one_game() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, more) in [("cave", &[][..]), ("the keep", &[]), ("sewer", &["--symbol", "sewer_scripts"])] {
+        std::fs::write(folder.path().join("level.cw"), format!("script Main {{ on Start {{ print(\"{name}\") }} }}"))
+            .unwrap();
+        cuewire_makes(folder.path(), &[&["build", "level.cw", "-o", &format!("{name}.o")], more].concat());
+    }
+    let source = r#"#include "cuewire.h"
+        CW_LINKED(cuewire_cave); CW_LINKED(cuewire_the_keep); CW_LINKED(sewer_scripts);
+        int main(void) {
+            const cw_descriptor other = {{0, 0}}, *levels[] = {&cuewire_cave, &cuewire_the_keep, &sewer_scripts};
+            cw_world *world; cw_program *program;
+            cw_status status = cw_world_create(NULL, &world);
+            for (int i = 0; i < 3; i++) status |= cw_program_linked(levels[i], &program) || cw_load(world, program, NULL) || cw_spawn(world, "Main", CW_NONE, NULL, 0, 0, NULL);
+            return status || cw_frame(world, 0) || cw_program_linked(&other, &program) != CW_LOAD_FAILED;
+        }
+    "#;
+    std::fs::write(folder.path().join("game.c"), source).unwrap();
+    let mut link = c_compiler("cc", folder.path());
+    link.args(["game.c", "cave.o", "the keep.o", "sewer.o", "-Wl,--fatal-warnings"])
+        .arg(runtime_library("libcuewire_runtime.a"));
+    succeeds(link.args(["-lm", "-lpthread", "-ldl", "-o", "game"]));
+    assert_eq!(succeeds(&mut Command::new(folder.path().join("game"))), "cave\nthe keep\nsewer\n");
+}

@@ -1,0 +1,225 @@
+//! The example hosts and built libraries under other tools and systems. A missing tool fails its test.
+//!
+//! These use the release build, as a game would: run `cargo build --release` first.
+
+mod common;
+
+use common::c::{c_api_test, c_compiler, cuewire_makes, succeeds};
+use common::{root, run};
+use cuewire::runtime::internal::abi::{Context, Layout};
+use cuewire::runtime::internal::library::Descriptor;
+use std::fs;
+use std::mem::offset_of;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const EXPECTED: &str = include_str!("../examples/hosts/expected.txt");
+const JAGUAR: &str = "Opteron_G3,+ssse3,+sse4.1,+sse4.2,+avx,+xsave,+bmi1,+f16c,+movbe";
+
+fn release(name: &str) -> PathBuf {
+    let path = Path::new(common::CUEWIRE).ancestors().nth(2).unwrap().join("release").join(name);
+    assert!(path.exists(), "there is no {}: run `cargo build --release`", path.display());
+    path
+}
+
+fn make_c_host(folder: &Path, flags: &str) -> Command {
+    let mut make = Command::new("make");
+    make.current_dir(root().join("examples/hosts/c"))
+        .arg(format!("OUT={}", folder.display()))
+        .arg(format!("CFLAGS=-Werror {flags}"));
+    succeeds(make.arg(format!("CUEWIRE_DIR={}", release("").display())));
+    make
+}
+
+fn on_qemu(cpu: &str, program: &Path) -> Command {
+    let mut command = Command::new("qemu-x86_64");
+    command.args(["-cpu", cpu]).arg(program);
+    command
+}
+
+#[test]
+fn the_cpp_host_runs_in_both_modes() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut configure = Command::new("cmake");
+    configure
+        .args(["-G", "Ninja", "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror", "-S"])
+        .arg(root().join("examples/hosts/cpp"))
+        .arg("-B")
+        .arg(folder.path());
+    succeeds(configure.arg(format!("-DCUEWIRE_DIR={}", release("").display())));
+    let ninja = || succeeds(Command::new("ninja").current_dir(folder.path()));
+    ninja();
+    assert!(ninja().contains("no work to do"));
+    ["game", "game_dev"]
+        .into_iter()
+        .for_each(|game| assert_eq!(succeeds(&mut Command::new(folder.path().join(game))), EXPECTED));
+}
+
+#[test]
+fn the_rust_host_runs() {
+    assert_eq!(
+        succeeds(Command::new(env!("CARGO")).current_dir(root()).args([
+            "run",
+            "--locked",
+            "-p",
+            "dungeon",
+            "--example",
+            "game"
+        ])),
+        EXPECTED
+    );
+}
+
+#[test]
+fn the_c_hosts_run_under_address_sanitizer() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g"];
+    succeeds(make_c_host(folder.path(), &flags.join(" ")).arg("--question"));
+    assert_eq!(succeeds(&mut Command::new(folder.path().join("game"))), EXPECTED);
+    assert_eq!(
+        succeeds(&mut c_api_test(folder.path(), "cc", &flags, &release("libcuewire_runtime.a"))),
+        "all passed\n"
+    );
+}
+
+#[test]
+fn the_c_api_works_from_cpp_and_from_the_dev_library() {
+    let folder = tempfile::tempdir().unwrap();
+    for library in ["libcuewire_dev.a", "libcuewire_dev.so"] {
+        assert_eq!(
+            succeeds(&mut c_api_test(folder.path(), "c++", &["-std=c++11", "-x", "c++"], &release(library))),
+            "all passed\n"
+        );
+    }
+}
+
+#[test]
+fn a_dependency_file_rebuilds_just_when_it_should() {
+    for (tool, file, rules) in [
+        (
+            "make",
+            "Makefile",
+            "out/a.o:\n\t\"CUEWIRE\" build 'my scripts' -o $@ --depfile out/a.d && echo built\n-include out/a.d\n",
+        ),
+        (
+            "ninja",
+            "build.ninja",
+            "rule cw\n  command = \"CUEWIRE\" build 'my scripts' -o $out --depfile out/a.d && echo built\n  depfile = out/a.d\nbuild out/a.o: cw\n",
+        ),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let script = |name: &str| folder.path().join("my scripts").join(name);
+        fs::write(folder.path().join(file), rules.replace("CUEWIRE", common::CUEWIRE)).unwrap();
+        fs::create_dir(script("")).unwrap();
+        let changes: [&dyn Fn() -> std::io::Result<()>; 4] = [
+            &|| fs::write(script("a #1.cw"), "script A { }"),
+            &|| fs::write(script("a #1.cw"), "script B { }"),
+            &|| fs::write(script("b.cw"), "script C { }"),
+            &|| fs::remove_file(script("a #1.cw")),
+        ];
+        for change in changes {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            change().unwrap();
+            let builds = || succeeds(Command::new(tool).current_dir(folder.path())).lines().any(|line| line == "built");
+            assert_eq!([builds(), builds()], [true, false], "{tool}");
+        }
+    }
+}
+
+#[test]
+fn hosts_run_with_jaguars_features_and_refuse_without_them() {
+    let folder = tempfile::tempdir().unwrap();
+    make_c_host(folder.path(), "-O2");
+    assert_eq!(succeeds(&mut on_qemu(JAGUAR, &folder.path().join("game"))), EXPECTED);
+    let refused = run(&mut on_qemu("Nehalem", &folder.path().join("game")));
+    assert!(refused.status == 1 && refused.stderr.contains("needs avx, bmi1"), "{refused:?}");
+
+    let (level, expected) = (root().join("examples/level"), common::cuewire(&["run", "examples/level"]).stdout);
+    for (emulated, cpu) in [(JAGUAR, "jaguar"), ("Nehalem", "x86-64-v2")] {
+        cuewire_makes(folder.path(), &["build", level.to_str().unwrap(), "-o", "level.so", "--cpu", cpu]);
+        succeeds(Command::new("strip").arg(folder.path().join("level.so")));
+        for program in [&folder.path().join("level.so"), &level] {
+            assert_eq!(succeeds(on_qemu(emulated, &release("cuewire")).arg("run").arg(program)), expected);
+        }
+    }
+}
+
+#[test]
+fn a_windows_program_loads_a_dll_whose_handler_calls_natives() {
+    let source = "event Hit(target: object, force: float)
+        native fn mix(a: int, b: float, c: long, d: double, at: vec3, flag: bool, text: string, e: float, who: object) -> double
+        native fn turn(by: float, ref count: int) -> vec3
+        native fn report(sum: double, z: float, count: int)
+        query twice(x: double, n: int) -> double { return n == 0 ? x : twice(x + x, n - 1) }
+        script Pot {
+          on Hit(target, force) where target == self {
+            var count = 41
+            let sum = mix(-7, force, 5000000000, 0.25, vec3(1, force * 2, 5), force > 1, \"text\", -force, self)
+            report(twice(sum, 3), turn(force, ref count).z, count)
+          }
+        }";
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("pot.cw"), source).unwrap();
+    cuewire_makes(folder.path(), &["bindgen", "pot.cw", "-o", "scripts.h"]);
+    let program = common::world::compile(source).interpreted();
+    let (manifest, layout) = (program.manifest(), Layout::of(program.manifest()));
+    let defines = [
+        ("BUDGET", offset_of!(Context, budget)),
+        ("HEAP", offset_of!(Context, heap)),
+        ("OBJECTS", offset_of!(Context, objects)),
+        ("OBJECT_MASK", offset_of!(Context, object_mask)),
+        ("STACK", offset_of!(Context, stack)),
+        ("STACK_END", offset_of!(Context, stack_end)),
+        ("NATIVES", layout.native(0) as usize),
+        ("CONSTANTS", layout.constant(0) as usize),
+        ("DESCRIPTOR_BYTES", size_of::<Descriptor>()),
+        ("BROADCAST", manifest.scripts[0].handlers[0].broadcast.unwrap() as usize),
+    ];
+    let bytes: String = manifest.constants.bytes.iter().map(|byte| format!("{byte}, ")).collect();
+    let defines: String = defines.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
+    fs::write(
+        folder.path().join("layout.h"),
+        format!("{defines}static const unsigned char constants[] = {{{bytes}}};\n"),
+    )
+    .unwrap();
+    succeeds(
+        c_compiler("x86_64-w64-mingw32-gcc", folder.path())
+            .args(["-O2", "-o", "host.exe"])
+            .arg(root().join("tests/hosts/windows.c")),
+    );
+
+    let sysroot = succeeds(Command::new("rustc").args(["--print", "target-libdir"]));
+    let lld = Path::new(sysroot.trim()).with_file_name("bin").join("rust-lld");
+    for linker in ["x86_64-w64-mingw32-ld", lld.to_str().unwrap()] {
+        cuewire_makes(
+            folder.path(),
+            &["build", "pot.cw", "-o", "scripts.dll", "--target", "x86_64-pc-windows-msvc", "--linker", linker],
+        );
+        let mut wine = Command::new("wine");
+        wine.arg("host.exe")
+            .current_dir(folder.path())
+            .env("WINEPREFIX", folder.path().join("wine"))
+            .env("WINEDEBUG", "-all");
+        // Without these two, a new prefix would try to download Mono and Gecko.
+        let printed = succeeds(wine.env("WINEDLLOVERRIDES", "mscoree=;mshtml="));
+        let calls = [
+            "mix(user, -7, 1.5, 5000000000, 0.25, (1, 3, 5), 1, text, -1.5, 100000001)",
+            "turn(user, 1.5, 41)",
+            "report(user, 4.00, 1.5, 42)",
+            "1 ran",
+        ];
+        assert_eq!(printed.lines().collect::<Vec<_>>(), calls, "linked with {linker}");
+    }
+}
+
+#[test]
+fn the_runtime_has_no_compiler_in_it_and_adds_under_500_kb() {
+    let tree =
+        succeeds(Command::new(env!("CARGO")).current_dir(root()).args(["tree", "--locked", "-p", "cuewire-runtime"]));
+    assert!(tree.contains("memmap2") && !tree.contains("cranelift"), "{tree}");
+    let folder = tempfile::tempdir().unwrap();
+    c_api_test(folder.path(), "cc", &["-O2", "-s", "-Wl,--gc-sections"], &release("libcuewire_runtime.a"));
+    let size = fs::metadata(folder.path().join("c_api")).unwrap().len();
+    println!("a stripped host that uses the whole C API is {size} bytes");
+    assert!(size < 500_000, "{size} bytes");
+}
