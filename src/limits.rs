@@ -17,6 +17,8 @@ pub(crate) const MAX_EMBEDDED_NODES: u64 = 4_000_000;
 pub(crate) const MAX_CALL_DEPTH: u32 = 1000;
 /// The IR nodes that one call can run through with no loop or recursion to charge the budget.
 pub(crate) const MAX_UNCOUNTED_WORK: u64 = 20_000_000;
+/// What generated code may take of the stack of the thread that runs a frame.
+pub(crate) const MAX_MACHINE_STACK_BYTES: u64 = 160 << 10;
 pub(crate) const MAX_PARAMETERS: usize = 255;
 pub(crate) const MAX_DECIMALS: u32 = 100;
 

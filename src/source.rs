@@ -110,7 +110,7 @@ fn decode(bytes: &[u8]) -> Result<String, (String, String)> {
         }
         [0x7F, b'E', b'L', b'F', ..] | [b'M', b'Z', 0x78 | 0x90, 0, ..] | [0x64, 0x86, ..] => Err((
             String::new(),
-            "this is a built library or object file, not a script; a library can be run on its own".into(),
+            "this is a built library or object file, not a script; `cuewire run` takes one whose name ends in .so or .dll".into(),
         )),
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
             Err((String::new(), format!("this file is UTF-32; {SAVE_AS}")))

@@ -44,7 +44,7 @@ fn a_wrong_signature_fails_in_the_hosts_compiler() {
             "#include \"dungeon.h\"\nint32_t hurt(void *, cw_object, {amount});\ndungeon_natives natives = {{.hurt = hurt}};\n"
         );
         std::fs::write(folder.path().join("host.c"), source).unwrap();
-        common::run(c_compiler("cc", folder.path()).args(["-c", "host.c"])).status == 0
+        common::run(c_compiler("cc", folder.path()).args(["-Wno-error", "-c", "host.c"])).status == 0
     };
     assert!(compiles("int32_t") && !compiles("float"));
 }

@@ -231,6 +231,8 @@ fn a_build_that_fails_says_why_and_leaves_the_old_file() {
     says(&["build", "bad.cw", "-o", "a.so"], 1, "expected a name");
     says(&["build", "good.cw", "-o", "good.cw"], 2, "must end in .so");
     says(&["build", "good.cw", "-o", "a.so", "--target", "x86_64-pc-windows-msvc"], 2, "Windows has .dll");
+    says(&["build", "good.cw", "-o", "a.o", "--depfile", "./good.cw"], 2, "would overwrite");
+    says(&["bindgen", "good.cw", "-o", "cuewire.h"], 2, "the runtime's own name");
     says(&["run", "a.so", "--backend", "interp"], 2, "on its own");
     assert_eq!(
         (fs::read(folder.path().join("a.so")).unwrap(), fs::read_dir(folder.path()).unwrap().count()),

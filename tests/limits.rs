@@ -72,3 +72,12 @@ fn long_and_flat_is_fine() {
     let total = (0..5000).fold(0i32, |total, n| total.wrapping_mul(2).wrapping_add(n));
     assert_eq!(ran.stdout, format!("1999\n{}\n", total + 900));
 }
+
+#[test]
+fn recursion_that_would_need_too_much_of_the_games_stack() {
+    let sum = format!("{}0{}", "deep(n - 1) + (".repeat(400), ")".repeat(400));
+    refuses(
+        format!("query deep(n: int) -> int {{ return n < 1 ? 0 : {sum} }}\n{}", main_with("print(deep(0))")),
+        "160 KiB",
+    );
+}

@@ -224,10 +224,29 @@ fn four_threads_post_a_million_events_and_none_is_lost_or_repeated() {
 }
 
 #[test]
+fn one_run_delivers_more_posts_than_the_queue_holds_and_unloading_comes_after_them() {
+    let source = "event Ping(n: int)\nevent Pong()
+        script Tally { var pongs = 0; on Ping { emit Pong(); emit Pong() }; on Pong { pongs += 1 }; on Stop { print(pongs) } }";
+    on_each_back_end(source, &config(|config| config.queue_entries = 16), |world, program, log| {
+        let (library, ping) = (world.load(program).unwrap(), world.event::<Ping>().unwrap());
+        world.spawn("Tally", Object::NONE, &[]).unwrap();
+        (0..100).for_each(|n| world.poster().post(ping, &Ping(n)).unwrap());
+        world.unload(library).unwrap();
+        assert_eq!(log.take(), ["200"]);
+    });
+}
+
+#[test]
 fn separate_worlds_run_one_program_on_separate_small_threads() {
-    let source = "var sum = 0\nquery deep(n: int) -> int { return n == 0 ? 0 : 1 + deep(n - 1) }
-        script Main { param step: int; var seen = 0; on Tick { sum += step + deep(255); seen = sum } }";
-    let program = compile(source).jit().unwrap();
+    // Far more locals live across the call than there are registers.
+    let lets: String = (0..400).map(|i| format!("let v{i} = zeros[{i}] + n; ")).collect();
+    let all: String = (0..400).map(|i| format!(" + v{i} - n")).collect();
+    let source = format!(
+        "var sum = 0\nvar zeros: [int; 400]
+        fn deep(n: int) -> int {{ if n == 0 {{ return 0 }}; {lets} return 1 + deep(n - 1){all} }}
+        script Main {{ param step: int; var seen = 0; on Tick {{ sum += step + deep(255); seen = sum }} }}"
+    );
+    let program = compile(&source).jit().unwrap();
     let threads = [1, 2, 3].map(|step| {
         let mut world = World::new(&Config::default(), ()).unwrap();
         world.load(&program).unwrap();

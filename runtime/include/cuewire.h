@@ -3,7 +3,8 @@
  * Link cuewire_runtime to ship, or cuewire_dev to have cw_program_compile as well.
  *
  * A world is used from one thread at a time, except that any thread may call cw_post and cw_post_to.
- * Separate worlds share nothing. Text is UTF-8 and ends in a zero byte. Nothing may throw or longjmp out of
+ * Separate worlds share nothing, and a handle means something only to the world that gave it.
+ * Text is UTF-8 and ends in a zero byte. Nothing may throw or longjmp out of
  * a native or a callback. An `out` parameter may be NULL where the comment says so. */
 #ifndef CUEWIRE_H
 #define CUEWIRE_H
@@ -119,7 +120,7 @@ typedef struct cw_memory {
     uint64_t used_bytes;
     uint64_t instances;
     uint64_t objects;
-    uint64_t queued;
+    uint64_t queued; /* not counting posts that have yet to join the queue */
 } cw_memory;
 
 typedef struct cw_config {
@@ -179,9 +180,10 @@ cw_status cw_add_name(cw_world *world, const char *text);
 
 /* Loads a program whole or not at all; the error lists every mismatch. `out` may be NULL. */
 cw_status cw_load(cw_world *world, const cw_program *program, cw_library *out);
-/* Its instances hear Stop and store their saved variables first. */
+/* Runs the queue; then its instances hear Stop and store their saved variables. */
 cw_status cw_unload(cw_world *world, cw_library library);
 
+/* Scripts need up to 192 KiB of the calling thread's stack, besides what natives and callbacks use. */
 cw_status cw_frame(cw_world *world, double dt);
 /* Runs the queue until it is empty, at another safe point of the game's frame. */
 cw_status cw_run_queue(cw_world *world);
@@ -221,7 +223,8 @@ cw_status cw_despawn(cw_world *world, cw_instance instance);
 cw_status cw_find_instance(cw_world *world, const char *script, cw_object on, cw_instance *out);
 
 /* `name` has its embed path, as in "door.open". With the type "string", cw_get writes a text and a zero byte.
- * A param that is written while an event is being delivered takes effect after that event. */
+ * A param that is written while an event is being delivered takes effect after that event. A var changes at
+ * once, also where the running native has been given a pointer to it. */
 cw_status cw_get(cw_world *world, cw_instance instance, const char *name, const char *type, void *value, size_t size);
 cw_status cw_set(cw_world *world, cw_instance instance, const char *name, const char *type, const void *value,
                  size_t size);

@@ -16,7 +16,7 @@ pub struct Config {
     pub queue_entries: u32,
     /// Bytes for the fields of queued events that are larger than 56 bytes. At most 2 GiB.
     pub large_event_bytes: u32,
-    /// Bytes for events posted from other threads that have not joined the queue yet. At most 1 GiB.
+    /// Bytes for events posted from other threads that have not joined the queue yet. Rounded up to a power of two; at most 1 GiB.
     pub inbox_bytes: u32,
     /// The work a handler may do each time it starts; 0 for no limit.
     pub budget: u64,

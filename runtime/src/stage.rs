@@ -77,7 +77,7 @@ impl Parts {
         Parts {
             stack: carver.region(STACK_BYTES as usize),
             line: carver.region(LINE_BYTES + 1),
-            ring: carver.region(config.inbox_bytes.next_multiple_of(16) as usize),
+            ring: carver.region(config.inbox_bytes.next_power_of_two() as usize),
             objects: Objects::new(carver, config.max_objects),
             instances: Instances::new(carver, config.max_instances),
             queue: Queue::new(carver, config),
@@ -117,7 +117,7 @@ impl Stage {
             return refuse("already has an object");
         }
         let object = self.objects.add(&self.heap, path, id)?;
-        for library in self.catalog.borrow().loaded().filter(|library| library.references.contains_key(path)) {
+        for library in self.catalog.borrow().loaded().filter(|library| library.manifest().reference(path).is_some()) {
             if self.delivering.get() {
                 self.has_new_references.set(true);
                 self.has_held_changes.set(true);

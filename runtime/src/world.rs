@@ -110,7 +110,8 @@ impl World {
         self.run(|stage| stage.load(program)).map(LibraryId)
     }
 
-    /// Stops a program's instances at once, each hearing `Stop` and storing its saved variables, and unloads it.
+    /// Runs the queue, then stops a program's instances, each hearing `Stop` and storing its saved variables, and
+    /// unloads it.
     pub fn unload(&mut self, library: LibraryId) -> Result<(), Error> {
         self.run(|stage| stage.unload(library.0))
     }

@@ -12,8 +12,11 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires \
     restrict return short signed sizeof static static_assert static_cast struct switch template this thread_local throw true \
     try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq \
-    NULL EOF errno assert stdin stdout stderr linux unix i386 near far small interface complex I IN OUT memset size_t \
+    NULL EOF NAN INFINITY TRUE FALSE ERROR DELETE DEBUG NDEBUG MIN MAX errno assert stdin stdout stderr linux unix i386 near far small interface complex I IN OUT memset size_t \
     int32_t int64_t uint8_t uint32_t cw_bool cw_event cw_name cw_object cw_status cw_vec3 cw_world cw_post cw_post_to cw_string_set";
+
+/// Before version 14, GCC only warns of a function with the wrong signature.
+const STRICT: &str = "#if defined(__GNUC__) && !defined(__cplusplus)\n#pragma GCC diagnostic error \"-Wincompatible-pointer-types\"\n#endif\n";
 
 struct Header<'a> {
     interface: &'a Interface<'a>,
@@ -50,13 +53,18 @@ pub(super) fn header(interface: &Interface<'_>, prefix: &str) -> String {
     let (guard, body) = (format!("CUEWIRE_{prefix}_BINDINGS_H"), header.text);
     let [open, close] = ["extern \"C\" {", "}"].map(|line| format!("#ifdef __cplusplus\n{line}\n#endif\n"));
     format!(
-        "/* {NOTICE} */\n#ifndef {guard}\n#define {guard}\n\n#include \"cuewire.h\"\n\n{open}\n{body}{close}\n#endif\n"
+        "/* {NOTICE} */\n#ifndef {guard}\n#define {guard}\n\n#include \"cuewire.h\"\n\n{STRICT}\n{open}\n{body}{close}\n#endif\n"
     )
 }
 
 impl Header<'_> {
     fn global(&mut self, name: &str) -> String {
         self.names.claim(&format!("{}_{name}", self.prefix))
+    }
+
+    /// A field or parameter, which must not hide one of the header's types.
+    fn local(&self, names: &mut Names, name: &str) -> String {
+        names.claim(&if self.names.0.contains(name) { format!("{name}_") } else { name.into() })
     }
 
     fn comment(&self, name: &str, indent: &str) -> String {
@@ -108,7 +116,7 @@ impl Header<'_> {
             ),
             Shape::Struct { name, fields } => {
                 let mut names = Names::avoiding(&[RESERVED]);
-                let names: Vec<String> = fields.iter().map(|field| names.claim(&field.name)).collect();
+                let names: Vec<String> = fields.iter().map(|field| self.local(&mut names, &field.name)).collect();
                 let members: Vec<String> = fields
                     .iter()
                     .zip(&names)
@@ -149,8 +157,8 @@ impl Header<'_> {
         for (member, native) in natives {
             let (mut names, mut params) = (Names::avoiding(&[RESERVED, "user result"]), vec!["void *user".to_owned()]);
             params.extend(native.params.iter().map(|param| match param.ref_zero {
-                Some(_) => format!("{} *{}", self.stored(param.ty), names.claim(&param.name)),
-                None => self.passed(param.ty) + &names.claim(&param.name),
+                Some(_) => format!("{} *{}", self.stored(param.ty), self.local(&mut names, &param.name)),
+                None => self.passed(param.ty) + &self.local(&mut names, &param.name),
             }));
             let has_out = self.types.is_passed_by_address(native.result);
             params.extend(has_out.then(|| format!("{} *result", self.stored(native.result))));
@@ -200,7 +208,7 @@ impl Header<'_> {
         let (mut names, mut params, mut body) =
             (Names::avoiding(&[RESERVED, "events to fields status"]), String::new(), String::new());
         for (field, member) in self.types.fields(event.payload).iter().zip(&self.field_names[&event.payload]) {
-            let name = names.claim(&field.name);
+            let name = self.local(&mut names, &field.name);
             params += &format!(
                 ", {}{name}",
                 if self.types.is_aggregate(field.ty) {
@@ -214,7 +222,9 @@ impl Header<'_> {
                     format!("    if (status == CW_OK) status = cw_string_set(&fields.{member}, {capacity}, {name});\n")
                 }
                 None if self.types.is_aggregate(field.ty) => {
-                    format!("    if ({name}) fields.{member} = *{name}; else status = CW_INVALID_ARGUMENT;\n")
+                    format!(
+                        "    if ({name}) fields.{member} = *{name}; else status = cw_post(events->world, events->{id}, NULL, sizeof fields);\n"
+                    )
                 }
                 None => format!("    fields.{member} = {name};\n"),
             };
@@ -224,7 +234,7 @@ impl Header<'_> {
                 (self.global(&format!("post_{}{suffix}", event.name)), self.comment(&event.name, ""));
             self.text += &format!(
                 "{comment}static inline cw_status {function}(const {events} *events{to_param}{params}) {{\n    \
-                cw_status status = events ? CW_OK : CW_INVALID_ARGUMENT;\n    {} fields;\n    memset(&fields, 0, sizeof fields);\n{body}    \
+                cw_status status = CW_OK;\n    {} fields;\n    if (!events) return cw_post(NULL, 0, NULL, 0);\n    memset(&fields, 0, sizeof fields);\n{body}    \
                 return status == CW_OK ? cw_post{suffix}(events->world, {to}events->{id}, &fields, sizeof fields) : status;\n}}\n\n",
                 self.stored(event.payload)
             );

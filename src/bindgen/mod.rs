@@ -15,9 +15,7 @@ impl Compiled {
     /// A header for C99 and C++: event structs, typed post functions and the typed table of natives.
     /// Each of its names starts with `prefix`.
     pub fn c_bindings(&self, prefix: &str) -> Result<String, Error> {
-        if !is_identifier(prefix) {
-            return Err(Error(format!("the prefix `{prefix}` is not a C identifier")));
-        }
+        check_prefix(prefix)?;
         Ok(c::header(&Interface::of(&self.0)?, prefix))
     }
 
@@ -105,6 +103,14 @@ impl Names {
             name.push('_');
         }
         name
+    }
+}
+
+pub(crate) fn check_prefix(prefix: &str) -> Result<(), Error> {
+    match prefix {
+        "cw" | "CW" | "cuewire" => Err(Error(format!("`{prefix}` is the runtime's own name; give the header another"))),
+        _ if !is_identifier(prefix) => Err(Error(format!("the prefix `{prefix}` is not a C identifier"))),
+        _ => Ok(()),
     }
 }
 

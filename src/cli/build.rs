@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use super::{Failure, Paths, compile_and_report};
-use crate::bindgen::stem_of;
+use crate::bindgen::{check_prefix, stem_of};
 use crate::build::{BuildOptions, Plan, System, depfile};
 use crate::codegen::Cpu;
 use crate::files::{self, Found, write_atomically};
@@ -77,6 +77,7 @@ impl Build {
         let options = BuildOptions { cpu: self.cpu, system: self.target, symbol: self.symbol, linker: self.linker };
         let plan = Plan::new(&self.output, &options).map_err(|error| Failure::Usage(error.0))?;
         let (found, last_report) = (files::find(&self.paths.paths)?, Mutex::new(Instant::now()));
+        refuse_to_overwrite(self.depfile.as_deref(), std::slice::from_ref(&self.output), &found)?;
         let compiled = compile_and_report(found.read()?, false, console)?;
         let built = plan.build(&compiled, &|done, total| {
             let mut last_report = last_report.lock().unwrap_or_else(PoisonError::into_inner);
@@ -103,6 +104,7 @@ impl Bindgen {
         };
         let languages: Vec<bool> = self.output.iter().map(is_rust).collect::<Result<_, _>>()?;
         let found = files::find(&self.paths.paths)?;
+        refuse_to_overwrite(self.depfile.as_deref(), &self.output, &found)?;
         let compiled = compile_and_report(found.read()?, false, console)?;
         for (output, is_rust) in self.output.iter().zip(languages) {
             let stem = stem_of(output);
@@ -111,6 +113,13 @@ impl Bindgen {
             } else {
                 format!("scripts_{stem}")
             };
+            if !is_rust {
+                [&stem]
+                    .into_iter()
+                    .chain(&self.prefix)
+                    .try_for_each(|name| check_prefix(name))
+                    .map_err(|error| Failure::Usage(error.0))?;
+            }
             let text = if is_rust {
                 compiled.rust_bindings()
             } else {
@@ -124,4 +133,19 @@ impl Bindgen {
 
 fn write_depfile(path: Option<&Path>, output: &Path, found: &Found) -> Result<(), Failure> {
     Ok(path.map_or(Ok(()), |path| depfile::write(path, output, &found.files, &found.folders))?)
+}
+
+fn refuse_to_overwrite(depfile: Option<&Path>, outputs: &[PathBuf], found: &Found) -> Result<(), Failure> {
+    let is_same = |a: &Path, b: &Path| a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
+    let is_script = |path: &&Path| {
+        path.extension().is_some_and(|extension| extension == "cw")
+            || found.files.iter().any(|file| is_same(path, file))
+    };
+    let clash = outputs.iter().map(PathBuf::as_path).chain(depfile).find(is_script);
+    match clash.or(depfile.filter(|depfile| outputs.iter().any(|output| is_same(depfile, output)))) {
+        Some(path) => {
+            Err(Failure::Usage(format!("writing `{}` would overwrite a script or another output", path.display())))
+        }
+        None => Ok(()),
+    }
 }

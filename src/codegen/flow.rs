@@ -14,7 +14,7 @@ use cuewire_runtime::internal::abi::ANY_SCRIPT;
 const MAX_VARIABLE_TABLE: u64 = 1 << 22;
 
 impl Lowering<'_> {
-    pub fn body(&mut self, function: &Function, args: &[Value]) {
+    pub fn body(&mut self, function: &Function, args: &[Value], use_registers: bool) {
         let mut args = args.iter().copied();
         let mut next_if = |is_there: bool| is_there.then(|| args.next()).flatten();
         (self.instance, self.frame) = next_if(true).zip(next_if(true)).unwrap_or((self.context, self.context));
@@ -22,7 +22,7 @@ impl Lowering<'_> {
         self.recursion = next_if(function.facts.reaches_recursion).unwrap_or(self.recursion);
         let room = next_if(self.types().is_aggregate(function.result));
         (self.embed_path, self.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
-        self.give_homes(function, args);
+        self.give_homes(function, args, use_registers);
 
         let blocks: Vec<Block> = function.blocks.iter().map(|_| self.b.create_block()).collect();
         let mut edges_left = vec![0u32; blocks.len()];
@@ -62,7 +62,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn give_homes(&mut self, function: &Function, args: impl Iterator<Item = Value>) {
+    fn give_homes(&mut self, function: &Function, args: impl Iterator<Item = Value>, use_registers: bool) {
         let mut is_lent = vec![false; function.locals.len()];
         for place in function.steps().filter(|step| matches!(step.kind, Action::Call(_))).flat_map(|step| &step.args) {
             if let (Op::Place, Op::Local(local)) = (&place.kind, &place.root().kind) {
@@ -72,16 +72,22 @@ impl Lowering<'_> {
         let (mut args, mut variables_left) = (args.fuse(), MAX_VARIABLE_TABLE / function.node_count());
         for (local, is_lent) in function.locals.iter().zip(is_lent) {
             let (arg, is_aggregate) = (args.next(), self.types().is_aggregate(local.ty));
-            self.homes.push(match local.kind {
+            let home = match local.kind {
                 LocalKind::Ref | LocalKind::Alias => Home::Pointer(arg),
                 LocalKind::Param { .. } if is_aggregate => Home::Pointer(arg),
+                _ if !use_registers => Home::Frame(local.offset),
                 LocalKind::Param { .. } | LocalKind::Fixed if !is_aggregate => Home::Value(arg),
                 _ if is_aggregate || is_lent || variables_left == 0 => Home::Frame(local.offset),
                 _ => {
                     variables_left -= 1;
                     Home::Variable(self.b.declare_var(register_type(self.program, local.ty)))
                 }
-            });
+            };
+            if let (Home::Frame(offset), Some(arg)) = (home, arg) {
+                let address = self.plus(self.frame, offset);
+                self.store(address, local.ty, arg);
+            }
+            self.homes.push(home);
         }
     }
 

@@ -11,6 +11,7 @@ pub(crate) mod jit;
 mod lanes;
 mod lists;
 mod lowering;
+mod machine_stack;
 mod memory;
 mod natives;
 mod target;
@@ -34,6 +35,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Functions start on this boundary, as a C compiler's do.
 const FUNCTION_ALIGNMENT: u64 = 16;
+/// The return address and the saved frame pointer.
+const CALL_BYTES: u32 = 16;
 
 /// Told, from any thread, how many units are done and how many there are.
 pub(crate) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -52,6 +55,8 @@ pub(crate) struct Compiled {
     pub calls: Vec<ModuleReloc>,
     signature: clif::Signature,
     alignment: u64,
+    /// What a call of it takes of the machine's stack.
+    frame_bytes: u32,
 }
 
 /// Every function that has a body, then every entry in order.
@@ -82,7 +87,13 @@ impl Unit {
     }
 
     /// The unit as Cranelift's IR, before Cranelift optimises it.
-    pub fn lower(self, program: &Program, isa: &dyn TargetIsa, scratch: &mut FunctionBuilderContext) -> clif::Function {
+    pub fn lower(
+        self,
+        program: &Program,
+        isa: &dyn TargetIsa,
+        scratch: &mut FunctionBuilderContext,
+        use_registers: bool,
+    ) -> clif::Function {
         let (number, signature) = match self {
             Unit::Function(id) => (id.0, calls::signature(program, program.function(id))),
             Unit::Entry(Entry::Adapter { native }) => (0, natives::signature(program, native, isa.default_call_conv())),
@@ -91,7 +102,7 @@ impl Unit {
         let mut function = clif::Function::with_name_signature(UserFuncName::user(0, number), signature);
         let (mut lowering, args) = Lowering::new(program, isa, &mut function, scratch);
         with_stack(|| match self {
-            Unit::Function(id) => lowering.body(program.function(id), &args),
+            Unit::Function(id) => lowering.body(program.function(id), &args, use_registers),
             Unit::Entry(entry) => lowering.entry(entry, &args),
         });
         lowering.finish(isa);
@@ -102,22 +113,35 @@ impl Unit {
 /// Compiles every unit, in parallel. The result does not depend on the number of threads.
 pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, progress: Progress<'_>) -> Result<Vec<Compiled>, String> {
     let (units, done) = (units(program), AtomicUsize::new(0));
-    let compile = |(context, scratch): &mut (Context, FunctionBuilderContext), unit: Unit| {
+    let compile = |(context, scratch): &mut (Context, FunctionBuilderContext), unit: Unit, use_registers: bool| {
         context.clear();
-        context.func = unit.lower(program, isa, scratch);
+        context.func = unit.lower(program, isa, scratch, use_registers);
         if let Err(error) =
             with_stack(|| context.compile(isa, &mut ControlPlane::default()).map(drop).map_err(|error| error.inner))
         {
             return Err(format!("Cranelift cannot compile `{}`: {error:?}", unit.name(program)));
         }
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, units.len());
         let buffer = &context.compiled_code().ok_or("Cranelift gave no code")?.buffer;
         let calls =
             buffer.relocs().iter().map(|call| ModuleReloc::from_mach_reloc(call, &context.func, FuncId::from_u32(0)));
         let (signature, alignment) = (context.func.signature.clone(), FUNCTION_ALIGNMENT.max(buffer.alignment.into()));
-        Ok(Compiled { unit, code: buffer.data().to_vec(), calls: calls.collect(), signature, alignment })
+        let frame_bytes =
+            CALL_BYTES + buffer.frame_layout().ok_or("Cranelift gave no frame layout")?.frame_to_fp_offset;
+        Ok(Compiled { unit, code: buffer.data().to_vec(), calls: calls.collect(), signature, alignment, frame_bytes })
     };
-    units.par_iter().copied().map_init(|| (Context::new(), FunctionBuilderContext::new()), compile).collect()
+    let compile_small = |contexts: &mut (Context, FunctionBuilderContext), &unit: &Unit| {
+        let mut compiled = compile(contexts, unit, true)?;
+        if compiled.frame_bytes > machine_stack::frame_allowance(program, unit) {
+            compiled = compile(contexts, unit, false)?;
+        }
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, units.len());
+        Ok(compiled)
+    };
+    let compiled: Vec<Compiled> = units
+        .par_iter()
+        .map_init(|| (Context::new(), FunctionBuilderContext::new()), compile_small)
+        .collect::<Result<_, String>>()?;
+    machine_stack::check(program, &compiled).map(|()| compiled)
 }
 
 /// Puts compiled units into a module, and gives the functions of the entries in order.

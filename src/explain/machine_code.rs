@@ -20,7 +20,9 @@ fn jaguar() -> Result<OwnedTargetIsa, String> {
 pub(super) fn clif(program: &Program) -> Result<String, String> {
     let (isa, mut scratch) = (jaguar()?, FunctionBuilderContext::new());
     let units = codegen::units(program).into_iter();
-    Ok(units.map(|unit| format!("; {}\n{}\n", unit.name(program), unit.lower(program, &*isa, &mut scratch))).collect())
+    Ok(units
+        .map(|unit| format!("; {}\n{}\n", unit.name(program), unit.lower(program, &*isa, &mut scratch, true)))
+        .collect())
 }
 
 pub(super) fn assembly(program: &Program) -> Result<String, String> {

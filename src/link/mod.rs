@@ -19,7 +19,7 @@ use std::collections::HashMap;
 pub(crate) fn link(mut checked: Checked, with_tests: bool, sources: &Sources, report: &mut Report) -> Option<Program> {
     checked.scripts.retain(|script| with_tests || script.test.is_none());
     let manifest = Manifest {
-        types: checked.types.list.clone(),
+        types: checked.types.list.clone().into(),
         names: checked.names.iter().cloned().collect(),
         files: sources.files.iter().map(|file| file.name.clone()).collect(),
         embed_paths: vec![String::new()],

@@ -13,8 +13,8 @@ struct Pool<'a> {
     checked: &'a Checked,
     bytes: Vec<u8>,
     shared: HashMap<(Type, Arc<[u8]>), u32>,
-    /// The offsets that hold each path, by the path's number.
-    references: BTreeMap<u64, Vec<u32>>,
+    /// The offsets that hold each path.
+    references: BTreeMap<&'a str, Vec<u32>>,
     /// What first did not fit.
     overflow: Option<Origin>,
 }
@@ -67,8 +67,7 @@ pub(super) fn pool_constants(
         );
         return None;
     }
-    let reference =
-        |(number, offsets): (u64, Vec<u32>)| Reference { path: checked.paths[number as usize - 1].clone(), offsets };
+    let reference = |(path, offsets): (&str, Vec<u32>)| Reference { path: path.into(), offsets };
     let zeros = blank.iter().map(|&(ty, _)| checked.types[ty].size).max().unwrap_or(0);
     program.manifest.constants =
         Constants { bytes: pool.bytes, zeros, references: pool.references.into_iter().map(reference).collect() };
@@ -129,7 +128,7 @@ impl Pool<'_> {
         for (offset, part) in parts {
             types.map_objects(part.ty, &mut self.bytes, start + *offset as usize, &mut |at, path| {
                 if path != 0 {
-                    self.references.entry(path).or_default().push(at as u32);
+                    self.references.entry(&self.checked.paths[path as usize - 1]).or_default().push(at as u32);
                 }
                 0
             });

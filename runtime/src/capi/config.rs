@@ -8,9 +8,12 @@ use crate::fault::Fault;
 use crate::host::{Counts, Host};
 use crate::program::abi::MAX_PATH_BYTES;
 use crate::world::World;
-use std::ffi::{c_char, c_void};
-use std::io::Write;
+use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
+
+unsafe extern "C" {
+    safe fn putchar(byte: c_int) -> c_int;
+}
 
 #[repr(C)]
 struct CFault {
@@ -103,7 +106,8 @@ impl Host for Callbacks {
     fn print(&self, text: &str, line_ends: bool) {
         match self.on_print {
             Some(on_print) => on_print(self.user, text.as_ptr(), text.len(), line_ends.into()),
-            None => _ = write!(std::io::stdout(), "{text}{}", if line_ends { "\n" } else { "" }),
+            // Through C's own buffer, so that it keeps its order with what the host prints.
+            None => text.bytes().chain(line_ends.then_some(b'\n')).for_each(|byte| _ = putchar(byte.into())),
         }
     }
 

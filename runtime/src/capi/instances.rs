@@ -81,7 +81,7 @@ extern "C" fn cw_post_to(world: Handle, to: Object, event: u32, fields: Items<u8
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_add_object(world: Handle, path: CString, id: u64, out: Out<Object>) -> Status {
-    world.with_stage(|stage| {
+    world.with_stage(&|stage| {
         let path = if path.0.is_null() { "" } else { path.get("path")? };
         stage.add_object(path, id).map(|object| out.set_if_wanted(object))
     })
@@ -90,24 +90,24 @@ extern "C" fn cw_add_object(world: Handle, path: CString, id: u64, out: Out<Obje
 #[unsafe(no_mangle)]
 extern "C" fn cw_object_at(world: Handle, path: CString, out: Out<Object>) -> Status {
     let missing = Error::fixed(ErrorKind::NotFound, "there is no object at that path");
-    world.with_stage(|stage| out.set(|| stage.object_at(path.get("path")?)?.ok_or(missing)))
+    world.with_stage(&|stage| out.set(|| stage.object_at(path.get("path")?)?.ok_or(missing.clone())))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_object_id(world: Handle, object: Object, out: Out<u64>) -> Status {
-    world.with_stage(|stage| out.set(|| stage.id(object).ok_or(Error::STALE_OBJECT)))
+    world.with_stage(&|stage| out.set(|| stage.id(object).ok_or(Error::STALE_OBJECT)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_object_path(world: Handle, object: Object, out: Out<*const c_char>) -> Status {
     // A stored path is followed by a zero byte.
     let path = |path: Option<&str>| path.map_or(c"".as_ptr(), |path| path.as_ptr().cast());
-    world.with_stage(|stage| out.set(|| stage.id(object).map(|_| path(stage.path(object))).ok_or(Error::STALE_OBJECT)))
+    world.with_stage(&|stage| out.set(|| stage.id(object).map(|_| path(stage.path(object))).ok_or(Error::STALE_OBJECT)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_destroy_object(world: Handle, object: Object) -> Status {
-    world.with_stage(|stage| stage.destroy(object))
+    world.with_stage(&|stage| stage.destroy(object))
 }
 
 #[unsafe(no_mangle)]
@@ -120,7 +120,7 @@ extern "C" fn cw_spawn(
     flags: u32,
     out: Out<Instance>,
 ) -> Status {
-    world.with_stage(|stage| {
+    world.with_stage(&|stage| {
         let kind = match flags {
             0 => queue::SPAWN,
             NOT_URGENT => queue::SPAWN_NOT_URGENT,
@@ -135,15 +135,15 @@ extern "C" fn cw_spawn(
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_despawn(world: Handle, instance: Instance) -> Status {
-    world.with_stage(|stage| stage.despawn(instance))
+    world.with_stage(&|stage| stage.despawn(instance))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_find_instance(world: Handle, script: CString, on: Object, out: Out<Instance>) -> Status {
     let missing = Error::fixed(ErrorKind::NotFound, "no such script has started on that object");
-    world.with_stage(|stage| {
+    world.with_stage(&|stage| {
         stage.objects.known(on).ok_or(Error::STALE_OBJECT)?;
-        out.set(|| stage.find(script.get("script")?, on).ok_or(missing))
+        out.set(|| stage.find(script.get("script")?, on).ok_or(missing.clone()))
     })
 }
 
@@ -174,7 +174,7 @@ extern "C" fn cw_get(
         room[text.len()] = 0;
         Ok(())
     };
-    world.with_stage(|stage| stage.read_member(instance, name.get("name")?, read))
+    world.with_stage(&|stage| stage.read_member(instance, name.get("name")?, read))
 }
 
 #[unsafe(no_mangle)]
@@ -186,5 +186,7 @@ extern "C" fn cw_set(
     value: Items<u8>,
     size: usize,
 ) -> Status {
-    world.with_stage(|stage| stage.write_member(instance, name.get("name")?, &CParam { name, ty, value, size }))
+    world.with_stage(&|stage| {
+        stage.write_member(instance, name.get("name")?, &CParam { name, ty, value: Items(value.0), size })
+    })
 }

@@ -44,6 +44,13 @@ impl<const N: usize> CText<N> {
 /// Runs the body of a C function: no panic gets out, and an error becomes a status and the last error.
 #[inline]
 pub fn status(call: impl FnOnce() -> Result<(), Error>) -> Status {
+    let mut call = Some(call);
+    status_of(&mut || call.take().map_or(Ok(()), |call| call()))
+}
+
+/// Not generic, so that a game has one copy of it.
+#[inline(never)]
+fn status_of(call: &mut dyn FnMut() -> Result<(), Error>) -> Status {
     match catch_unwind(AssertUnwindSafe(call)) {
         Ok(Ok(())) => 0,
         Ok(Err(error)) => fail(code_of(error.kind()), &error),
@@ -82,6 +89,7 @@ fn is_null(name: &str) -> Error {
 pub struct CString(*const c_char);
 
 impl CString {
+    #[inline(never)]
     pub fn get<'a>(self, name: &str) -> Result<&'a str, Error> {
         if self.0.is_null() {
             return Err(is_null(name));
@@ -117,11 +125,11 @@ pub struct Out<T>(*mut T);
 
 impl<T> Out<T> {
     /// Checks the pointer before `make` runs, so that nothing is made that cannot be handed over.
-    pub fn set(self, make: impl FnOnce() -> Result<T, Error>) -> Result<(), Error> {
+    pub fn set(&self, make: impl FnOnce() -> Result<T, Error>) -> Result<(), Error> {
         if self.0.is_null() { Err(is_null("out")) } else { make().map(|value| self.set_if_wanted(value)) }
     }
 
-    fn set_if_wanted(self, value: T) {
+    fn set_if_wanted(&self, value: T) {
         if !self.0.is_null() {
             // SAFETY: only C makes an `Out`; see the module's comment.
             unsafe { self.0.write_unaligned(value) }
@@ -178,9 +186,10 @@ extern "C" fn cw_program_open(path: CString, out: Out<Box<Program>>) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_program_linked(descriptor: Items<u8>, out: Out<Box<Program>>) -> Status {
-    // SAFETY: see the module's comment.
     status(|| {
-        out.set(|| descriptor.get(1, "descriptor").and_then(|_| unsafe { Program::linked(descriptor.0) }).map(Box::new))
+        descriptor.get(1, "descriptor")?;
+        // SAFETY: see the module's comment.
+        out.set(|| unsafe { Program::linked(descriptor.0) }.map(Box::new))
     })
 }
 

@@ -73,26 +73,25 @@ impl Handle {
     }
 
     /// For a call that a native may make too.
-    #[inline]
-    pub fn with_stage(self, call: impl FnOnce(&Stage) -> Result<(), Error>) -> Status {
-        status(|| match self.get()?.stage_if_inside() {
-            Some(stage) => call(stage),
-            None => self.exclusively(|world| {
+    #[inline(never)]
+    pub fn with_stage(self, call: &dyn Fn(&Stage) -> Result<(), Error>) -> Status {
+        match self.get().ok().and_then(CWorld::stage_if_inside) {
+            Some(stage) => status(|| call(stage)),
+            None => self.with_world(&|world| {
                 // What this thread has posted must stay ahead of what it queues now.
-                world.collect_posts();
+                world.collect_posts(world.mailbox.end(), u32::MAX);
                 call(world)
             }),
+        }
+    }
+
+    #[inline(never)]
+    fn with_world(self, call: &dyn Fn(&mut World) -> Result<(), Error>) -> Status {
+        status(|| {
+            let _turn = self.get()?.take_turn()?;
+            // SAFETY: the turn keeps every other call away from the world.
+            call(unsafe { &mut *self.get()?.world.get() })
         })
-    }
-
-    fn with_world(self, call: impl FnOnce(&mut World) -> Result<(), Error>) -> Status {
-        status(|| self.exclusively(call))
-    }
-
-    fn exclusively(self, call: impl FnOnce(&mut World) -> Result<(), Error>) -> Result<(), Error> {
-        let _turn = self.get()?.take_turn()?;
-        // SAFETY: the turn keeps every other call away from the world.
-        call(unsafe { &mut *self.get()?.world.get() })
     }
 }
 
@@ -129,7 +128,7 @@ extern "C" fn cw_bind_native(
     function: *const c_void,
     user: *mut c_void,
 ) -> Status {
-    world.with_world(|world| {
+    world.with_world(&|world| {
         if function.is_null() {
             return Err(is_null("function").about(format_args!("the native `{}`", name.get("name")?)));
         }
@@ -140,34 +139,34 @@ extern "C" fn cw_bind_native(
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_declare_event(world: Handle, name: CString, signature: CString, out: Out<u32>) -> Status {
-    world.with_world(|world| out.set(|| world.declare_event(name.get("name")?, signature.get("signature")?)))
+    world.with_world(&|world| out.set(|| world.declare_event(name.get("name")?, signature.get("signature")?)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_add_name(world: Handle, text: CString) -> Status {
-    world.with_world(|world| text.get("text").map(|text| _ = world.add_name(text)))
+    world.with_world(&|world| text.get("text").map(|text| _ = world.add_name(text)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_load(world: Handle, program: Option<&Program>, out: Out<u64>) -> Status {
-    world.with_world(|world| {
+    world.with_world(&|world| {
         world.load(program.ok_or_else(|| is_null("program"))?).map(|library| out.set_if_wanted(library.0))
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_unload(world: Handle, library: u64) -> Status {
-    world.with_world(|world| world.unload(LibraryId(library)))
+    world.with_world(&|world| world.unload(LibraryId(library)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_frame(world: Handle, dt: f64) -> Status {
-    world.with_world(|world| world.frame(dt))
+    world.with_world(&|world| world.frame(dt))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_run_queue(world: Handle) -> Status {
-    world.with_world(|world| {
+    world.with_world(&|world| {
         world.run_queue();
         Ok(())
     })
@@ -175,7 +174,7 @@ extern "C" fn cw_run_queue(world: Handle) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_fail(world: Handle, message: CString) -> Status {
-    world.with_stage(|stage| {
+    world.with_stage(&|stage| {
         stage.running_context().ok_or(Error::fixed(ErrorKind::Busy, "only a native can fail"))?;
         // The call fails even if its message is no good.
         stage.fail(message.get("message").unwrap_or("with no readable message"));
@@ -185,7 +184,7 @@ extern "C" fn cw_fail(world: Handle, message: CString) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_statistics(world: Handle, counts: Out<Counts>, memory: Out<MemoryUse>) -> Status {
-    world.with_stage(|stage| {
+    world.with_stage(&|stage| {
         counts.set_if_wanted(stage.counts());
         memory.set_if_wanted(stage.memory());
         Ok(())

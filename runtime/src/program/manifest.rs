@@ -3,10 +3,12 @@
 use super::types::{Type, Types};
 use crate::fault::Place;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manifest {
-    pub types: Types,
+    /// Shared, since the events of a world outlive the library that declared them.
+    pub types: Arc<Types>,
     pub constants: Constants,
     /// The texts of the program's name literals.
     pub names: Vec<String>,
@@ -25,6 +27,7 @@ pub struct Constants {
     pub bytes: Vec<u8>,
     /// How many zero bytes follow, shared by every constant that is all zeros.
     pub zeros: u32,
+    /// In the order of their paths.
     pub references: Vec<Reference>,
 }
 
@@ -165,6 +168,11 @@ pub struct Wait {
 }
 
 impl Manifest {
+    pub(crate) fn reference(&self, path: &str) -> Option<&Reference> {
+        let references = &self.constants.references;
+        references.binary_search_by(|reference| reference.path.as_str().cmp(path)).ok().map(|index| &references[index])
+    }
+
     pub(crate) fn place(&self, site: u32) -> Place<'_> {
         let Site { file, line, column, length, embed_path } = self.sites[site as usize];
         Place {

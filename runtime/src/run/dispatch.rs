@@ -20,12 +20,13 @@ impl Stage {
             library.context.get().time.set(self.time.get());
         }
         self.queue.start_frame();
-        self.collect_posts();
+        let posts = self.mailbox.end();
+        self.collect_some_posts(posts);
         self.lazy_starts.set(0);
         while let Some(index) = self.instances.first_in_backlog().filter(|_| self.may_start_lazily()) {
             self.deliver_as(0, 0, || self.start(catalog, index));
         }
-        self.empty_queue(catalog);
+        self.empty_queue_and_inbox(catalog, posts);
         self.resume_due_waits(catalog);
         self.empty_queue(catalog);
         let mut tick = (dt as f32).to_le_bytes();
@@ -36,8 +37,26 @@ impl Stage {
     }
 
     pub(crate) fn run_queue(&self) {
-        self.collect_posts();
-        self.empty_queue(&self.catalog.borrow());
+        let posts = self.mailbox.end();
+        self.collect_some_posts(posts);
+        self.empty_queue_and_inbox(&self.catalog.borrow(), posts);
+    }
+
+    /// Posts take half of the free room at most, so that what their handlers emit has room too.
+    fn collect_some_posts(&self, end: u64) {
+        let (len, limit) = (self.queue.len(), self.config.queue_entries);
+        self.collect_posts(end, len + limit.saturating_sub(len).div_ceil(2));
+    }
+
+    fn empty_queue_and_inbox(&self, catalog: &Catalog, end: u64) {
+        loop {
+            self.empty_queue(catalog);
+            let waiting = self.queue.len();
+            self.collect_some_posts(end);
+            if self.queue.len() == waiting {
+                return;
+            }
+        }
     }
 
     /// Runs handlers as a link of a chain; chain 0 begins a new one.

@@ -58,15 +58,16 @@ impl Stage {
         Ok(())
     }
 
-    /// Moves posts from other threads into the queue, as far as it has room.
-    pub(crate) fn collect_posts(&self) {
-        self.mailbox.drain(|event, to, payload| {
+    /// Moves the posts up to `end` into the queue, until that holds `most` entries.
+    pub(crate) fn collect_posts(&self, end: u64, most: u32) {
+        self.mailbox.drain(end, |event, to, payload| {
             let kind = if to == Object::NONE { queue::BROADCAST } else { queue::TO_OBJECT };
             let copy = |room: &mut [u8]| {
                 room.copy_from_slice(payload);
                 Ok(())
             };
-            self.queue_event((kind, event, to.0), payload.len() as u32, self.blame_host(), copy).is_ok()
+            self.queue.len() < most
+                && self.queue_event((kind, event, to.0), payload.len() as u32, self.blame_host(), copy).is_ok()
         });
     }
 

@@ -5,7 +5,7 @@ use crate::natives::Binding;
 use crate::program::Program;
 use crate::program::manifest::{self, EventKind, Manifest};
 use crate::state::roster::Roster;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 pub(crate) const MAX_LIBRARIES: usize = 4095;
@@ -43,8 +43,6 @@ pub(crate) struct Library {
     pub events: Vec<u32>,
     pub scripts: Vec<LoadedScript>,
     pub bindings: std::cell::RefCell<Vec<Option<Rc<Binding>>>>,
-    /// The manifest's references by path.
-    pub references: HashMap<String, usize>,
 }
 
 pub(crate) struct LoadedScript {
@@ -77,7 +75,7 @@ pub(crate) struct Catalog {
     pub listeners: Vec<Vec<Listener>>,
     pub events: HashMap<String, u32>,
     /// The events that the host has declared, whose signatures cannot change.
-    pub hosts_events: HashSet<String>,
+    pub hosts_events: Vec<u32>,
     /// By name, in load order.
     pub scripts: HashMap<String, Vec<ScriptId>>,
     pub globals: HashMap<String, SharedGlobal>,
@@ -124,10 +122,12 @@ pub(crate) fn private_event_number(kind: EventKind, index: usize) -> Option<u32>
 
 impl LoadedScript {
     pub fn new(manifest: &Manifest, script: &manifest::Script, events: &[u32]) -> LoadedScript {
-        let handlers = script.handlers.iter();
-        let mut singles: Vec<(u32, u32)> =
-            handlers.filter_map(|handler| Some((events[handler.event as usize], handler.single?))).collect();
-        singles.sort_by_key(|&(event, _)| event);
+        let mut singles: Vec<(u32, u32)> = Vec::new();
+        for (event, entry) in
+            script.handlers.iter().filter_map(|handler| Some((events[handler.event as usize], handler.single?)))
+        {
+            singles.insert(singles.partition_point(|&(earlier, _)| earlier <= event), (event, entry));
+        }
         let members = (0..).zip(&script.members).filter(|(_, member)| member.kind == manifest::MemberKind::SavedVar);
         let key = |member: &manifest::Member| {
             crate::Name::new(&format!("{}.{}: {}", script.name, member.name, manifest.types[member.ty].signature)).0

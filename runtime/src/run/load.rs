@@ -11,10 +11,9 @@ use crate::program::manifest::{self, EventKind, Image, Manifest};
 use crate::stage::Stage;
 use crate::state::{instances, queue};
 use crate::value::{Instance, Name, Object};
-use std::cell::LazyCell;
 use std::ptr::{from_ref, null, null_mut};
 use std::rc::Rc;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 impl Stage {
     /// Loads a program whole or not at all, and gives its sequence number.
@@ -30,7 +29,6 @@ impl Stage {
         self.share_globals(catalog, manifest, &context)?;
         let events = self.number_events(catalog, manifest);
         catalog.loads += 1;
-        let references = manifest.constants.references.iter().map(|reference| reference.path.clone());
         let library = Rc::new(Library {
             slot: slot as u32,
             sequence: catalog.loads,
@@ -39,7 +37,6 @@ impl Stage {
             scripts: manifest.scripts.iter().map(|script| LoadedScript::new(manifest, script, &events)).collect(),
             events,
             bindings: Default::default(),
-            references: references.zip(0..).collect(),
         });
         library.context.get().library.set(from_ref(&*library).cast());
         link_natives(catalog, &library);
@@ -57,10 +54,11 @@ impl Stage {
         Ok(catalog.loads)
     }
 
-    /// Stops a library's instances, drops what is queued for them, and forgets it.
+    /// Runs the queue, stops a library's instances, drops what is queued for them, and forgets it.
     pub(crate) fn unload(&self, sequence: u64) -> Result<(), Error> {
         let library = self.catalog.borrow().loaded().find(|library| library.sequence == sequence).cloned();
         let library = library.ok_or(Error::fixed(ErrorKind::Stale, "that library is not loaded"))?;
+        self.run_queue();
         let is_its = |script: u32| ScriptId(script).library() == library.slot as usize;
         for script in &library.scripts {
             let started = script.roster.instances(&self.heap).map(|data| self.heap.bytes.u32(data + INSTANCE_SLOT));
@@ -118,8 +116,11 @@ impl Stage {
             let message = format!("the host declares the event `{name}` as `{signature}`, but {who} has `{other}`");
             return Err(Error::new(ErrorKind::Mismatch, message));
         }
-        catalog.hosts_events.insert(name.into());
-        Ok(self.number_event(catalog, name, signature))
+        let number = self.number_event(catalog, name, signature);
+        if !catalog.hosts_events.contains(&number) {
+            catalog.hosts_events.push(number);
+        }
+        Ok(number)
     }
 
     /// Fills a heap block with an image from a library's constants.
@@ -171,7 +172,7 @@ impl Stage {
     fn event_in_use(&self, catalog: &Catalog, name: &str) -> Option<(&'static str, &str)> {
         let number = *catalog.events.get(name)?;
         let library = || catalog.loaded().any(|library| library.events.contains(&number)).then_some("a loaded library");
-        let who = catalog.hosts_events.contains(name).then_some("the host").or_else(library)?;
+        let who = catalog.hosts_events.contains(&number).then_some("the host").or_else(library)?;
         Some((who, &self.mailbox.event(number).ok()?.signature))
     }
 
@@ -189,14 +190,13 @@ impl Stage {
     }
 
     fn number_events(&self, catalog: &mut Catalog, manifest: &Manifest) -> Vec<u32> {
-        let types = LazyCell::new(|| Arc::new(manifest.types.clone()));
         let numbers = manifest.events.iter().enumerate().map(|(index, event)| {
             library::private_event_number(event.kind, index).unwrap_or_else(|| {
                 let number = self.number_event(catalog, &event.name, &manifest.types[event.payload].signature);
                 _ = self
                     .mailbox
                     .event(number)
-                    .map(|known| known.payload.get_or_init(|| (types.clone(), event.payload)));
+                    .map(|known| known.payload.get_or_init(|| (manifest.types.clone(), event.payload)));
                 number
             })
         });

@@ -101,7 +101,8 @@ impl Mailbox {
                 "the event is larger than half of the config's inbox_bytes",
             ));
         }
-        let padding = |start: u64| Some(capacity - start % capacity).filter(|&rest| rest < size).unwrap_or(0);
+        let padding =
+            |start: u64| Some(capacity - u64::from(self.offset(start))).filter(|&rest| rest < size).unwrap_or(0);
         let reserve = |start: u64| {
             let end = start + padding(start) + size;
             (end <= self.consumed.0.load(Ordering::Acquire) + capacity).then_some(end)
@@ -120,10 +121,16 @@ impl Mailbox {
         Ok(())
     }
 
-    /// Offers the posts made so far to `accept`, in order, until it refuses one. For the world's thread alone.
+    /// Marks the posts made so far.
     #[inline]
-    pub fn drain(&self, mut accept: impl FnMut(u32, Object, &[u8]) -> bool) {
-        let (mut start, end) = (self.consumed.0.load(Ordering::Relaxed), self.reserved.0.load(Ordering::Relaxed));
+    pub fn end(&self) -> u64 {
+        self.reserved.0.load(Ordering::Relaxed)
+    }
+
+    /// Offers the posts up to `end` to `accept`, in order, until it refuses one. For the world's thread alone.
+    #[inline]
+    pub fn drain(&self, end: u64, mut accept: impl FnMut(u32, Object, &[u8]) -> bool) {
+        let mut start = self.consumed.0.load(Ordering::Relaxed);
         let mut patience = PATIENCE;
         while start < end && patience > 0 {
             let header = self.header(start).load(Ordering::Acquire);
@@ -149,8 +156,10 @@ impl Mailbox {
         self.consumed.0.load(Ordering::Relaxed) == self.reserved.0.load(Ordering::Relaxed)
     }
 
+    /// The ring's length is a power of two.
+    #[inline]
     fn offset(&self, position: u64) -> u32 {
-        (position % self.ring.len() as u64) as u32
+        position as u32 & (self.ring.len() as u32 - 1)
     }
 
     fn header(&self, position: u64) -> &AtomicU64 {

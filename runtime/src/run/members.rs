@@ -74,7 +74,10 @@ impl Stage {
     ) -> Result<(), Error> {
         let (slot, types) = (&self.instances.slots[index], &library.manifest().types);
         let script = &library.manifest().scripts[ScriptId(slot.script.get()).index()];
-        for (name, value) in params.clone() {
+        for (position, (name, value)) in params.clone().enumerate() {
+            if params.clone().take(position).any(|(earlier, _)| earlier == name) {
+                return Err(Error::new(ErrorKind::InvalidArgument, format!("the param `{name}` is given twice")));
+            }
             let param = script.members.iter().find(|member| member.name == name && member.kind.is_param());
             let param = param.ok_or_else(|| no_such(script, "param", name))?;
             let write = |room: &mut [u8]| admit(value, types, param.ty, room);
@@ -102,16 +105,22 @@ impl Stage {
         }
         if self.has_new_references.take() {
             for library in catalog.loaded() {
-                library.references.keys().for_each(|path| self.update_reference(library, path));
+                library
+                    .manifest()
+                    .constants
+                    .references
+                    .iter()
+                    .for_each(|reference| self.update_reference(library, &reference.path));
             }
         }
     }
 
     /// Points a library's `@path` at the object that is there now, if there is one.
     pub(crate) fn update_reference(&self, library: &Library, path: &str) {
-        if let (Some(&index), Some(object)) = (library.references.get(path), self.objects.find(&self.heap, path)) {
-            let offsets = &library.manifest().constants.references[index].offsets;
-            offsets.iter().for_each(|&offset| library.context.set_reference(offset, object));
+        if let (Some(reference), Some(object)) =
+            (library.manifest().reference(path), self.objects.find(&self.heap, path))
+        {
+            reference.offsets.iter().for_each(|&offset| library.context.set_reference(offset, object));
         }
     }
 

@@ -1,0 +1,56 @@
+//! Keeping generated code within a known share of its host's stack.
+
+use super::{Compiled, Unit};
+use crate::ir::Program;
+use crate::limits::MAX_MACHINE_STACK_BYTES;
+use cranelift_module::ModuleRelocTarget;
+use cuewire_runtime::internal::abi::MAX_RECURSION;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+/// A function whose machine frame is larger than this is compiled again, with its locals on the data stack.
+pub(super) fn frame_allowance(program: &Program, unit: Unit) -> u32 {
+    match unit {
+        Unit::Function(id) if program.function(id).facts.is_recursive => 256,
+        Unit::Function(_) => 2048,
+        Unit::Entry(_) => u32::MAX,
+    }
+}
+
+/// Refuses a program whose deepest calls could take more of the host's stack than it has been told to expect.
+pub(super) fn check(program: &Program, compiled: &[Compiled]) -> Result<(), String> {
+    let mut graph = DiGraph::<Option<&Compiled>, ()>::new();
+    program.functions.iter().for_each(|_| _ = graph.add_node(None));
+    for unit in compiled {
+        let node =
+            if let Unit::Function(id) = unit.unit { NodeIndex::new(id.0 as usize) } else { graph.add_node(None) };
+        graph[node] = Some(unit);
+        for call in &unit.calls {
+            if let ModuleRelocTarget::User { index, .. } = call.name {
+                graph.add_edge(node, NodeIndex::new(index as usize), ());
+            }
+        }
+    }
+    // For each unit and all below it: the deepest chain of plain frames, and the largest recursive frame.
+    let mut below = vec![(0, 0); graph.node_count()];
+    for group in petgraph::algo::kosaraju_scc(&graph) {
+        let callees = group.iter().flat_map(|&node| graph.neighbors(node)).map(|callee| below[callee.index()]);
+        let (mut chain, mut recursive) =
+            callees.fold((0, 0), |most, callee| (callee.0.max(most.0), callee.1.max(most.1)));
+        for unit in group.iter().filter_map(|&node| graph[node]) {
+            match unit.unit {
+                Unit::Function(id) if program.function(id).facts.is_recursive => {
+                    recursive = recursive.max(u64::from(unit.frame_bytes))
+                }
+                _ => chain += u64::from(unit.frame_bytes),
+            }
+            if chain + recursive * u64::from(MAX_RECURSION) > MAX_MACHINE_STACK_BYTES {
+                let (name, limit) = (unit.unit.name(program), MAX_MACHINE_STACK_BYTES >> 10);
+                return Err(format!(
+                    "`{name}` and what it calls could need over {limit} KiB of the game's stack; split its longest expressions with `let`"
+                ));
+            }
+        }
+        group.iter().for_each(|node| below[node.index()] = (chain, recursive));
+    }
+    Ok(())
+}
