@@ -11,7 +11,7 @@ pub(crate) fn write(depfile: &Path, output: &Path, files: &[PathBuf], folders: &
     // Writing into a folder touches it, and a build that depended on it would never be up to date.
     let written: Vec<PathBuf> = [output, depfile]
         .iter()
-        .filter_map(|path| Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?))
+        .filter_map(|path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok())
         .collect();
     let folders =
         folders.iter().filter(|folder| fs::canonicalize(folder).is_ok_and(|folder| !written.contains(&folder)));

@@ -48,13 +48,13 @@ pub(super) fn pool_constants(
     };
     program.manifest.globals = checked.globals.iter().map(global).collect();
 
-    let (blank, others): (Vec<(Type, Origin)>, Vec<(Type, Origin)>) =
+    let (blank, others): (BTreeMap<Type, Origin>, BTreeMap<Type, Origin>) =
         zeros_needed(program).into_iter().partition(|&(ty, _)| checked.types.has_blank_zero(ty));
     program
         .zeros
         .extend(others.into_iter().map(|(ty, origin)| (ty, pool.add_whole(&Expr::leaf(Op::Zero, ty, origin)))));
     pool.align();
-    program.zeros.extend(blank.iter().map(|&(ty, _)| (ty, pool.bytes.len() as u32)));
+    program.zeros.extend(blank.keys().map(|&ty| (ty, pool.bytes.len() as u32)));
     for native in &mut program.manifest.natives {
         native.zero_result = program.zeros[&native.result];
         native.params.iter_mut().for_each(|param| param.ref_zero = param.ref_zero.map(|_| program.zeros[&param.ty]));
@@ -68,7 +68,7 @@ pub(super) fn pool_constants(
         return None;
     }
     let reference = |(path, offsets): (&str, Vec<u32>)| Reference { path: path.into(), offsets };
-    let zeros = blank.iter().map(|&(ty, _)| checked.types[ty].size).max().unwrap_or(0);
+    let zeros = blank.keys().map(|&ty| checked.types[ty].size).max().unwrap_or(0);
     program.manifest.constants =
         Constants { bytes: pool.bytes, zeros, references: pool.references.into_iter().map(reference).collect() };
     Some(())

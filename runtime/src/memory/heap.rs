@@ -159,7 +159,7 @@ mod tests {
             seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
             let random = (seed >> 33) as u32;
             if random % 5 < 3 {
-                let size = 1 + (random >> 8) % if random % 7 == 0 { 9000 } else { 200 };
+                let size = 1 + (random >> 8) % if random.is_multiple_of(7) { 9000 } else { 200 };
                 let Some(offset) = heap.allocate(size) else {
                     refused += 1;
                     continue;
