@@ -218,7 +218,14 @@ fn the_runtime_has_no_compiler_in_it_and_adds_under_500_kb_to_the_c_example() {
         succeeds(Command::new(env!("CARGO")).current_dir(root()).args(["tree", "--locked", "-p", "cuewire-runtime"]));
     assert!(tree.contains("memmap2") && !tree.contains("cranelift"), "{tree}");
     let folder = tempfile::tempdir().unwrap();
-    succeeds(Command::new(env!("CARGO")).current_dir(root()).arg("ship"));
+    succeeds(Command::new(env!("CARGO")).current_dir(root()).args([
+        "build",
+        "--locked",
+        "--profile",
+        "ship",
+        "-p",
+        "cuewire-c",
+    ]));
     let ship = release("").with_file_name("ship");
     let size = |name: &str| fs::metadata(folder.path().join(name)).unwrap().len();
     let flags = ["-O2", "-s", "-Wl,--gc-sections,-z,pack-relative-relocs"];

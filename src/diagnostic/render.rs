@@ -2,12 +2,14 @@
 
 use super::{Diagnostic, Severity};
 use crate::source::{Origin, Sources};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
 use cuewire_runtime::Fault;
 use serde_json::json;
 
 /// Of a very long line, this much is shown around the blamed place.
 const CONTEXT_BYTES: usize = 2000;
+/// Far into such a line, only the place is given: drawing it for each of many messages would take minutes.
+const MAX_EXCERPT_BYTES: usize = 32 << 10;
 /// Notes this near the blamed line share its excerpt.
 const NEARBY_LINES: u32 = 200;
 
@@ -49,10 +51,7 @@ pub(crate) fn render_fault(fault: &Fault<'_>, frame: i32, sources: &Sources, col
     let title = Level::ERROR.with_name("fault").primary_title(fault.to_string()).id(fault.kind.to_string());
     let group = match sources.origin_of(&fault.place) {
         Some(origin) => title.element(excerpt(sources, &[(AnnotationKind::Primary, origin, "")])),
-        None => {
-            let place = annotate_snippets::Origin::path(fault.place.file).line(fault.place.line as usize);
-            title.element(place.char_column(fault.place.column as usize))
-        }
+        None => title.element(bare_place(fault.place.file, fault.place.line, fault.place.column)),
     };
     draw(group.element(Level::NOTE.message(who)), colour)
 }
@@ -66,18 +65,26 @@ pub(crate) fn fault_json(fault: &Fault<'_>, frame: i32) -> String {
 
 type Mark<'a> = (AnnotationKind, Origin, &'a str);
 
+fn bare_place(file: &str, line: u32, column: u32) -> Element<'_> {
+    annotate_snippets::Origin::path(file).line(line as usize).char_column(column as usize).into()
+}
+
 fn draw(group: Group<'_>, colour: bool) -> String {
     let text = if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group]);
     text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
 }
 
 /// Only the marked lines are handed to the renderer, so that its work does not grow with the file.
-fn excerpt<'a>(sources: &'a Sources, marks: &[Mark<'a>]) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+fn excerpt<'a>(sources: &'a Sources, marks: &[Mark<'a>]) -> Element<'a> {
     let file = sources.file(marks[0].1);
     let starts = || marks.iter().map(|(_, origin, _)| origin.start);
     let (first, last) = (starts().min().unwrap_or(0), starts().max().unwrap_or(0));
     let start = file.line_range(file.line_of(first)).start;
     let end = file.text.floor_char_boundary(file.line_range(file.line_of(last)).end.min(last as usize + CONTEXT_BYTES));
+    if end - start > MAX_EXCERPT_BYTES {
+        let (line, column) = sources.position(marks[0].1);
+        return bare_place(&file.name, line, column);
+    }
     let annotations = marks.iter().map(|&(kind, origin, label)| {
         let line_end = file.line_range(file.line_of(origin.start)).end.min(end);
         let span = origin.start as usize - start..(origin.end as usize).min(line_end) - start;
@@ -85,5 +92,5 @@ fn excerpt<'a>(sources: &'a Sources, marks: &[Mark<'a>]) -> Snippet<'a, annotate
     });
     // The renderer shows no empty source, and no mark past the end of it.
     let text = format!("{} ", &file.text[start..end]);
-    Snippet::source(text).path(&file.name).line_start(file.line_of(first) as usize).annotations(annotations)
+    Snippet::source(text).path(&file.name).line_start(file.line_of(first) as usize).annotations(annotations).into()
 }

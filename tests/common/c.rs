@@ -3,10 +3,21 @@
 use super::{Ran, cuewire_in, root, run};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Once;
 
-/// Cargo builds the runtime's C libraries beside the test programs.
+/// One of the runtime's C libraries, which `cargo test` does not build by itself.
 pub fn runtime_library(name: &str) -> PathBuf {
-    std::env::current_exe().unwrap().with_file_name(name)
+    static BUILD: Once = Once::new();
+    let target = Path::new(super::CUEWIRE).ancestors().nth(2).unwrap();
+    BUILD.call_once(|| {
+        _ = succeeds(
+            Command::new(env!("CARGO"))
+                .current_dir(root())
+                .args(["build", "-p", "cuewire-c", "--target-dir"])
+                .arg(target),
+        )
+    });
+    target.join("debug").join(name)
 }
 
 pub fn succeeds(command: &mut Command) -> String {
