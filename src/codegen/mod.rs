@@ -22,7 +22,7 @@ pub use target::Cpu;
 pub(crate) use target::Target;
 
 use crate::ir::{Entry, FunctionId, Program};
-use crate::limits::with_stack;
+use crate::limits::COMPILER_STACK_BYTES;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif, UserFuncName};
@@ -101,10 +101,10 @@ impl Unit {
         };
         let mut function = clif::Function::with_name_signature(UserFuncName::user(0, number), signature);
         let (mut lowering, args) = Lowering::new(program, isa, &mut function, scratch);
-        with_stack(|| match self {
+        match self {
             Unit::Function(id) => lowering.body(program.function(id), &args, use_registers),
             Unit::Entry(entry) => lowering.entry(entry, &args),
-        });
+        }
         lowering.finish(isa);
         function
     }
@@ -116,10 +116,8 @@ pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, progress: Progress
     let compile = |(context, scratch): &mut (Context, FunctionBuilderContext), unit: Unit, use_registers: bool| {
         context.clear();
         context.func = unit.lower(program, isa, scratch, use_registers);
-        if let Err(error) =
-            with_stack(|| context.compile(isa, &mut ControlPlane::default()).map(drop).map_err(|error| error.inner))
-        {
-            return Err(format!("Cranelift cannot compile `{}`: {error:?}", unit.name(program)));
+        if let Err(error) = context.compile(isa, &mut ControlPlane::default()) {
+            return Err(format!("Cranelift cannot compile `{}`: {:?}", unit.name(program), error.inner));
         }
         let buffer = &context.compiled_code().ok_or("Cranelift gave no code")?.buffer;
         let calls =
@@ -137,10 +135,12 @@ pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, progress: Progress
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, units.len());
         Ok(compiled)
     };
-    let compiled: Vec<Compiled> = units
-        .par_iter()
-        .map_init(|| (Context::new(), FunctionBuilderContext::new()), compile_small)
-        .collect::<Result<_, String>>()?;
+    // Threads of its own have stack enough for any function, and leave the game's pool alone.
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(COMPILER_STACK_BYTES).build();
+    let threads = threads.map_err(|error| format!("cannot start threads to compile on: {error}"))?;
+    let contexts = || (Context::new(), FunctionBuilderContext::new());
+    let compiled: Vec<Compiled> =
+        threads.install(|| units.par_iter().map_init(contexts, compile_small).collect::<Result<_, String>>())?;
     machine_stack::check(program, &compiled).map(|()| compiled)
 }
 
