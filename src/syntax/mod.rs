@@ -4,6 +4,7 @@ mod expressions;
 mod items;
 mod lexer;
 mod parser;
+mod recovery;
 mod statements;
 mod strings;
 

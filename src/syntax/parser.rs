@@ -1,4 +1,4 @@
-//! The parser's cursor: looking at tokens, reporting what it expected, and getting back on its feet.
+//! The parser's cursor: looking at tokens, and reporting what it expected.
 
 use super::lexer::{Kind, Token};
 use crate::diagnostic::{Diagnostic, Report};
@@ -17,8 +17,8 @@ pub(super) struct Reported;
 pub(super) type Parsed<T> = Result<T, Reported>;
 
 pub(super) struct Parser<'a> {
-    text: &'a str,
-    tokens: Vec<Token>,
+    pub text: &'a str,
+    pub tokens: Vec<Token>,
     pub at: usize,
     pub graph: &'a mut Graph,
     report: &'a mut Report,
@@ -254,99 +254,5 @@ impl<'a> Parser<'a> {
             _ => error,
         };
         Reported
-    }
-
-    /// Whether a declaration that cannot be a statement starts here.
-    pub fn at_declaration(&self) -> bool {
-        match self.spelling(0) {
-            "fn" | "on" => true,
-            "saved" => self.spelling(1) == "var",
-            "native" => matches!(self.spelling(1), "fn" | "query" | "action"),
-            "test" => self.token(1).kind == Kind::TextStart,
-            "script" | "event" | "struct" | "enum" | "query" | "param" | "embed" | "action" | "tree" | "state" => {
-                self.is_name(1)
-            }
-            _ => false,
-        }
-    }
-
-    /// Skips the statement or declaration that starts at token `start`, inside a block whose line has `outer_indent`.
-    ///
-    /// Braces say where it ends. Since the error may have swallowed one, indentation has a say too.
-    pub fn skip_from(&mut self, start: usize, outer_indent: Option<u32>) {
-        let (failed_at, &Token { indent, starts_line, .. }) = (self.at, &self.tokens[start]);
-        let is_indented = starts_line && outer_indent.is_none_or(|outer| indent > outer);
-        let mut depth = 0u32;
-        self.at = start;
-        while !self.at_end() {
-            let (token, spelling) = (self.token(0), self.spelling(0));
-            let (is_past, is_dedented) =
-                (self.at > start && self.at >= failed_at, token.starts_line && token.indent <= indent);
-            let goes_on = matches!(spelling, ")" | "]" | "{" | "}" | "else" | "where");
-            let is_unclosed =
-                self.unclosed_braces != 0 && (self.at_declaration() || is_indented && token.indent < indent);
-            let closes_this = is_indented && token.starts_line && token.indent >= indent;
-            let ends = match spelling {
-                _ if self.at > start && is_dedented && (depth == 0 && !goes_on && is_past || is_unclosed) => true,
-                "}" => depth == 0 && !closes_this && self.at > start,
-                ";" => depth == 0 && is_past && !self.is_inside_brackets(start),
-                _ => false,
-            };
-            if ends {
-                return;
-            }
-            depth = match spelling {
-                "{" => depth + 1,
-                "}" => depth.saturating_sub(1),
-                _ => depth,
-            };
-            self.advance();
-        }
-    }
-
-    /// The `;` of `[0; 8]` ends no statement, nor do those of a `for (…; …; …)` from another language.
-    fn is_inside_brackets(&self, start: usize) -> bool {
-        let text = |token: &Token| &self.text[token.origin.start as usize..token.origin.end as usize];
-        let mut before = self.tokens[start..self.at].iter().rev().take(64).map(text);
-        text(&self.tokens[start]) == "for" || before.find(|symbol| matches!(*symbol, "[" | "]")) == Some("[")
-    }
-
-    /// Reports a `{` that is still open here, unless an earlier error explains it.
-    pub fn unclosed(&mut self, open: Origin) {
-        if !self.failed_recently {
-            let here = self.here();
-            self.error("syntax", open, "this `{` is never closed").note(here, "expected `}` before this");
-        }
-        self.failures += 1;
-        self.unclosed_braces -= self.unclosed_braces.signum();
-    }
-
-    /// Takes the `}` of a block that opened at `open`, or reports that it is missing. Says whether the block ends.
-    pub fn closes(&mut self, open: Origin, indent: u32) -> bool {
-        let (token, is_brace) = (self.token(0), self.spelling(0) == "}");
-        let (starts_line, here) = (token.starts_line, token.origin);
-        if self.unclosed_braces > 0 && starts_line && (is_brace && token.indent < indent || self.spelling(0) == "else")
-        {
-            self.unclosed(open);
-            return true;
-        }
-        // On one line, `{ … } }` has one too many if what follows is still indented inside.
-        let is_extra = if starts_line {
-            token.indent > indent
-        } else {
-            token.indent > indent
-                && self.token(1).indent >= indent
-                && self.token(1).starts_line
-                && (self.token(1).indent > indent || self.spelling(1) == "}")
-        };
-        if is_brace && self.unclosed_braces < 0 && is_extra {
-            if !self.failed_recently {
-                self.error("syntax", here, "this `}` is one too many");
-            }
-            self.unclosed_braces += 1;
-            self.advance();
-            return self.closes(open, indent);
-        }
-        self.eat("}")
     }
 }
