@@ -89,11 +89,14 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8], is_executable: bool) -
     write().map_err(|cause: io::Error| Error(format!("cannot write `{}`: {cause}", path.display())))
 }
 
+pub(crate) fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cw"))
+}
+
 /// Hidden files and folders are left out: they are editors' locks and backups, and version control.
 fn scripts_in(folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
     let is_hidden =
         |path: &Path| path != folder && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let is_script = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cw"));
     let mut scripts = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
         match entry {

@@ -6,7 +6,7 @@ use super::body::{Context, Waiting};
 use super::{Checker, Stored};
 use crate::graph::{Clock, DataId};
 use crate::ir::{
-    Action, Block, BlockId, Compare, Exit, Expr, Function, LocalKind, MemberRef, Node, Op, Scalar, Shape, Step, Type,
+    Action, Block, BlockId, Compare, Exit, Expr, Function, LocalKind, MemberRef, Op, Scalar, Shape, Step, Type,
 };
 use crate::source::Origin;
 use cuewire_runtime::internal::abi::WAIT_RECORD_BYTES;
@@ -55,11 +55,11 @@ impl Checker<'_> {
             let (name, ty) = (&function.locals[local as usize].name, function.locals[local as usize].ty);
             kept.insert(local, self.hidden_var(if name.is_empty() { "loop state" } else { name }, ty, function.origin));
         }
-        let relocate = |node: &mut Expr| match node.kind {
+        let mut relocate = |node: &mut Expr| match node.kind {
             Op::Local(local) if kept.contains_key(&local.0) => node.kind = kept[&local.0].kind.clone(),
             _ => {}
         };
-        function.inputs_mut().for_each(|input| input.visit_mut(&mut |node| relocate(node)));
+        function.inputs_mut().for_each(|input| input.visit_mut(&mut relocate));
         for block in &mut function.blocks {
             let with_copy = |step: Step| {
                 let copy = step.result.and_then(|local| {
@@ -67,7 +67,7 @@ impl Checker<'_> {
                         kept.get(&local.0)?.clone().wrapped(Op::Place),
                         Expr::leaf(Op::Local(local), step.ty, step.origin),
                     ];
-                    Some(Step { node: Node::new(Action::Assign, args, Type::NOTHING, step.origin), result: None })
+                    Some(Step::plain(Action::Assign, args, step.origin))
                 });
                 std::iter::once(step).chain(copy)
             };

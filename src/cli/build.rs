@@ -107,27 +107,21 @@ impl Bindgen {
         refuse_to_overwrite(self.depfile.as_deref(), &self.output, &found)?;
         let compiled = compile_and_report(found.read()?, false, console)?;
         for (output, is_rust) in self.output.iter().zip(languages) {
-            let stem = stem_of(output);
-            let stem = if stem.starts_with(|first: char| first.is_ascii_alphabetic()) {
-                stem
-            } else {
-                format!("scripts_{stem}")
-            };
-            if !is_rust {
-                [&stem]
-                    .into_iter()
-                    .chain(&self.prefix)
-                    .try_for_each(|name| check_prefix(name))
-                    .map_err(|error| Failure::Usage(error.0))?;
-            }
-            let text = if is_rust {
-                compiled.rust_bindings()
-            } else {
-                compiled.c_bindings(self.prefix.as_ref().unwrap_or(&stem))
-            };
+            let text = if is_rust { compiled.rust_bindings() } else { compiled.c_bindings(&self.prefix_for(output)?) };
             write_atomically(output, text?.as_bytes(), false)?;
         }
         write_depfile(self.depfile.as_deref(), &self.output[0], &found)
+    }
+
+    /// The file's stem is checked even beside `--prefix`: a `cuewire.h` would include itself.
+    fn prefix_for(&self, header: &Path) -> Result<String, Failure> {
+        let mut stem = stem_of(header);
+        if !stem.starts_with(|first: char| first.is_ascii_alphabetic()) {
+            stem.insert_str(0, "scripts_");
+        }
+        let prefix = self.prefix.as_ref().unwrap_or(&stem);
+        check_prefix(&stem).and_then(|()| check_prefix(prefix)).map_err(|error| Failure::Usage(error.0))?;
+        Ok(prefix.clone())
     }
 }
 
@@ -137,10 +131,7 @@ fn write_depfile(path: Option<&Path>, output: &Path, found: &Found) -> Result<()
 
 fn refuse_to_overwrite(depfile: Option<&Path>, outputs: &[PathBuf], found: &Found) -> Result<(), Failure> {
     let is_same = |a: &Path, b: &Path| a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
-    let is_script = |path: &&Path| {
-        path.extension().is_some_and(|extension| extension == "cw")
-            || found.files.iter().any(|file| is_same(path, file))
-    };
+    let is_script = |path: &&Path| files::is_script(path) || found.files.iter().any(|file| is_same(path, file));
     let clash = outputs.iter().map(PathBuf::as_path).chain(depfile).find(is_script);
     match clash.or(depfile.filter(|depfile| outputs.iter().any(|output| is_same(depfile, output)))) {
         Some(path) => {

@@ -292,6 +292,11 @@ impl Expr {
 }
 
 impl Step {
+    /// A step that gives nothing.
+    pub fn plain(action: Action, args: Vec<Expr>, origin: Origin) -> Step {
+        Step { node: Node::new(action, args, Type::NOTHING, origin), result: None }
+    }
+
     /// `place = [item; n]` is filled in place, so that a large array needs no scratch room.
     pub fn fills_in_place(&self) -> bool {
         self.kind == Action::Assign && matches!(self.args[1].kind, Op::Repeat(_))

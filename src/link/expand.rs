@@ -3,8 +3,8 @@
 use crate::check::{Checked, Element, Stored};
 use crate::diagnostic::Report;
 use crate::ir::{
-    Action, Block, Callee, EventRef, Exit, Expr, Function, FunctionId, Handler, MemberRef, Node, Op, Program, Script,
-    Step, Type,
+    Action, Block, Callee, EventRef, Exit, Expr, Function, FunctionId, Handler, MemberRef, Op, Program, Script, Step,
+    Type,
 };
 use crate::limits::MAX_EMBEDDED_NODES;
 use cuewire_runtime::internal::manifest::EventKind;
@@ -170,10 +170,7 @@ impl Expander<'_> {
             [only] => Some(only),
             _ => {
                 let call = |&function: &FunctionId| Action::Call(Callee { function, part: 0, remote: None });
-                let step = |action: Action| Step {
-                    node: Node::new(action, Vec::new(), Type::NOTHING, template.origin),
-                    result: None,
-                };
+                let step = |action: Action| Step::plain(action, Vec::new(), template.origin);
                 let blocks =
                     vec![Block { steps: initialisers.iter().map(call).map(step).collect(), exit: Exit::Return(None) }];
                 let name = format!("{}: all initial values", template.name);

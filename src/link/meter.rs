@@ -1,6 +1,6 @@
 //! Charging the budget for large values, in the IR, so that every back end stops at the same point.
 
-use crate::ir::{Action, Exit, Expr, Node, Op, Program, Rate, Step, Type, Types};
+use crate::ir::{Action, Exit, Expr, Op, Program, Rate, Step, Type, Types};
 use cuewire_runtime::internal::manifest::Manifest;
 
 pub(super) fn meter(program: &mut Program) {
@@ -55,10 +55,11 @@ fn charge_for_inputs(inputs: &mut [Expr], only_looks: bool, types: &Types) {
 /// A step, after the one that pays for it if it needs one.
 fn meter_step(mut step: Step, manifest: &Manifest) -> [Option<Step>; 2] {
     let (types, origin) = (&manifest.types, step.origin);
-    let new =
-        |action: Action, args: Vec<Expr>| Step { node: Node::new(action, args, Type::NOTHING, origin), result: None };
+
     let spend = |bytes: u32| {
-        Some(Rate::COPY.cost(bytes)).filter(|&cost| cost > 0).map(|cost| new(Action::Spend(cost), Vec::new()))
+        Some(Rate::COPY.cost(bytes))
+            .filter(|&cost| cost > 0)
+            .map(|cost| Step::plain(Action::Spend(cost), Vec::new(), origin))
     };
     let before = match (&step.kind, step.args.get(1).map(|value| &value.kind)) {
         (Action::Assign, Some(Op::Repeat(count))) => {
@@ -75,7 +76,7 @@ fn meter_step(mut step: Step, manifest: &Manifest) -> [Option<Step>; 2] {
         (Action::RemoveAt, _) => {
             let mut list = step.args[0].args[0].clone();
             charge_for(&mut list, types);
-            matches!(list.kind, Op::Metered(_)).then(|| new(Action::Evaluate, vec![list]))
+            matches!(list.kind, Op::Metered(_)).then(|| Step::plain(Action::Evaluate, vec![list], origin))
         }
         _ => None,
     };

@@ -27,7 +27,7 @@ pub const MAGIC: [u8; 12] = *b"\x7FCuewire\r\n\x1A\0";
 pub struct Descriptor {
     pub magic: [u8; 12],
     pub abi_version: u32,
-    /// Of all that a shared library loads, with this field as zero. An object file has none.
+    /// Of all that a shared library loads, leaving this field out. An object file has none.
     pub checksum: u64,
     pub manifest_hash: u64,
     pub manifest_len: u64,
@@ -91,18 +91,16 @@ fn inspect(bytes: &[u8]) -> Result<Inspection, &'static str> {
     if !bytes.get(descriptor..).is_some_and(|rest| rest.len() >= size_of::<Descriptor>() && rest.starts_with(&MAGIC)) {
         return Err(FOREIGN);
     }
-    // Stripping and signing change the file's header, and what is not loaded.
+    // Stripping moves the section table, whose place and count these bytes of an ELF header hold.
     let field = descriptor + offset_of!(Descriptor, checksum);
-    let (mut checksum, is_skipped) = (Name::default().0, |at: usize| {
-        (0x28..0x30).contains(&at) || (0x3C..0x40).contains(&at) || (field..field + 8).contains(&at)
-    });
+    let skipped = [0x28..0x30, 0x3C..0x40, field..field + 8];
+    let mut checksum = Name::default();
     for segment in file.segments() {
         let loaded = segment.data().or(Err(DAMAGED))?.iter().zip(segment.file_range().0 as usize..);
-        checksum = loaded
-            .filter(|&(_, at)| !is_skipped(at))
-            .fold(checksum, |hash, (&byte, _)| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        let counted = loaded.filter(|(_, at)| !skipped.iter().any(|range| range.contains(at)));
+        checksum = counted.fold(checksum, |hash, (&byte, _)| hash.followed_by(byte));
     }
-    Ok(Inspection { descriptor, checksum, is_for_windows: file.format() == BinaryFormat::Pe })
+    Ok(Inspection { descriptor, checksum: checksum.0, is_for_windows: file.format() == BinaryFormat::Pe })
 }
 
 fn check_version(version: u32) -> Result<(), String> {

@@ -106,12 +106,17 @@ impl Name {
     }
 
     pub(crate) const fn of_bytes(mut bytes: &[u8]) -> Name {
-        let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+        let mut name = Name(0xcbf2_9ce4_8422_2325);
         while let [byte, rest @ ..] = bytes {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+            name = name.followed_by(*byte);
             bytes = rest;
         }
-        Name(hash)
+        name
+    }
+
+    /// The hash of the same bytes and one more.
+    pub(crate) const fn followed_by(self, byte: u8) -> Name {
+        Name((self.0 ^ byte as u64).wrapping_mul(0x100_0000_01b3))
     }
 }
 
