@@ -99,6 +99,23 @@ fn a_native_cannot_overwrite_the_text_that_it_was_lent() {
 }
 
 #[test]
+fn an_untyped_native_reads_its_arguments_and_sets_its_result() {
+    let source = "native query scale(n: int, by: float) -> float\nscript Main { on Start { print(scale(3, 0.5)) } }";
+    on_each_back_end(source, &Config::default(), |world, program, log| {
+        let scale = |call: &mut cuewire::runtime::Call<'_>| {
+            assert_eq!((call.name(), call.argument::<f32>(0).unwrap_err().kind()), ("scale", ErrorKind::Mismatch));
+            let product = call.argument::<i32>(0).unwrap() as f32 * call.argument::<f32>(1).unwrap();
+            call.set_result(&product).unwrap();
+        };
+        world.bind_untyped("scale", scale).unwrap();
+        world.load(program).unwrap();
+        world.spawn("Main", Object::NONE, &[]).unwrap();
+        world.run_queue();
+        assert_eq!(log.take(), ["1.5"]);
+    });
+}
+
+#[test]
 fn starts_that_are_not_urgent_are_spread_over_frames() {
     let source = "event Ping(n: int)\nscript Pot { on Start { print(\"{self}\") }; on Ping(n) { print(\"{self} hears {n}\") }; on Stop { print(\"{self} stops\") } }";
     on_each_back_end(source, &config(|config| config.starts_per_frame = 2), |world, program, log| {
