@@ -138,7 +138,7 @@ impl Lowering<'_> {
         let special = |this: &mut Self| {
             Some(if wants_quotient { this.b.ins().imul(left, right) } else { this.b.ins().iconst(ty, 0) })
         };
-        let result = match node.args[1].as_scalar().and_then(Scalar::as_whole) {
+        let result = match node.safe_divisor() {
             Some(-1) => special(self),
             Some(_) => usual(self),
             None => {

@@ -266,11 +266,16 @@ impl Expr {
             && capacity(self).is_some_and(|to| capacity(&self.args[0]).is_some_and(|from| from > to))
     }
 
+    /// A division's divisor, if it is a constant other than 0. An embed's argument can be a 0 that no one has checked.
+    pub fn safe_divisor(&self) -> Option<i64> {
+        self.args[1].as_scalar()?.as_whole().filter(|&divisor| divisor != 0)
+    }
+
     /// How evaluating this node, apart from its inputs, can be noticed. The callees' facts must be known.
     pub fn own_hazard(&self, types: &Types, functions: &[Function]) -> Option<Hazard> {
         match self.kind {
             Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder) => {
-                (self.ty.is_integer() && self.args[1].as_scalar().is_none()).then_some(Hazard::Faults)
+                (self.ty.is_integer() && self.safe_divisor().is_none()).then_some(Hazard::Faults)
             }
             Op::Convert => self.narrows_text(types).then_some(Hazard::Faults),
             Op::Index | Op::Text(_) | Op::Remote(_) => Some(Hazard::Faults),
