@@ -1,9 +1,11 @@
 //! The way through the compiler. It does no I/O: sources in, a program and diagnostics out.
 
+use crate::check::{Findings, TypeTable};
 use crate::diagnostic::{Diagnostic, Report, Severity};
+use crate::graph::Graph;
 use crate::limits::with_stack;
 use crate::source::{Origin, Sources};
-use crate::{check, codegen, interp, ir, link, syntax};
+use crate::{check, codegen, interp, ir, link, lower, syntax};
 use cuewire_runtime::Program;
 use std::fmt;
 use std::sync::Arc;
@@ -34,8 +36,7 @@ pub(crate) fn compile_with(sources: &Sources, with_tests: bool) -> Compilation<'
     }
     let mut report = Report::default();
     let program = with_stack(|| {
-        let graph = syntax::parse(sources, &mut report);
-        let checked = check::check(&graph, &mut report);
+        let checked = check::check(&parse(sources, &mut report), &mut report, None);
         let program = (report.errors() == 0).then(|| link::link(checked, with_tests, sources, &mut report))??;
         let bug = |problem: String| {
             _ = report.error("compiler_bug", Origin::default(), format!("this is a bug in Cuewire: {problem}"))
@@ -43,6 +44,40 @@ pub(crate) fn compile_with(sources: &Sources, with_tests: bool) -> Compilation<'
         program.verify().map_err(bug).ok().map(|()| program)
     });
     Compilation { sources, diagnostics: report.finish(), compiled: program.map(Arc::new).map(Compiled) }
+}
+
+/// What the checker makes of some sources, for the tools that describe or convert them.
+pub(crate) struct Analysis {
+    pub graph: Graph,
+    pub findings: Findings,
+    pub types: TypeTable,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub(crate) fn analyse(sources: &Sources) -> Analysis {
+    let (mut report, mut findings) = (Report::default(), Findings::default());
+    with_stack(|| {
+        let graph = if sources.problems.is_empty() { parse(sources, &mut report) } else { Graph::default() };
+        let types = check::check(&graph, &mut report, Some(&mut findings)).types;
+        Analysis { graph, findings, types, diagnostics: [sources.problems.clone(), report.finish()].concat() }
+    })
+}
+
+impl Analysis {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+    }
+}
+
+fn parse(sources: &Sources, report: &mut Report) -> Graph {
+    let mut graph = Graph::default();
+    for (file, number) in sources.files.iter().zip(0..) {
+        match &file.graph {
+            Some(nodes) => lower::lower(nodes, number, &mut graph, report),
+            None => syntax::parse(&file.text, number, &mut graph, report),
+        }
+    }
+    graph
 }
 
 impl Compilation<'_> {

@@ -1,8 +1,8 @@
 //! Finding and reading the files of a program, and writing what is made of them.
 
 use crate::compile::Error;
-use crate::limits::MAX_FILE_BYTES;
-use crate::source::Sources;
+use crate::limits::MAX_GRAPH_BYTES;
+use crate::source::{Sources, is_graph};
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 impl Sources {
-    /// Reads files, and the `.cw` files in folders at any depth, in the byte order of their paths.
+    /// Reads files, and the `.cw` and `.cwg` files in folders at any depth, in the byte order of their paths.
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Sources, Error> {
         find(paths)?.read()
     }
@@ -45,11 +45,7 @@ impl Found {
     pub fn read(&self) -> Result<Sources, Error> {
         let mut sources = Sources::new();
         for path in &self.files {
-            let mut bytes = Vec::new();
-            // One byte past the limit is enough to refuse the file.
-            let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-            read.map_err(|error| cannot_read(path, &error))?;
-            sources.add(&path.display().to_string(), bytes);
+            sources.add(&path.display().to_string(), read(path)?);
         }
         sources.files.iter_mut().zip(self.portable_names()).for_each(|(file, name)| file.portable_name = name);
         Ok(sources)
@@ -74,6 +70,17 @@ impl Found {
     }
 }
 
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    // One byte past the largest limit is enough to refuse the file.
+    let read = File::open(path).and_then(|file| file.take(MAX_GRAPH_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| cannot_read(path, &error))
+}
+
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
 /// Writes a file whole or not at all. A game that has the old one loaded keeps it.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8], is_executable: bool) -> Result<(), Error> {
     let write = || {
@@ -90,6 +97,10 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8], is_executable: bool) -
 }
 
 pub(crate) fn is_script(path: &Path) -> bool {
+    is_text_script(path) || is_graph(path)
+}
+
+pub(crate) fn is_text_script(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cw"))
 }
 
@@ -113,7 +124,7 @@ fn scripts_in(folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>
         }
     }
     if scripts.is_empty() {
-        return Err(Error(format!("there are no `.cw` files in the folder `{}`", folder.display())));
+        return Err(Error(format!("there are no `.cw` or `.cwg` files in the folder `{}`", folder.display())));
     }
     Ok(scripts)
 }

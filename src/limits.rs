@@ -1,6 +1,7 @@
 //! What the compiler refuses, so that no input makes it crash or crawl. `docs/limits.md` lists these.
 
 pub(crate) const MAX_FILE_BYTES: usize = 16 << 20;
+pub(crate) const MAX_GRAPH_BYTES: usize = 64 << 20;
 /// Brackets, blocks and operators inside one another, and constants defined by one another.
 pub(crate) const MAX_NESTING: u32 = 1000;
 pub(crate) const MAX_TYPE_BYTES: u32 = 64 << 20;
@@ -19,6 +20,8 @@ pub(crate) const MAX_CALL_DEPTH: u32 = 1000;
 pub(crate) const MAX_UNCOUNTED_WORK: u64 = 20_000_000;
 /// What generated code may take of the stack of the thread that runs a frame.
 pub(crate) const MAX_MACHINE_STACK_BYTES: u64 = 160 << 10;
+/// The nodes of a graph that are compiled again, for another flow node or another event.
+pub(crate) const MAX_REPEATED_NODES: u64 = 1_000_000;
 pub(crate) const MAX_PARAMETERS: usize = 255;
 pub(crate) const MAX_DECIMALS: u32 = 100;
 

@@ -1,7 +1,10 @@
-//! Source files as text, and positions in them.
+//! Source files, as text or as node graphs, and positions in them.
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::limits::MAX_FILE_BYTES;
+use crate::graph_file::{Blamed, GraphFile};
+use crate::limits::{MAX_FILE_BYTES, MAX_GRAPH_BYTES};
+use std::path::Path;
+use std::sync::Arc;
 
 /// The files of one program, in program order.
 #[derive(Clone, Debug, Default)]
@@ -17,8 +20,10 @@ pub(crate) struct SourceFile {
     /// Its path from the folder that holds all of the program.
     pub portable_name: String,
     pub text: String,
+    pub graph: Option<Arc<GraphFile>>,
     line_starts: Vec<u32>,
-    is_ascii: bool,
+    /// A graph counts its columns in bytes, since all of it may be on one line.
+    has_byte_columns: bool,
 }
 
 /// Where a node came from: a range of bytes in a file.
@@ -42,14 +47,24 @@ impl Sources {
     }
 
     /// Adds a file after the others. `name` is what messages call it; the bytes are UTF-8 or UTF-16.
+    /// It is a node graph if its name ends in `.cwg`, and else text.
     pub fn add(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> &mut Sources {
-        let (text, problem) = match decode(bytes.as_ref()) {
+        self.add_as(name, bytes.as_ref(), is_graph(Path::new(name)))
+    }
+
+    pub(crate) fn add_as(&mut self, name: &str, bytes: &[u8], is_graph: bool) -> &mut Sources {
+        let (text, problem) = match decode(bytes, if is_graph { MAX_GRAPH_BYTES } else { MAX_FILE_BYTES }) {
             Ok(text) => (text, None),
             Err((readable, problem)) => (readable, Some(problem)),
         };
         let text = without_carriage_returns(text);
-        if let Some(message) = problem {
-            let origin = Origin { file: self.files.len() as u32, start: text.len() as u32, end: text.len() as u32 };
+        let (graph, problem) = match (is_graph && problem.is_none()).then(|| GraphFile::read(&text)) {
+            Some(Ok(graph)) => (Some(Arc::new(graph)), None),
+            Some(Err(unreadable)) => (None, Some((unreadable.offset as u32, unreadable.message))),
+            None => (None, problem.map(|message| (text.len() as u32, message))),
+        };
+        if let Some((offset, message)) = problem {
+            let origin = Origin { file: self.files.len() as u32, start: offset, end: offset };
             self.problems.push(Diagnostic::new(Severity::Error, "unreadable_file", origin, message));
         }
         let line_ends = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
@@ -57,7 +72,8 @@ impl Sources {
         self.files.push(SourceFile {
             name: name.into(),
             portable_name: name.into(),
-            is_ascii: text.is_ascii(),
+            has_byte_columns: graph.is_some() || text.is_ascii(),
+            graph,
             text,
             line_starts,
         });
@@ -72,17 +88,23 @@ impl Sources {
         self.file(origin).text.get(origin.start as usize..origin.end as usize).unwrap_or_default()
     }
 
+    /// The node and pin, if the origin is in a graph.
+    pub(crate) fn blamed(&self, origin: Origin) -> Option<Blamed<'_>> {
+        self.file(origin).graph.as_ref()?.blamed(origin)
+    }
+
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, origin: Origin) -> (u32, u32) {
         let file = self.file(origin);
         let line = file.line_of(origin.start);
         let before = &file.text[file.line_range(line).start..origin.start as usize];
-        (line, 1 + if file.is_ascii { before.len() } else { before.chars().count() } as u32)
+        (line, 1 + if file.has_byte_columns { before.len() } else { before.chars().count() } as u32)
     }
 
-    /// The inverse of `position`, for a place that a running program names.
+    /// The inverse of `position`, for a place in text that a running program names.
     pub(crate) fn origin_of(&self, place: &cuewire_runtime::Place<'_>) -> Option<Origin> {
-        let (index, file) = self.files.iter().enumerate().find(|(_, file)| file.name == place.file)?;
+        let mut files = self.files.iter().enumerate();
+        let (index, file) = files.find(|(_, file)| file.name == place.file && file.graph.is_none())?;
         let line = *file.line_starts.get(place.line.checked_sub(1)? as usize)?;
         let (offset, _) = file.text[line as usize..].char_indices().nth(place.column.checked_sub(1)? as usize)?;
         Some(Origin { file: index as u32, start: line + offset as u32, end: line + offset as u32 + place.length })
@@ -101,12 +123,16 @@ impl SourceFile {
     }
 }
 
+pub(crate) fn is_graph(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cwg"))
+}
+
 /// The text of a file, or as much as can be read and why the rest cannot.
-fn decode(bytes: &[u8]) -> Result<String, (String, String)> {
+fn decode(bytes: &[u8], limit: usize) -> Result<String, (String, String)> {
     const SAVE_AS: &str = "save it as UTF-8";
     match bytes {
-        _ if bytes.len() > MAX_FILE_BYTES => {
-            Err((String::new(), format!("this file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)))
+        _ if bytes.len() > limit => {
+            Err((String::new(), format!("this file is larger than the limit of {} MiB", limit >> 20)))
         }
         [0x7F, b'E', b'L', b'F', ..] | [b'M', b'Z', 0x78 | 0x90, 0, ..] | [0x64, 0x86, ..] => Err((
             String::new(),

@@ -19,7 +19,7 @@ fn the_level_plays_the_same_on_both_back_ends() {
 
 #[test]
 fn the_examples_pass_their_tests_together_and_alone() {
-    for path in ["", "/cube.cw", "/chest.cw", "/doors.cw", "/creatures.cw"] {
+    for path in ["", "/cube.cwg", "/chest.cwg", "/doors.cw", "/creatures.cw"] {
         for backend in ["jit", "interp"] {
             let ran = cuewire(&["test", &format!("examples/level{path}"), "--backend", backend]);
             assert!(ran.status == 0 && ran.stdout.contains(" ... ok"), "{ran:?}");
@@ -64,7 +64,7 @@ fn each_exit_status_has_its_cause() {
         assert!(ran.status == status && ran.stderr.contains(text), "{ran:?}")
     };
     says(cuewire(&["run", "nowhere.cw"]), 1, "cannot read `nowhere.cw`");
-    says(cuewire(&["check", "docs"]), 1, "no `.cw` files");
+    says(cuewire(&["check", "docs"]), 1, "no `.cw` or `.cwg` files");
     says(cuewire_on("script Maine { }", &["run"]), 1, "did you mean `--main Maine`");
     says(cuewire_on("script Main { param size: int }", &["run"]), 1, "needs its param `size`");
     says(cuewire_on("script Pot { }", &["check"]), 0, "");

@@ -41,7 +41,7 @@ fn memory_accounts_for_every_byte() {
         }
         assert!(script.contains(&format!(": {sum} bytes an instance")), "{script}");
     }
-    insta::assert_snapshot!("memory", cuewire(&["explain", "examples/level/chest.cw", "--memory"]).stdout);
+    insta::assert_snapshot!("memory", cuewire(&["explain", "examples/level/chest.cwg", "--memory"]).stdout);
 }
 
 #[test]

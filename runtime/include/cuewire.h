@@ -102,6 +102,8 @@ typedef struct cw_fault {
     const char *file;
     const char *script;
     const char *embed_path;
+    const char *node; /* in a node graph, the node's id; else empty */
+    const char *pin;  /* the pin of that node that is to blame; empty if none is */
     cw_instance instance;
     cw_object object;
     uint32_t line;

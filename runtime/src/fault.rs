@@ -22,7 +22,7 @@ pub struct Fault<'a> {
     pub(crate) detail: Detail<'a>,
 }
 
-/// A position in a script's source. `Display` gives `file:line:column`.
+/// A position in a script's source. `Display` gives `file:line:column`, and then any node and pin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place<'a> {
@@ -36,6 +36,10 @@ pub struct Place<'a> {
     pub length: u32,
     /// The embeds that lead to this code, such as `door.lock`; empty outside an embed.
     pub embed_path: &'a str,
+    /// In a node graph, the id of the node; else empty.
+    pub node: &'a str,
+    /// The pin of that node whose value or wire is to blame; empty if none is.
+    pub pin: &'a str,
 }
 
 /// The kinds of fault. `Display` gives the language's name for one, such as `div_zero`.
@@ -172,7 +176,9 @@ impl fmt::Debug for Fault<'_> {
 
 impl fmt::Display for Place<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{}:{}", self.file, self.line, self.column)
+        write!(out, "{}:{}:{}", self.file, self.line, self.column)?;
+        let mut parts = [("node", self.node), ("pin", self.pin)].into_iter().filter(|(_, name)| !name.is_empty());
+        parts.try_for_each(|(noun, name)| write!(out, ", {noun} {name}"))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::declarations::Param;
 use super::{Checker, poison};
-use crate::graph::{Argument, DataId, Word};
+use crate::graph::{Argument, DataId, Passing, Word};
 use crate::ir::{Expr, Op, Type};
 use crate::source::Origin;
 
@@ -46,7 +46,7 @@ impl Checker<'_> {
     ) -> Option<(Vec<DataId>, Vec<u32>)> {
         let slots: Vec<Slot<'_>> = names.iter().map(|name| Slot { name, is_optional: false }).collect();
         let (given, order) = self.arrange(callee, args, &slots, None, origin)?;
-        args.iter().filter(|arg| arg.by_ref).for_each(|arg| self.needless_ref(callee, arg));
+        args.iter().filter(|arg| arg.passing == Passing::Ref).for_each(|arg| self.needless_ref(callee, arg));
         Some((given.into_iter().flatten().map(|arg| arg.value).collect(), order))
     }
 
@@ -109,12 +109,19 @@ impl Checker<'_> {
             self.check_loosely(args);
             return None;
         }
+        order[args.iter().filter(|arg| arg.passing != Passing::Pin).count()..].sort_unstable();
+        self.note(|findings| {
+            let pairs = given.iter().zip(slots).zip(0..);
+            let pairs = pairs.filter_map(|((arg, slot), position)| Some(((*arg)?.value, (position, slot.name.into()))));
+            findings.parameters.extend(pairs);
+        });
         Some((given, order))
     }
 
     fn argument(&mut self, callee: &Word, arg: &Argument, param: &Param) -> Expr {
         let origin = self.graph[arg.value].origin;
-        match (arg.by_ref, param.by_ref) {
+        let by_ref = arg.passing == Passing::Ref || arg.passing != Passing::Value && param.by_ref;
+        match (by_ref, param.by_ref) {
             (false, false) => return self.value_of(arg.value, Some(param.ty)),
             (true, false) => self.needless_ref(callee, arg),
             (false, true) => {

@@ -2,6 +2,8 @@
 
 use super::loose::Loose;
 use super::names::ItemId;
+use super::tidy;
+use super::wired::Wires;
 use crate::diagnostic::Report;
 use crate::graph::Word;
 use crate::ir::{Block, BlockId, Exit, Expr, Function, Local, LocalId, LocalKind, Op, Step, Type, Types};
@@ -42,6 +44,7 @@ pub(super) struct Binding {
     scope: usize,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Loop {
     pub next_pass: BlockId,
     pub after: BlockId,
@@ -66,16 +69,20 @@ pub(super) struct Body {
     pub result: Option<Type>,
     pub loops: Vec<Loop>,
     pub waiting: Option<Waiting>,
+    /// For a body of wired nodes.
+    pub wires: Option<Wires>,
     pub locals: Vec<Local>,
     /// Variables whose scopes have ended with nothing reading them.
     pub unused: Vec<Word>,
     /// By name, innermost last.
     visible: HashMap<String, Vec<Binding>>,
     scopes: Vec<Scope>,
-    frame_top: u32,
+    pub frame_top: u32,
     frame_bytes: u32,
     blocks: Vec<Block>,
     is_reached: Vec<bool>,
+    /// The block that starts each wait.
+    sleepers: Vec<usize>,
     current: usize,
 }
 
@@ -95,6 +102,10 @@ impl Body {
         body
     }
 
+    pub fn wired_if(self, is_wired: bool) -> Body {
+        Body { wires: is_wired.then(Wires::default), ..self }
+    }
+
     pub fn open_scope(&mut self) {
         self.scopes.push(Scope { names: Vec::new(), frame_top: self.frame_top });
     }
@@ -111,6 +122,13 @@ impl Body {
 
     /// Gives a name a meaning in the innermost scope. If it had one there, says where that was declared.
     pub fn bind(&mut self, name: &Word, role: Role, value: Loose) -> Option<Origin> {
+        if let Some(wires) = &mut self.wires {
+            wires.add_output(
+                Binding { name: name.clone(), role, value: value.into(), reads: 0, scope: 0 },
+                self.frame_top,
+            );
+            return None;
+        }
         let (scope, meanings) = (self.scopes.len(), self.visible.entry(name.text.clone()).or_default());
         let earlier = meanings.last().filter(|binding| binding.scope == scope).map(|binding| binding.name.origin);
         meanings.push(Binding { name: name.clone(), role, value: value.into(), reads: 0, scope });
@@ -153,6 +171,15 @@ impl Body {
         self.blocks[self.current].steps.push(step);
     }
 
+    /// The point being built, to put a step there later.
+    pub fn here(&self) -> (usize, usize) {
+        (self.current, self.blocks[self.current].steps.len())
+    }
+
+    pub fn insert(&mut self, (block, position): (usize, usize), step: Step) {
+        self.blocks[block].steps.insert(position, step);
+    }
+
     /// Whether flow can get to the point being built.
     pub fn is_reached(&self) -> bool {
         self.is_reached[self.current]
@@ -160,17 +187,21 @@ impl Body {
 
     /// Ends the current block, and goes on building in `next`.
     pub fn leave(&mut self, exit: Exit, next: BlockId) {
-        if self.is_reached() {
-            exit.targets().into_iter().for_each(|target| self.is_reached[target.0 as usize] = true);
-        }
+        // A wire may lead to blocks that are built already, and that nothing reached until now.
+        let mut reached = if self.is_reached() { exit.targets() } else { Vec::new() };
         self.blocks[self.current].exit = exit;
+        while let Some(BlockId(block)) = reached.pop() {
+            if !std::mem::replace(&mut self.is_reached[block as usize], true) {
+                reached.extend(self.blocks[block as usize].exit.targets());
+            }
+        }
         self.current = next.0 as usize;
     }
 
     /// Lets the switch that a waiting handler starts with lead to a block, and gives that case's number.
     pub fn add_resume_point(&mut self, block: BlockId) -> i32 {
-        let is_reached = self.is_reached();
-        let (Exit::Switch { cases, .. }, true) = (&mut self.blocks[0].exit, is_reached) else { return 0 };
+        let Exit::Switch { cases, .. } = &mut self.blocks[0].exit else { return 0 };
+        self.sleepers.push(self.current);
         cases.push((cases.len() as i64 + 1, block));
         cases.len() as i32
     }
@@ -191,28 +222,10 @@ impl Body {
         self.leave(Exit::Branch { condition, then, otherwise }, then);
     }
 
-    /// The function, with the blocks that can be reached, in reverse postorder.
-    pub fn finish(self, function: Function) -> Function {
-        let (mut postorder, mut is_seen) = (Vec::new(), vec![false; self.blocks.len()]);
-        let mut path = vec![(0, self.blocks[0].exit.targets())];
-        is_seen[0] = true;
-        while let Some((block, targets)) = path.last_mut() {
-            match targets.pop().map(|target| target.0 as usize) {
-                Some(target) if std::mem::replace(&mut is_seen[target], true) => {}
-                Some(target) => path.push((target, self.blocks[target].exit.targets())),
-                None => {
-                    postorder.push(*block);
-                    path.pop();
-                }
-            }
+    pub fn finish(mut self, function: Function) -> Function {
+        if let (Exit::Switch { cases, .. }, true) = (&mut self.blocks[0].exit, self.waiting.is_some()) {
+            cases.retain(|&(number, _)| self.is_reached[self.sleepers[number as usize - 1]]);
         }
-        let mut numbers = vec![u32::MAX; self.blocks.len()];
-        postorder.iter().rev().zip(0..).for_each(|(&block, number)| numbers[block] = number);
-        let mut blocks: Vec<(u32, Block)> =
-            numbers.iter().copied().zip(self.blocks).filter(|&(number, _)| number != u32::MAX).collect();
-        blocks.sort_by_key(|&(number, _)| number);
-        blocks.iter_mut().for_each(|(_, block)| block.exit.retarget(|target| BlockId(numbers[target.0 as usize])));
-        let blocks = blocks.into_iter().map(|(_, block)| block).collect();
-        Function { blocks, locals: self.locals, locals_bytes: self.frame_bytes, ..function }
+        Function { blocks: tidy::tidied(self.blocks), locals: self.locals, locals_bytes: self.frame_bytes, ..function }
     }
 }

@@ -1,74 +1,23 @@
 //! The built-in queries, functions and conversions.
 
+use super::built_in_table::{BUILT_INS, BuiltIn, Rule};
 use super::loose::{Form, Loose, Number};
 use super::names::Wanted;
 use super::types::DEFAULT_CAPACITY;
-use super::{Checker, poison};
+use super::{CallKind, Checker, poison};
 use crate::graph::{Argument, DataId, Word};
-use crate::ir::{Action, Builtin, Expr, Op, Type};
+use crate::ir::{Action, Expr, Op, Type};
 use crate::source::Origin;
-
-#[derive(Clone, Copy)]
-enum Rule {
-    /// Numbers of one type, which is kept.
-    Numbers(Builtin),
-    /// The same, but `int` is taken as `float` and `long` as `double`.
-    Decimals(Builtin),
-    Vectors(Builtin, Type),
-    ConvertTo(Type),
-    /// Has a rule of its own, by name.
-    Special,
-}
-
-const BUILT_INS: [(&str, &[&str], Rule); 38] = [
-    ("abs", &["x"], Rule::Numbers(Builtin::Abs)),
-    ("min", &["a", "b"], Rule::Numbers(Builtin::Min)),
-    ("max", &["a", "b"], Rule::Numbers(Builtin::Max)),
-    ("clamp", &["x", "low", "high"], Rule::Numbers(Builtin::Clamp)),
-    ("sign", &["x"], Rule::Numbers(Builtin::Sign)),
-    ("floor", &["x"], Rule::Decimals(Builtin::Floor)),
-    ("ceil", &["x"], Rule::Decimals(Builtin::Ceil)),
-    ("round", &["x"], Rule::Decimals(Builtin::Round)),
-    ("sqrt", &["x"], Rule::Decimals(Builtin::Sqrt)),
-    ("pow", &["x", "y"], Rule::Decimals(Builtin::Pow)),
-    ("exp", &["x"], Rule::Decimals(Builtin::Exp)),
-    ("log", &["x"], Rule::Decimals(Builtin::Log)),
-    ("sin", &["x"], Rule::Decimals(Builtin::Sin)),
-    ("cos", &["x"], Rule::Decimals(Builtin::Cos)),
-    ("tan", &["x"], Rule::Decimals(Builtin::Tan)),
-    ("asin", &["x"], Rule::Decimals(Builtin::Asin)),
-    ("acos", &["x"], Rule::Decimals(Builtin::Acos)),
-    ("atan2", &["y", "x"], Rule::Decimals(Builtin::Atan2)),
-    ("lerp", &["a", "b", "t"], Rule::Decimals(Builtin::Lerp)),
-    ("dot", &["a", "b"], Rule::Vectors(Builtin::Dot, Type::FLOAT)),
-    ("cross", &["a", "b"], Rule::Vectors(Builtin::Cross, Type::VEC3)),
-    ("length", &["v"], Rule::Vectors(Builtin::Length, Type::FLOAT)),
-    ("distance", &["a", "b"], Rule::Vectors(Builtin::Distance, Type::FLOAT)),
-    ("normalize", &["v"], Rule::Vectors(Builtin::Normalize, Type::VEC3)),
-    ("int", &["x"], Rule::ConvertTo(Type::INT)),
-    ("long", &["x"], Rule::ConvertTo(Type::LONG)),
-    ("float", &["x"], Rule::ConvertTo(Type::FLOAT)),
-    ("double", &["x"], Rule::ConvertTo(Type::DOUBLE)),
-    ("name", &["s"], Rule::ConvertTo(Type::NAME)),
-    ("vec3", &["x", "y", "z"], Rule::Special),
-    ("time", &[], Rule::Special),
-    ("frame", &[], Rule::Special),
-    ("exists", &["object"], Rule::Special),
-    ("child", &["object", "path"], Rule::Special),
-    ("print", &["x"], Rule::Special),
-    ("assert", &["ok", "message"], Rule::Special),
-    ("random", &[], Rule::Special),
-    ("random_int", &["low", "high"], Rule::Special),
-];
 
 impl Checker<'_> {
     pub(super) fn built_in(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Loose {
-        let Some(&(_, params, rule)) = BUILT_INS.iter().find(|(built_in, ..)| *built_in == name.text) else {
-            self.unknown_name(name, Wanted::Callable, &BUILT_INS.map(|(built_in, ..)| built_in));
+        let Some(built_in) = BuiltIn::named(&name.text) else {
+            self.unknown_name(name, Wanted::Callable, &BUILT_INS.each_ref().map(BuiltIn::name));
             self.check_loosely(args);
             return poison(origin).into();
         };
-        let params = if name.text == "assert" && args.len() < 2 { &params[..1] } else { params };
+        let (params, rule): (Vec<&str>, Rule) = (built_in.params().map(|(name, _)| name).collect(), built_in.rule);
+        let params = if name.text == "assert" && args.len() < 2 { &params[..1] } else { &params };
         let Some((inputs, order)) = self.built_in_arguments(name, args, params, origin) else {
             return poison(origin).into();
         };
@@ -86,6 +35,10 @@ impl Checker<'_> {
             Rule::Vectors(built_in, ty) => (Op::Builtin(built_in), self.all_as(&inputs, Type::VEC3), ty),
             Rule::ConvertTo(ty) => return self.conversion(inputs[0], ty, origin).into(),
             Rule::Special => self.special(name, &inputs),
+            Rule::Changes => {
+                self.note_call(origin, CallKind::Changes);
+                self.special(name, &inputs)
+            }
         };
         if matches!(kind, Op::Effect(_)) && !self.may_change(&format!("call the function `{}`", name.text), origin) {
             return poison(origin).into();

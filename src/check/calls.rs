@@ -5,7 +5,8 @@ use super::declarations::{Decl, Param};
 use super::loose::Loose;
 use super::members::Owner;
 use super::names::{ItemId, Wanted};
-use super::{Checker, poison};
+use super::wired::bypassed;
+use super::{CallKind, Checker, poison};
 use crate::graph::{Argument, Word};
 use crate::ir::{Action, Callee, Expr, Op, Type};
 use crate::source::Origin;
@@ -20,6 +21,7 @@ impl Checker<'_> {
                     ..field.clone()
                 };
                 let fields: Vec<Param> = fields.iter().map(optional).collect();
+                self.note_call(origin, CallKind::Constructs);
                 self.construct(name, args, ty, &fields, None, origin)
             }
             Decl::Script(_) => {
@@ -68,7 +70,14 @@ impl Checker<'_> {
             self.check_loosely(args);
             return poison(origin);
         };
-        let (part, remote) = owner.map_or((0, None), |owner| (owner.part, owner.remote));
+        if !signature.is_query {
+            self.note_call(origin, CallKind::Changes);
+        }
+        let (Some(part), remote) = owner.map_or((Some(0), None), |owner| (owner.part, owner.remote)) else {
+            self.check_loosely(args);
+            self.skipped_calls.insert(origin);
+            return bypassed(signature.result, origin);
+        };
         let is_allowed = if remote.is_some() && !signature.is_query {
             let message = format!("`{}` is a `fn`, and only a query can be called on another instance", name.text);
             self.report.error("remote_change", origin, message).help("send it an event instead: `emit … to object`");

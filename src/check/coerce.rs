@@ -75,6 +75,15 @@ impl Checker<'_> {
 
     /// Converts a value implicitly, or reports why it cannot be.
     pub(super) fn coerce(&mut self, value: Loose, ty: Type) -> Expr {
+        let (origin, value) = (value.origin, self.converted(value, ty));
+        if self.findings.is_some() {
+            let is_stable = matches!(value.kind, Op::Effect(_)) || self.is_stable(&value);
+            self.note(|findings| _ = findings.values.insert(origin, (ty, is_stable)));
+        }
+        value
+    }
+
+    fn converted(&mut self, value: Loose, ty: Type) -> Expr {
         let origin = value.origin;
         if ty == Type::UNKNOWN || value.is_unknown() {
             return poison(origin);

@@ -26,6 +26,7 @@ impl Checker<'_> {
         }
         let value = self.give_type(value, ty);
         let value = self.require_constant(value, "the value of a `const`");
+        self.note_declared(name, value.ty);
         self.as_image(value).into()
     }
 

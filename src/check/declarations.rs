@@ -39,7 +39,8 @@ pub(super) enum Decl {
     Script(u32),
     Embed {
         script: u32,
-        part: u32,
+        /// `None` if it is bypassed.
+        part: Option<u32>,
     },
     /// A handler or a test, which nothing can name.
     Nameless,
@@ -172,6 +173,7 @@ impl Checker<'_> {
         let is_param = matches!(item.kind, ItemKind::Param(_));
         let value = variable.value.filter(|_| ty.is_none() || is_param).map(|value| self.initial_value(id, value, ty));
         let ty = ty.or(value.as_ref().map(|value| value.ty)).unwrap_or_else(|| self.needs_type_or_value(&item.name));
+        self.note_declared(&item.name, ty);
         Decl::Variable { ty, value: value.map(Rc::new) }
     }
 
@@ -208,6 +210,7 @@ impl Checker<'_> {
         }
         let result = function.result.as_ref().map_or(Type::NOTHING, |ty| self.resolve_type(ty));
         let params = self.params(&function.params);
+        self.note_declared(&Word { text: String::new(), origin: name.origin }, result);
         Signature { id, params, result, is_query: function.is_query }
     }
 
@@ -226,6 +229,7 @@ impl Checker<'_> {
                 }
                 self.require_constant(value, "a default")
             });
+            self.note_declared(&param.name, ty);
             Param { name: param.name.text.clone(), ty, by_ref: param.by_ref, default }
         };
         declared.iter().map(param).collect()

@@ -25,7 +25,11 @@ impl Checker<'_> {
     pub(super) fn embed(&mut self, id: ItemId, script_name: &Word, args: &[Argument]) -> Option<Element> {
         let (name, outer) = (&self.items[id.0].item.name, self.items[id.0].script);
         self.body = Body::new(Context::Constant, outer);
-        let script = if let Decl::Embed { script, .. } = self.resolve(id) { Some(script) } else { None };
+        let script = match self.resolve(id) {
+            Decl::Embed { part: None, .. } => return None,
+            Decl::Embed { script, .. } => Some(script),
+            _ => None,
+        };
         let (members, values, _) = self.script_arguments(script, script_name, args, script_name.origin)?;
         for value in values.iter().filter(|value| !self.out.types.is_constant(value) && !is_param_or_self(value)) {
             let message = "an embed's argument must be a constant, an `@` reference, `self` or a param";
@@ -46,11 +50,15 @@ impl Checker<'_> {
         parts[script] = Parts::Counting;
         let (mut count, mut has_too_many) = (1, false);
         for id in self.scripts[script].members.clone() {
-            let ItemKind::Embed { script: name, .. } = &self.items[id.0].item.kind else { continue };
+            let ItemKind::Embed { script: name, is_bypassed, .. } = &self.items[id.0].item.kind else { continue };
             let Some(inner) = self.script_named(name) else { continue };
+            if *is_bypassed {
+                self.items[id.0].state = State::Resolved(Decl::Embed { script: inner, part: None });
+                continue;
+            }
             match with_stack(|| self.parts_of(inner as usize, parts)) {
                 Parts::Counted(inner_count) if count - 1 + inner_count <= MAX_EMBEDS => {
-                    self.items[id.0].state = State::Resolved(Decl::Embed { script: inner, part: count });
+                    self.items[id.0].state = State::Resolved(Decl::Embed { script: inner, part: Some(count) });
                     count += inner_count;
                 }
                 Parts::Counted(_) if !has_too_many => {

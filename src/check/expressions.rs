@@ -42,6 +42,9 @@ impl Checker<'_> {
                 let (left, right) = (self.loose(*left), self.loose(*right));
                 self.binary(*operator, left, right, origin).form
             }
+            Data::Pin(source) => return Loose { form: self.wired_value(*source), origin },
+            Data::Output { node, name } => self.output(*node, name).form,
+            Data::Broken => Form::Typed(poison(origin)),
             Data::Choice(inputs) => self.choice(*inputs, origin).form,
             Data::Items(items) => Form::Items(items.iter().map(|item| self.loose(*item)).collect()),
             Data::Repeat { item, count } => match (self.loose(*item), self.size(*count, 0)) {

@@ -38,6 +38,7 @@ impl Checker<'_> {
                     self.emit_node(Node { kind: action, args: expr.args, order: expr.order, ty: expr.ty, origin });
                 result.map_or(poison(origin), |local| self.body.read(local, origin))
             }
+            Op::Shared(number) => self.evaluate_shared(number),
             Op::Place => self.pin(expr.args.remove(0)).wrapped(Op::Place),
             Op::And | Op::Or | Op::Choice if expr.args[1..].iter().any(needs_steps) => self.branch_for(expr),
             _ => {
@@ -79,10 +80,11 @@ impl Checker<'_> {
     fn hoist_inputs<Kind>(&mut self, node: &mut Node<Kind>, first_is_read_in_place: bool) {
         let order: Vec<usize> = node.evaluation_order().collect();
         let Some(last) = order.iter().rposition(|&position| needs_steps(&node.args[position])) else { return };
+        let only_reads = !node.args.iter().any(|arg| arg.any(&changes_or_pins));
         for (turn, &position) in order[..=last].iter().enumerate() {
             let input = node.args[position].take();
             node.args[position] = match turn {
-                _ if turn == last => self.pure(input),
+                _ if turn == last || only_reads && !input.any(&can_be_noticed) => self.pure(input),
                 0 if first_is_read_in_place => self.fix_indexes(input),
                 _ => self.snapshot(input),
             };
@@ -102,7 +104,7 @@ impl Checker<'_> {
         chain
     }
 
-    fn is_stable(&self, expr: &Expr) -> bool {
+    pub(super) fn is_stable(&self, expr: &Expr) -> bool {
         match expr.kind {
             Op::Local(local) => {
                 matches!(self.body.locals[local.0 as usize].kind, LocalKind::Fixed | LocalKind::Param { .. })
@@ -125,9 +127,12 @@ impl Checker<'_> {
         }
         let condition = self.pure(inputs.remove(0));
         let (otherwise, after) = (self.body.new_block(), self.body.new_block());
+        let before = self.body.here();
         self.body.continue_if(condition, otherwise);
         for (value, next) in inputs.into_iter().zip([otherwise, after]) {
+            self.open_branch(before);
             self.assign(self.body.read(local, origin), value, origin);
+            self.close_branch();
             self.body.leave(Exit::Jump(after), next);
         }
         self.body.read(local, origin)
@@ -161,8 +166,12 @@ impl Checker<'_> {
     }
 }
 
-fn needs_steps(expr: &Expr) -> bool {
-    expr.any(&|node| matches!(node.kind, Op::Effect(_)) || node.kind == Op::Place && has_index(&node.args[0]))
+pub(super) fn needs_steps(expr: &Expr) -> bool {
+    expr.any(&|node| matches!(node.kind, Op::Shared(_)) || changes_or_pins(node))
+}
+
+fn changes_or_pins(node: &Expr) -> bool {
+    matches!(node.kind, Op::Effect(_)) || node.kind == Op::Place && has_index(&node.args[0])
 }
 
 fn has_index(place: &Expr) -> bool {

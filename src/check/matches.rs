@@ -56,6 +56,9 @@ impl Checker<'_> {
             error.help("add one, or `_ => { }` for all the rest");
         }
         let is_complete = variants.is_some() || is_in_doubt || ty == Type::BOOL && cases.len() == 2;
+        if is_complete {
+            self.note(|findings| _ = findings.complete_matches.insert(origin));
+        }
         let after = self.body.new_block();
         let otherwise = otherwise.or(cases.values().next().copied().filter(|_| is_complete));
         let otherwise = otherwise.or(blocks.first().copied().filter(|_| is_in_doubt)).unwrap_or(after);

@@ -3,6 +3,7 @@
 use super::declarations::{Decl, Param};
 use super::loose::Loose;
 use super::names::{ItemId, Wanted, describe};
+use super::wired::bypassed;
 use super::{Checker, poison};
 use crate::graph::{Data, DataId, ItemKind, Word};
 use crate::ir::{Expr, Op, Scalar, Type};
@@ -12,7 +13,8 @@ use crate::source::Origin;
 pub(super) struct Owner {
     /// The script that declares the members.
     pub script: u32,
-    pub part: u32,
+    /// `None` in a bypassed embed, where nothing runs and every value is zero.
+    pub part: Option<u32>,
     /// For another instance: its script and its object.
     pub remote: Option<(u32, Expr)>,
 }
@@ -35,6 +37,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn base(&mut self, id: DataId) -> Base {
+        let base = self.owner_or_value(id);
+        if matches!(base, Base::Owner(_)) {
+            self.note(|findings| _ = findings.owners.insert(id));
+        }
+        base
+    }
+
+    fn owner_or_value(&mut self, id: DataId) -> Base {
         let origin = self.graph[id].origin;
         match &self.graph[id].kind {
             Data::Name(name) if self.body.binding(&name.text).is_none() => {
@@ -51,7 +61,7 @@ impl Checker<'_> {
                         let object = Param { name: "object".into(), ty: Type::OBJECT, by_ref: false, default: None };
                         match self.arguments(name, args, &[object], None, origin) {
                             Some((mut object, _)) => {
-                                Base::Owner(Owner { script, part: 0, remote: Some((script, object.remove(0))) })
+                                Base::Owner(Owner { script, part: Some(0), remote: Some((script, object.remove(0))) })
                             }
                             None => Base::Value(poison(origin).into()),
                         }
@@ -66,9 +76,11 @@ impl Checker<'_> {
                     Err(Base::Owner(owner)) => {
                         let embed = self.scripts[owner.script as usize].names.get(name.text.as_str()).copied();
                         match embed.filter(|&id| self.is_embed(id)).map(|id| self.resolve(id)) {
-                            Some(Decl::Embed { script, part }) => {
-                                Base::Owner(Owner { script, part: owner.part + part, ..owner })
-                            }
+                            Some(Decl::Embed { script, part }) => Base::Owner(Owner {
+                                script,
+                                part: owner.part.zip(part).map(|(outer, inner)| outer + inner),
+                                ..owner
+                            }),
                             _ => Base::Value(self.owners_value(owner, name, origin)),
                         }
                     }
@@ -115,7 +127,10 @@ impl Checker<'_> {
         let Some(id) = self.member_of(owner.script, name, "variable or param", is_value) else {
             return poison(origin).into();
         };
-        let value = self.declared_value(id, owner.part, name);
+        let value = self.declared_value(id, owner.part.unwrap_or_default(), name);
+        if let (None, Some(ty), Decl::Variable { .. }) = (owner.part, value.ty(), self.resolve(id)) {
+            return bypassed(ty, origin).into();
+        }
         let Some((script, object)) = owner.remote else { return value };
         let value = self.give_type(value, None);
         let ty = value.ty;
@@ -133,6 +148,7 @@ impl Checker<'_> {
         {
             return None;
         }
+        self.note(|findings| _ = findings.variants.insert(name.origin));
         Some(match (self.resolve(id), position) {
             (Decl::Enum(ty), Some(position)) => Expr::leaf(Op::Scalar(Scalar::Int(position as i32)), ty, origin),
             (Decl::Enum(_), None) => {

@@ -1,7 +1,7 @@
 //! Calls after a dot: the methods of strings, arrays and lists, and the functions of embeds and instances.
 
 use super::members::Base;
-use super::{Checker, poison};
+use super::{CallKind, Checker, poison};
 use crate::graph::{Argument, DataId, ItemKind, Word};
 use crate::ir::{Action, Expr, Op, Scalar, Type};
 use crate::source::Origin;
@@ -56,6 +56,7 @@ impl Checker<'_> {
             ("clear", _) => (Action::Clear, Type::NOTHING),
             _ => (Action::Fill, Type::NOTHING),
         };
+        self.note_call(origin, CallKind::Changes);
         let place = self.writable(base, receiver).wrapped(Op::Place);
         let input = inputs.first().map(|&input| match action {
             Action::RemoveAt => self.integer(input, "an index"),
@@ -93,7 +94,7 @@ impl Checker<'_> {
     fn array_length(&mut self, array: Expr, count: u32, origin: Origin) -> Expr {
         let is_plain = !array.any(&|node| {
             !matches!(node.kind, Op::Field(_)) && !node.args.is_empty()
-                || matches!(node.kind, Op::Call(_) | Op::Effect(_))
+                || matches!(node.kind, Op::Call(_) | Op::Effect(_) | Op::Shared(_))
         });
         match is_plain || self.out.types.is_constant(&array) {
             true => Expr::scalar(Scalar::Int(count as i32), origin),

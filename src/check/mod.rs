@@ -5,6 +5,7 @@
 
 mod arguments;
 mod body;
+mod built_in_table;
 mod builtins;
 mod calls;
 mod checked;
@@ -13,6 +14,7 @@ mod constants;
 mod declarations;
 mod embeds;
 mod expressions;
+mod findings;
 mod fold;
 mod hoist;
 mod impossible;
@@ -27,12 +29,17 @@ mod places;
 mod queueing;
 mod routines;
 mod scripts;
+mod sharing;
 mod statements;
+mod tidy;
 mod type_table;
 mod types;
 mod waits;
+mod wired;
 
+pub(crate) use built_in_table::{BUILT_INS, BuiltIn};
 pub(crate) use checked::*;
+pub(crate) use findings::{CallKind, Findings};
 pub(crate) use type_table::TypeTable;
 
 use crate::diagnostic::Report;
@@ -42,7 +49,7 @@ use crate::source::Origin;
 use body::Body;
 use declarations::Decl;
 use names::{Declared, ItemId, ScriptScope};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 struct Checker<'g> {
     graph: &'g Graph,
@@ -57,9 +64,13 @@ struct Checker<'g> {
     resolving: u32,
     path_numbers: HashMap<String, u32>,
     image_bytes: usize,
+    sharing: sharing::Sharing,
+    /// The calls into bypassed embeds.
+    skipped_calls: HashSet<Origin>,
+    findings: Option<&'g mut Findings>,
 }
 
-pub(crate) fn check(graph: &Graph, report: &mut Report) -> Checked {
+pub(crate) fn check(graph: &Graph, report: &mut Report, findings: Option<&mut Findings>) -> Checked {
     let mut checker = Checker {
         graph,
         report,
@@ -71,6 +82,9 @@ pub(crate) fn check(graph: &Graph, report: &mut Report) -> Checked {
         resolving: 0,
         path_numbers: HashMap::new(),
         image_bytes: 0,
+        sharing: Default::default(),
+        skipped_calls: HashSet::new(),
+        findings,
     };
     let top_level = checker.declare_all();
     checker.count_parts();

@@ -158,9 +158,9 @@ impl<'g> Checker<'g> {
     pub(super) fn report_duplicates<'a>(&mut self, names: impl IntoIterator<Item = &'a Word>) {
         let mut seen = HashMap::new();
         for name in names {
-            let first = *seen.entry(&name.text).or_insert(name.origin);
-            if first != name.origin {
-                self.report_duplicate(name, first);
+            match seen.get(&name.text) {
+                Some(&first) => self.report_duplicate(name, first),
+                None => _ = seen.insert(&name.text, name.origin),
             }
         }
     }

@@ -15,10 +15,18 @@ impl<'g> Checker<'g> {
 
     /// `value`, which was checked from `written`, if it can be changed here.
     pub(super) fn writable(&mut self, value: Expr, written: DataId) -> Expr {
-        let (origin, root) = (self.graph[written].origin, self.root_name(written));
+        let place = self.checked_for_writing(self.unshared(value.clone()), written);
+        if place.ty == Type::UNKNOWN { place } else { self.pin_shared(value) }
+    }
+
+    fn checked_for_writing(&mut self, value: Expr, written: DataId) -> Expr {
+        let (origin, (root, node)) = (self.graph[written].origin, self.root_name(written).unzip());
         let name = root.map_or("this", |name| name.text.as_str());
-        let local =
-            root.and_then(|name| self.body.binding(&name.text)).map(|binding| (binding.role, binding.name.origin));
+        let binding = match (root, node.flatten(), &self.body.wires) {
+            (Some(name), Some(node), Some(wires)) => wires.output(node, name),
+            _ => root.and_then(|name| self.body.binding(&name.text)).map(|binding| &*binding),
+        };
+        let local = binding.map(|binding| (binding.role, binding.name.origin));
         let is_const = root
             .and_then(|name| self.find(&name.text, Wanted::Value))
             .is_some_and(|id| matches!(self.items[id.0].item.kind, ItemKind::Const(_)));
@@ -30,6 +38,9 @@ impl<'g> Checker<'g> {
             }
             (Op::Var(_) | Op::Global(_), _) => {
                 return if self.may_change(&format!("change `{name}`"), origin) { value } else { poison(origin) };
+            }
+            (_, Some(Role::Let)) if self.body.wires.is_some() => {
+                (format!("the output `{name}` of a node"), "copy it into a `local` node")
             }
             (_, Some(Role::Let)) => (format!("`{name}`, which is declared with `let`"), "declare it with `var`"),
             (_, Some(Role::LoopVariable)) => {
@@ -54,11 +65,12 @@ impl<'g> Checker<'g> {
         poison(origin)
     }
 
-    /// The name that a chain of fields and indexes starts from.
-    fn root_name(&self, id: DataId) -> Option<&'g Word> {
+    /// The name that a chain of fields and indexes starts from, and the wired node whose output it is.
+    fn root_name(&self, id: DataId) -> Option<(&'g Word, Option<u32>)> {
         match &self.graph[id].kind {
-            Data::Name(name) => Some(name),
-            Data::Member(base, _) | Data::Index(base, _) => self.root_name(*base),
+            Data::Name(name) => Some((name, None)),
+            Data::Output { node, name } => Some((name, Some(*node))),
+            Data::Member(base, _) | Data::Index(base, _) | Data::Pin(base) => self.root_name(*base),
             _ => None,
         }
     }

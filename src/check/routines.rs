@@ -16,7 +16,8 @@ impl Checker<'_> {
     pub(super) fn function(&mut self, id: ItemId, declared: &graph::Function) {
         let Decl::Function(signature) = self.resolve(id) else { return };
         let (name, script, errors) = (&self.items[id.0].item.name, self.items[id.0].script, self.report.errors());
-        self.body = Body::new(if declared.is_query { Context::Query } else { Context::Function }, script);
+        let context = if declared.is_query { Context::Query } else { Context::Function };
+        self.body = Body::new(context, script).wired_if(declared.body.is_some_and(|body| body.is_wired));
         self.body.result = Some(signature.result).filter(|&ty| ty != Type::NOTHING);
         for (param, written) in signature.params.iter().zip(&declared.params) {
             let needs_object = declared.is_native && param.ty == Type::OBJECT && !written.allows_none;
@@ -56,7 +57,7 @@ impl Checker<'_> {
 
     pub(super) fn handler(&mut self, script: u32, name: &Word, handler: &graph::Handler) -> Option<Element> {
         let errors = self.report.errors();
-        self.body = Body::new(Context::Filter, Some(script));
+        self.body = Body::new(Context::Filter, Some(script)).wired_if(handler.body.is_wired);
         let event = self.handled_event(script, name, handler.embed.as_ref());
         let payload = event.as_ref().map_or(Type::UNKNOWN, |(event, _)| self.out.events[event.index as usize].payload);
         let fields = self.body.new_local(&self.out.types, "event", payload, BY_VALUE);
@@ -72,6 +73,7 @@ impl Checker<'_> {
                 .warning("impossible_filter", filter.origin, "this `where` can never pass, so the handler never runs")
                 .label(why);
         }
+        let filter = filter.map(|filter| self.filter_without_steps(filter, self.body.read(fields, name.origin)));
         self.body.context = Context::Handler;
         if handler.body.has_waits && event.as_ref().is_none_or(|(event, _)| event.index == START) {
             self.allow_waits(name.origin);
@@ -85,13 +87,13 @@ impl Checker<'_> {
         let function = self.finish_body(Function::new(title, name.origin, Type::NOTHING), errors, Some(handler.body));
         let (event, part) = event?;
         let function = self.add_function(Function { filter, param_count: 1, ..function });
-        Some(Element::Handler { event: EventRef { event: event.index, part }, function })
+        Some(Element::Handler { event: EventRef { event: event.index, part: part? }, function })
     }
 
     /// A test is a script of its own, with its body as the handler of `Start`.
     pub(super) fn test(&mut self, id: ItemId, body: graph::Body) {
         let (title, script, errors) = (&self.items[id.0].item.name, self.items[id.0].index, self.report.errors());
-        self.body = Body::new(Context::Handler, Some(script));
+        self.body = Body::new(Context::Handler, Some(script)).wired_if(body.is_wired);
         self.body.new_local(&self.out.types, "event", self.out.events[START as usize].payload, BY_VALUE);
         if body.has_waits {
             self.allow_waits(title.origin);
@@ -121,9 +123,14 @@ impl Checker<'_> {
         function
     }
 
-    /// The event of `on Event` or `on embed.Output`, and the part that it comes from.
-    fn handled_event(&mut self, script: u32, name: &Word, embed: Option<&Word>) -> Option<(Rc<EventDecl>, u32)> {
-        let Some(embed) = embed else { return Some((self.event_named(name)?, 0)) };
+    /// The event of `on Event` or `on embed.Output`, and the part that it comes from, unless that is bypassed.
+    fn handled_event(
+        &mut self,
+        script: u32,
+        name: &Word,
+        embed: Option<&Word>,
+    ) -> Option<(Rc<EventDecl>, Option<u32>)> {
+        let Some(embed) = embed else { return Some((self.event_named(name)?, Some(0))) };
         let embed = self.member_of(script, embed, "embed", |kind| matches!(kind, ItemKind::Embed { .. }))?;
         let Decl::Embed { script, part } = self.resolve(embed) else { return None };
         let output = self.member_of(script, name, "output", |kind| matches!(kind, ItemKind::Event(_)))?;
@@ -142,7 +149,8 @@ impl Checker<'_> {
             warning.help(format!("a handler names fields without their types: `({})`", field.text));
         }
         let hidden = self.find(&alias.text, Wanted::Value).map(|id| self.items[id.0].item);
-        if let Some(hidden) = hidden.filter(|item| matches!(item.kind, ItemKind::Var { .. } | ItemKind::Param(_))) {
+        let hidden = hidden.filter(|item| matches!(item.kind, ItemKind::Var { .. } | ItemKind::Param(_)));
+        if let Some(hidden) = hidden.filter(|_| self.body.wires.is_none()) {
             let message =
                 format!("the event's `{}` would hide {} of the same name", alias.text, describe(&hidden.kind));
             let error =

@@ -30,7 +30,7 @@ impl Checker<'_> {
             match &item.kind {
                 ItemKind::Function(function) => self.function(id, function),
                 ItemKind::Handler(handler) => elements.extend(self.handler(script, &item.name, handler)),
-                ItemKind::Embed { script: inner, args } => {
+                ItemKind::Embed { script: inner, args, .. } => {
                     elements.extend(self.initialiser(script, std::mem::take(&mut initials)));
                     elements.extend(self.embed(id, inner, args));
                 }

@@ -56,6 +56,13 @@ impl Checker<'_> {
             Flow::Emit { event, args, to } => self.emit_event(event, args, *to, origin),
             Flow::Spawn { script, args, on } => self.spawn(script, args, *on, origin),
             Flow::Despawn { script, on } => self.despawn(script.as_ref(), *on, origin),
+            Flow::Wired(nodes) => self.wired(nodes),
+            Flow::Jump(to, charged) => self.jump(Some(*to), *charged),
+            Flow::End => self.jump(None, None),
+            Flow::Pass(pass) => self.start_pass(*pass),
+            Flow::Keep(name, call) => self.keep_result(name, *call),
+            Flow::Locate(name, target) => self.locate(name, *target),
+            Flow::Zeroed { kind, name, variable } => self.zeroed(*kind, name, variable),
             Flow::Broken(name) => {
                 name.iter().for_each(|name| _ = self.body.bind(name, Role::Var, poison(origin).into()))
             }
@@ -71,7 +78,7 @@ impl Checker<'_> {
                     .warning("unreachable_code", node.origin, "this code can never run")
                     .note(last, "nothing gets past this");
             }
-            last_reached = is_reached.then_some(node.origin);
+            last_reached = (is_reached && self.body.wires.is_none()).then_some(node.origin);
             if matches!(node.kind, Flow::Declare { .. } | Flow::Broken(_)) {
                 self.statement(id)
             } else {
@@ -125,6 +132,9 @@ impl Checker<'_> {
         let call = self.value_or_nothing(id);
         let call = self.settle(call);
         let Op::Effect(action) = call.kind else {
+            if self.skipped_calls.contains(&call.origin) {
+                return;
+            }
             let is_native = matches!(call.kind, Op::Call(callee) if self.out.functions[callee.function.0 as usize].native.is_some());
             if !is_native && !is_poisoned(&call) && !call.any(&|node| matches!(node.kind, Op::Effect(_))) {
                 let warning = self.report.warning("unused_result", call.origin, "the result of this is never used");

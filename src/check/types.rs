@@ -36,7 +36,9 @@ impl Checker<'_> {
                 self.size(*capacity, 1).map(|capacity| Shape::List { item, capacity })
             }
         };
-        shape.map_or(Type::UNKNOWN, |shape| self.sized_type(shape, written.origin, TypeTable::intern))
+        let ty = shape.map_or(Type::UNKNOWN, |shape| self.sized_type(shape, written.origin, TypeTable::intern));
+        self.note(|findings| _ = findings.written.insert(written.origin, ty));
+        ty
     }
 
     /// Adds a type with `add`, unless a part of it is unknown or it is past a limit.

@@ -6,7 +6,8 @@ use super::body::{Context, Waiting};
 use super::{Checker, Stored};
 use crate::graph::{Clock, DataId};
 use crate::ir::{
-    Action, Block, BlockId, Compare, Exit, Expr, Function, LocalKind, MemberRef, Op, Scalar, Shape, Step, Type,
+    Action, Block, BlockId, Compare, Exit, Expr, Function, Local, LocalId, LocalKind, MemberRef, Op, Scalar, Shape,
+    Step, Type,
 };
 use crate::source::Origin;
 use cuewire_runtime::internal::abi::WAIT_RECORD_BYTES;
@@ -52,7 +53,15 @@ impl Checker<'_> {
     pub(super) fn keep_across_waits(&mut self, function: &mut Function) {
         let mut kept = BTreeMap::new();
         for local in live_at_entry(function) {
-            let (name, ty) = (&function.locals[local as usize].name, function.locals[local as usize].ty);
+            let Local { name, ty, kind, .. } = &function.locals[local as usize];
+            let ty = *ty;
+            if *kind == LocalKind::Alias {
+                let found = function.steps().find(|step| step.result == Some(LocalId(local)));
+                let origin = found.map_or(function.origin, |step| step.origin);
+                let error =
+                    self.report.error("place_across_wait", origin, "a place that is found here is used after a wait");
+                error.help("keep the index in a `let` node, and find the place again afterwards");
+            }
             kept.insert(local, self.hidden_var(if name.is_empty() { "loop state" } else { name }, ty, function.origin));
         }
         let mut relocate = |node: &mut Expr| match node.kind {
@@ -91,7 +100,8 @@ impl Checker<'_> {
 
 /// The locals that can be read before they are assigned. Only a path from a resume point can do that.
 fn live_at_entry(function: &Function) -> BTreeSet<u32> {
-    let effects: Vec<(BTreeSet<u32>, BTreeSet<u32>)> = function.blocks.iter().map(reads_and_assignments).collect();
+    let effects: Vec<(BTreeSet<u32>, BTreeSet<u32>)> =
+        function.blocks.iter().map(|block| reads_and_assignments(function, block)).collect();
     let mut predecessors = vec![Vec::new(); function.blocks.len()];
     for (index, block) in function.blocks.iter().enumerate() {
         block.exit.targets().into_iter().for_each(|BlockId(target)| predecessors[target as usize].push(index));
@@ -112,12 +122,14 @@ fn live_at_entry(function: &Function) -> BTreeSet<u32> {
             );
         }
     }
-    let is_own = |local: &u32| matches!(function.locals[*local as usize].kind, LocalKind::Var | LocalKind::Fixed);
+    let is_own = |local: &u32| {
+        matches!(function.locals[*local as usize].kind, LocalKind::Var | LocalKind::Fixed | LocalKind::Alias)
+    };
     live.swap_remove(0).into_iter().filter(is_own).collect()
 }
 
 /// The locals that a block reads before assigning them, and those that it assigns whole.
-fn reads_and_assignments(block: &Block) -> (BTreeSet<u32>, BTreeSet<u32>) {
+fn reads_and_assignments(function: &Function, block: &Block) -> (BTreeSet<u32>, BTreeSet<u32>) {
     let (mut reads, mut assigned) = (BTreeSet::new(), BTreeSet::new());
     let mut read = |input: &Expr, assigned: &BTreeSet<u32>| {
         input.visit(&mut |node| match node.kind {
@@ -130,6 +142,8 @@ fn reads_and_assignments(block: &Block) -> (BTreeSet<u32>, BTreeSet<u32>) {
             (Action::Assign, Some(&Expr { kind: Op::Local(local), .. })) => Some(local),
             _ => None,
         };
+        // Assigning through an alias needs the address that it holds.
+        let target = target.filter(|&local| function.local(local).kind != LocalKind::Alias);
         step.args[usize::from(target.is_some())..].iter().for_each(|input| read(input, &assigned));
         assigned.extend(target.or(step.result).map(|local| local.0));
     }

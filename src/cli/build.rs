@@ -5,7 +5,7 @@ use super::{Failure, Paths, compile_and_report};
 use crate::bindgen::{check_prefix, stem_of};
 use crate::build::{BuildOptions, Plan, System, depfile};
 use crate::codegen::Cpu;
-use crate::files::{self, Found, write_atomically};
+use crate::files::{self, Found, is_same_file, write_atomically};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::{Path, PathBuf};
@@ -130,10 +130,9 @@ fn write_depfile(path: Option<&Path>, output: &Path, found: &Found) -> Result<()
 }
 
 fn refuse_to_overwrite(depfile: Option<&Path>, outputs: &[PathBuf], found: &Found) -> Result<(), Failure> {
-    let is_same = |a: &Path, b: &Path| a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
-    let is_script = |path: &&Path| files::is_script(path) || found.files.iter().any(|file| is_same(path, file));
+    let is_script = |path: &&Path| files::is_script(path) || found.files.iter().any(|file| is_same_file(path, file));
     let clash = outputs.iter().map(PathBuf::as_path).chain(depfile).find(is_script);
-    match clash.or(depfile.filter(|depfile| outputs.iter().any(|output| is_same(depfile, output)))) {
+    match clash.or(depfile.filter(|depfile| outputs.iter().any(|output| is_same_file(depfile, output)))) {
         Some(path) => {
             Err(Failure::Usage(format!("writing `{}` would overwrite a script or another output", path.display())))
         }

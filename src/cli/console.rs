@@ -98,11 +98,11 @@ impl Console {
         }
     }
 
-    pub fn diagnostics(&self, diagnostics: &[Diagnostic]) {
+    pub fn diagnostics(&self, diagnostics: &[Diagnostic], sources: &Sources) {
         for diagnostic in diagnostics {
             match self.format {
-                MessageFormat::Human => self.note(&(diagnostic.render(self.sources(), self.has_colour) + "\n")),
-                MessageFormat::Json => self.note(&diagnostic.to_json(self.sources())),
+                MessageFormat::Human => self.note(&(diagnostic.render(sources, self.has_colour) + "\n")),
+                MessageFormat::Json => self.note(&diagnostic.to_json(sources)),
             }
         }
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();

@@ -2,8 +2,10 @@
 
 mod build;
 mod console;
+mod graph;
 mod run;
 mod test;
+mod versions;
 
 use crate::compile::{Compiled, Error, compile_with};
 use crate::explain::View;
@@ -74,11 +76,24 @@ enum Command {
         #[command(flatten)]
         views: Views,
     },
+    /// Convert a text script to a node graph, draw either as a picture, or save a graph in its canonical form
+    Graph(graph::Graph),
+    /// Print, as JSON, every node that a graph in this program can have
+    Nodes {
+        #[command(flatten)]
+        paths: Paths,
+    },
+    /// List what differs between two graphs, by node, pin and wire
+    Diff(versions::Diff),
+    /// Merge two versions of a graph; the exit status is 1 if the result holds conflicts
+    Merge(versions::Merge),
+    /// List the conflicts in a merged graph, or take a side in them
+    Resolve(versions::Resolve),
 }
 
 #[derive(Args)]
 struct Paths {
-    /// Script files, and folders to search for `.cw` files
+    /// Script files, and folders to search for `.cw` and `.cwg` files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -187,6 +202,11 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
         Command::Test { paths, play } => test::test(&paths, &play, console),
         Command::Build(build) => build.execute(console),
         Command::Bindgen(bindgen) => bindgen.execute(console),
+        Command::Graph(graph) => graph.execute(console),
+        Command::Nodes { paths } => graph::nodes(&paths, console),
+        Command::Diff(diff) => diff.execute(console),
+        Command::Merge(merge) => merge.execute(console),
+        Command::Resolve(resolve) => resolve.execute(console),
         Command::Explain { paths, views } => {
             let compiled = paths.compile(false, console)?;
             for view in views.chosen() {
@@ -205,7 +225,7 @@ impl Paths {
 
 fn compile_and_report(sources: Sources, with_tests: bool, console: &Console) -> Result<Compiled, Failure> {
     let compilation = compile_with(console.keep(sources), with_tests);
-    console.diagnostics(compilation.diagnostics());
+    console.diagnostics(compilation.diagnostics(), console.sources());
     compilation.compiled().cloned().ok_or(Failure::DoesNotCompile)
 }
 

@@ -49,6 +49,11 @@ impl Diagnostic {
         (&sources.file(self.origin).name, line, column)
     }
 
+    /// In a node graph, the id of the node, and its pin if one is to blame.
+    pub fn node<'a>(&self, sources: &'a Sources) -> Option<(&'a str, Option<&'a str>)> {
+        sources.blamed(self.origin).map(|blamed| (blamed.node, blamed.pin))
+    }
+
     pub(crate) fn new(severity: Severity, code: &'static str, origin: Origin, message: String) -> Diagnostic {
         Diagnostic { severity, code, message, origin, label: String::new(), notes: Vec::new(), help: None }
     }

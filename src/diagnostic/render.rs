@@ -1,6 +1,8 @@
 //! Diagnostics and faults as text for people, and as JSON for tools.
 
 use super::{Diagnostic, Severity};
+use crate::document::Document;
+use crate::graph_file::Blamed;
 use crate::source::{Origin, Sources};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
 use cuewire_runtime::Fault;
@@ -18,23 +20,26 @@ impl Diagnostic {
     pub fn render(&self, sources: &Sources, colour: bool) -> String {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let line = |origin: Origin| sources.file(origin).line_of(origin.start);
-        let is_near =
-            |origin: Origin| origin.file == self.origin.file && line(origin).abs_diff(line(self.origin)) < NEARBY_LINES;
+        let is_near = |origin: Origin| {
+            let is_same_text = origin.file == self.origin.file && sources.file(origin).graph.is_none();
+            is_same_text && line(origin).abs_diff(line(self.origin)) < NEARBY_LINES
+        };
         let notes = self.notes.iter().map(|(origin, text)| (AnnotationKind::Context, *origin, text.as_str()));
         let (mut near, far): (Vec<Mark<'_>>, Vec<Mark<'_>>) = notes.partition(|&(_, origin, _)| is_near(origin));
         near.insert(0, (AnnotationKind::Primary, self.origin, &self.label));
-        let group = level.primary_title(&self.message).id(self.code).element(excerpt(sources, &near));
-        let group = group.elements(far.iter().map(|mark| excerpt(sources, std::slice::from_ref(mark))));
+        let group = level.primary_title(&self.message).id(self.code).elements(shown(sources, &near));
+        let group = group.elements(far.iter().flat_map(|mark| shown(sources, std::slice::from_ref(mark))));
         draw(group.elements(self.help.iter().map(|help| Level::HELP.message(help))), colour)
     }
 
-    /// One line of JSON with `severity`, `code`, `message`, `file`, `line`, `column`, `label` and `help`.
+    /// One line of JSON with `severity`, `code`, `message`, `file`, `line`, `column`, `node`, `pin`, `label` and `help`.
     pub fn to_json(&self, sources: &Sources) -> String {
         let (file, line, column) = self.place(sources);
         let severity = if self.severity == Severity::Error { "error" } else { "warning" };
         let label = Some(&self.label).filter(|label| !label.is_empty());
+        let (node, pin) = self.node(sources).unzip();
         json!({"severity": severity, "code": self.code, "message": self.message, "file": file, "line": line,
-            "column": column, "label": label, "help": self.help})
+            "column": column, "node": node, "pin": pin.flatten(), "label": label, "help": self.help})
         .to_string()
     }
 }
@@ -53,12 +58,20 @@ pub(crate) fn render_fault(fault: &Fault<'_>, frame: i32, sources: &Sources, col
         Some(origin) => title.element(excerpt(sources, &[(AnnotationKind::Primary, origin, "")])),
         None => title.element(bare_place(fault.place.file, fault.place.line, fault.place.column)),
     };
-    draw(group.element(Level::NOTE.message(who)), colour)
+    let node = (!fault.place.node.is_empty()).then(|| {
+        let file = sources.files.iter().find(|file| file.name == fault.place.file);
+        let unknown = Document::default();
+        let document = file.and_then(|file| file.graph.as_ref()).map_or(&unknown, |graph| &graph.document);
+        let pin = Some(fault.place.pin).filter(|pin| !pin.is_empty());
+        Level::NOTE.with_name("at").message(Blamed { document, node: fault.place.node, pin }.to_string())
+    });
+    draw(group.elements(node).element(Level::NOTE.message(who)), colour)
 }
 
 pub(crate) fn fault_json(fault: &Fault<'_>, frame: i32) -> String {
+    let [node, pin] = [fault.place.node, fault.place.pin].map(|name| Some(name).filter(|name| !name.is_empty()));
     json!({"severity": "fault", "code": fault.kind.to_string(), "message": fault.to_string(), "file": fault.place.file,
-        "line": fault.place.line, "column": fault.place.column, "script": fault.script,
+        "line": fault.place.line, "column": fault.place.column, "node": node, "pin": pin, "script": fault.script,
         "embed": fault.place.embed_path, "object": fault.object_path, "frame": frame})
     .to_string()
 }
@@ -72,6 +85,17 @@ fn bare_place(file: &str, line: u32, column: u32) -> Element<'_> {
 fn draw(group: Group<'_>, colour: bool) -> String {
     let text = if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group]);
     text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+}
+
+/// Lines of text; or in a graph, whose lines mean little to its author, the node and pin.
+fn shown<'a>(sources: &'a Sources, marks: &[Mark<'a>]) -> Vec<Element<'a>> {
+    let ((_, origin, label), file) = (marks[0], sources.file(marks[0].1));
+    if file.graph.is_none() {
+        return vec![excerpt(sources, marks)];
+    }
+    let ((line, column), colon) = (sources.position(origin), if label.is_empty() { "" } else { ": " });
+    let node = sources.blamed(origin).map(|node| Level::NOTE.with_name("at").message(format!("{node}{colon}{label}")));
+    std::iter::once(bare_place(&file.name, line, column)).chain(node.map(Element::from)).collect()
 }
 
 /// Only the marked lines are handed to the renderer, so that its work does not grow with the file.

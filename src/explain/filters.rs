@@ -54,7 +54,10 @@ fn conditions(program: &Program, handler: &Handler, sources: &Sources) -> Vec<St
 }
 
 fn quote(origin: Origin, sources: &Sources) -> String {
-    sources.text(origin).split_whitespace().collect::<Vec<_>>().join(" ")
+    match sources.blamed(origin) {
+        Some(node) => node.to_string().replace('`', ""),
+        None => sources.text(origin).split_whitespace().collect::<Vec<_>>().join(" "),
+    }
 }
 
 fn why(obstacle: Obstacle, sources: &Sources) -> String {

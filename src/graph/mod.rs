@@ -47,6 +47,7 @@ pub(crate) enum ItemKind {
     Embed {
         script: Word,
         args: Vec<Argument>,
+        is_bypassed: bool,
     },
     Handler(Handler),
     Test(Body),
@@ -93,6 +94,8 @@ pub(crate) struct Body {
     /// Part of it is missing, so nothing can be said of what it lacks.
     pub has_syntax_errors: bool,
     pub has_waits: bool,
+    /// Its parameters and locals are outputs of nodes, and hide no name.
+    pub is_wired: bool,
 }
 
 pub(crate) struct TypeName {
@@ -109,8 +112,9 @@ pub(crate) enum TypeKind {
 
 impl Graph {
     pub fn add_data(&mut self, kind: Data, origin: Origin) -> DataId {
-        let depth = 1 + kind.inputs().into_iter().map(|input| self[input].depth).max().unwrap_or(0);
-        self.data.push(DataNode { kind, origin, depth });
+        let below = kind.inputs().into_iter().map(|input| self[input].depth).max().unwrap_or(0);
+        let depth = below + u32::from(!matches!(kind, Data::Pin(_)));
+        self.data.push(DataNode { kind, origin, depth, is_shared: false });
         DataId(self.data.len() as u32 - 1)
     }
 
@@ -122,6 +126,35 @@ impl Graph {
     /// Makes a node's origin take in the brackets around it.
     pub fn set_origin(&mut self, id: DataId, origin: Origin) {
         self.data[id.0 as usize].origin = origin;
+    }
+
+    pub fn share(&mut self, id: DataId) {
+        self.data[id.0 as usize].is_shared = true;
+    }
+
+    /// Blames one place for all of a type, which was parsed from a text that is no file.
+    pub fn blame_type(&mut self, ty: &mut TypeName, origin: Origin) {
+        ty.origin = origin;
+        match &mut ty.kind {
+            TypeKind::Named(name) => name.origin = origin,
+            TypeKind::Text(size) => self.blame_value(*size, origin),
+            TypeKind::Array(item, size) | TypeKind::List(item, size) => {
+                self.blame_type(item, origin);
+                self.blame_value(*size, origin);
+            }
+        }
+    }
+
+    fn blame_value(&mut self, id: DataId, origin: Origin) {
+        let node = &mut self.data[id.0 as usize];
+        node.origin = origin;
+        if let Data::Name(name) | Data::Member(_, name) | Data::Call { name, .. } = &mut node.kind {
+            name.origin = origin;
+        }
+        if let Data::Call { args, .. } = &mut node.kind {
+            args.iter_mut().flat_map(|arg| &mut arg.name).for_each(|name| name.origin = origin);
+        }
+        node.kind.inputs().into_iter().for_each(|input| self.blame_value(input, origin));
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Variable, Word};
 use crate::source::Origin;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct DataId(pub(super) u32);
 
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,8 @@ pub(crate) struct DataNode {
     pub origin: Origin,
     /// The longest chain of nodes that ends here.
     pub depth: u32,
+    /// Several pins of one flow node lead here, and it is evaluated once for them all.
+    pub is_shared: bool,
 }
 
 pub(crate) enum Data {
@@ -27,12 +29,27 @@ pub(crate) enum Data {
     Name(Word),
     Member(DataId, Word),
     Index(DataId, DataId),
-    Call { receiver: Option<DataId>, name: Word, args: Vec<Argument> },
+    Call {
+        receiver: Option<DataId>,
+        name: Word,
+        args: Vec<Argument>,
+    },
     Unary(Unary, DataId),
     Binary(Binary, DataId, DataId),
     Choice([DataId; 3]),
     Items(Vec<DataId>),
-    Repeat { item: DataId, count: DataId },
+    Repeat {
+        item: DataId,
+        count: DataId,
+    },
+    /// The far end of a wire. A value that does not suit the pin is blamed here, and a fault where it is made.
+    Pin(DataId),
+    /// What the wired node at this position gave when it last ran.
+    Output {
+        node: u32,
+        name: Word,
+    },
+    Broken,
 }
 
 pub(crate) enum TextPart {
@@ -42,8 +59,18 @@ pub(crate) enum TextPart {
 
 pub(crate) struct Argument {
     pub name: Option<Word>,
-    pub by_ref: bool,
+    pub passing: Passing,
     pub value: DataId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Passing {
+    Value,
+    Ref,
+    /// By `ref` if its parameter is. Pins come after other arguments, in the order of their parameters.
+    Pin,
+    /// A pin that is evaluated where it stands.
+    OrderedPin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,6 +174,32 @@ pub(crate) enum Flow {
     },
     /// With the name that it would have declared.
     Broken(Option<Word>),
+    /// A whole body of nodes joined by wires. Flow enters the first, and each comes after those that must run before it.
+    Wired(Vec<WiredNode>),
+    /// A wire to the node at this position, and what to blame if following it costs budget.
+    Jump(u32, Option<Origin>),
+    /// The wire from a loop to the node that starts its passes.
+    Pass(u32),
+    /// Where wired flow stops outside any loop.
+    End,
+    /// A call whose result is an output.
+    Keep(Word, DataId),
+    /// An output that stands for a part of a variable, found now.
+    Locate(Word, DataId),
+    /// A bypassed node's output: the zero of the type that it would have had.
+    Zeroed {
+        kind: Declaration,
+        name: Word,
+        variable: Variable,
+    },
+}
+
+pub(crate) struct WiredNode {
+    pub flow: FlowId,
+    /// The position of the start of a pass of the innermost loop that it is in.
+    pub pass: Option<u32>,
+    /// The last position at which its outputs, or its place in a loop, may still be needed.
+    pub last_needed: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -180,7 +233,7 @@ pub(crate) struct Arm {
 impl Data {
     pub fn inputs(&self) -> Vec<DataId> {
         match self {
-            Data::Member(input, _) | Data::Unary(_, input) => vec![*input],
+            Data::Member(input, _) | Data::Unary(_, input) | Data::Pin(input) => vec![*input],
             Data::Index(a, b) | Data::Binary(_, a, b) | Data::Repeat { item: a, count: b } => vec![*a, *b],
             Data::Choice(inputs) => inputs.to_vec(),
             Data::Items(inputs) => inputs.clone(),

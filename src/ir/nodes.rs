@@ -81,6 +81,8 @@ pub(crate) enum Op {
     Place,
     /// A flow node that is still inside an expression. The checker moves each one out.
     Effect(Action),
+    /// A data node that several pins of one flow node read. The checker moves it out too, to where it is first needed.
+    Shared(u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]

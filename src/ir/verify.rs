@@ -60,6 +60,7 @@ impl Program {
         let same = |inputs: &[Expr], ty: Type| inputs.iter().all(|input| input.ty == ty);
         match &node.kind {
             Op::Effect(_) => Err("a data node changes something"),
+            Op::Shared(_) => Err("a shared node is not placed"),
             Op::Image(_) => Err("a constant is not pooled"),
             Op::Local(local) => require(function.local(*local).ty == node.ty, "a local is read as another type"),
             Op::Param(member) | Op::Var(member) => {

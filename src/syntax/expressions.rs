@@ -2,7 +2,7 @@
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use crate::graph::{Argument, Binary, Data, DataId, TextPart, Unary};
+use crate::graph::{Argument, Binary, Data, DataId, Passing, TextPart, Unary};
 use crate::limits::MAX_NESTING;
 use crate::source::Origin;
 
@@ -126,8 +126,8 @@ impl Parser<'_> {
     fn argument(&mut self) -> Parsed<Argument> {
         let name = (self.spelling(1) == ":").then(|| self.name("an argument's name")).transpose()?;
         self.at += usize::from(name.is_some());
-        let by_ref = self.token(1).kind == Kind::Word && self.eat("ref");
-        Ok(Argument { name, by_ref, value: self.expression()? })
+        let passing = if self.token(1).kind == Kind::Word && self.eat("ref") { Passing::Ref } else { Passing::Value };
+        Ok(Argument { name, passing, value: self.expression()? })
     }
 
     fn items(&mut self) -> Parsed<Data> {

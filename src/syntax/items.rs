@@ -69,7 +69,11 @@ impl Parser<'_> {
             "script" => ItemKind::Script(self.members()?),
             "embed" => {
                 self.expect("=")?;
-                ItemKind::Embed { script: self.name("a script's name")?, args: self.optional_arguments()? }
+                ItemKind::Embed {
+                    script: self.name("a script's name")?,
+                    args: self.optional_arguments()?,
+                    is_bypassed: false,
+                }
             }
             _ => ItemKind::Function(self.function(keyword == "query", is_native)?),
         };
@@ -202,10 +206,10 @@ impl Parser<'_> {
     fn body(&mut self) -> Parsed<Body> {
         let (failures, waits) = (self.failures, self.waits);
         let flow = self.block()?;
-        Ok(Body { flow, has_syntax_errors: self.failures > failures, has_waits: self.waits > waits })
+        Ok(Body { flow, has_syntax_errors: self.failures > failures, has_waits: self.waits > waits, is_wired: false })
     }
 
-    fn type_name(&mut self) -> Parsed<TypeName> {
+    pub(super) fn type_name(&mut self) -> Parsed<TypeName> {
         let start = self.here();
         let kind = self.nested(|parser| {
             if parser.eat("[") {

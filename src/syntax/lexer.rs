@@ -232,6 +232,6 @@ impl<'a> Lexer<'a> {
     }
 }
 
-fn starts_word(character: char) -> bool {
+pub(super) fn starts_word(character: char) -> bool {
     character == '_' || unicode_ident::is_xid_start(character)
 }

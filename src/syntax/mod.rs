@@ -1,5 +1,6 @@
 //! Text to graph. Parsing never fails: it gives a graph, with `Broken` nodes where it reported errors.
 
+mod comments;
 mod expressions;
 mod items;
 mod lexer;
@@ -8,15 +9,42 @@ mod recovery;
 mod statements;
 mod strings;
 
-use crate::diagnostic::Report;
-use crate::graph::Graph;
-use crate::source::Sources;
+pub(crate) use comments::{Comment, comments};
 
-pub(crate) fn parse(sources: &Sources, report: &mut Report) -> Graph {
-    let mut graph = Graph::default();
-    for (index, file) in sources.files.iter().enumerate() {
-        let tokens = lexer::tokens(&file.text, index as u32, report);
-        parser::Parser::new(&file.text, tokens, &mut graph, report).file();
+use crate::diagnostic::Report;
+use crate::graph::{Graph, TypeName};
+use crate::source::Origin;
+use parser::Parser;
+use unicode_normalization::UnicodeNormalization;
+
+pub(crate) fn parse(text: &str, file: u32, graph: &mut Graph, report: &mut Report) {
+    let tokens = lexer::tokens(text, file, report);
+    Parser::new(text, tokens, graph, report).file();
+}
+
+/// A type on its own, all of it blamed on `origin`; or what is wrong with it.
+pub(crate) fn parse_type(text: &str, origin: Origin, graph: &mut Graph) -> Result<TypeName, String> {
+    let mut report = Report::default();
+    let tokens = lexer::tokens(text, origin.file, &mut report);
+    let mut parser = Parser::new(text, tokens, graph, &mut report);
+    let ty = parser.type_name().ok().filter(|_| parser.at_end());
+    match (ty, report.finish().first()) {
+        (Some(mut ty), None) => {
+            graph.blame_type(&mut ty, origin);
+            Ok(ty)
+        }
+        (_, error) => {
+            Err(error.map_or("there is more after its end", |error| error.message()).replace("the file", "it"))
+        }
     }
-    graph
+}
+
+pub(crate) fn is_name(text: &str) -> bool {
+    let is_word = text.starts_with(lexer::starts_word) && text.chars().all(unicode_ident::is_xid_continue);
+    is_word && !parser::RESERVED.contains(&text)
+}
+
+/// Editors disagree on whether `ö` is one character or two.
+pub(crate) fn normalised(name: &str) -> String {
+    if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }

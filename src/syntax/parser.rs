@@ -5,9 +5,8 @@ use crate::diagnostic::{Diagnostic, Report};
 use crate::graph::{Graph, Word};
 use crate::limits::MAX_NESTING;
 use crate::source::Origin;
-use unicode_normalization::UnicodeNormalization;
 
-const RESERVED: [&str; 25] = [
+pub(super) const RESERVED: [&str; 25] = [
     "true", "false", "none", "self", "let", "var", "const", "if", "else", "while", "for", "in", "break", "continue",
     "return", "match", "fn", "wait", "emit", "spawn", "despawn", "go", "defer", "on", "where",
 ];
@@ -133,8 +132,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected(what));
         }
         self.advance();
-        // Editors disagree on whether `ö` is one character or two.
-        Ok(Word { text: if spelling.is_ascii() { spelling.into() } else { spelling.nfc().collect() }, origin })
+        Ok(Word { text: super::normalised(spelling), origin })
     }
 
     /// The name that a declaration gives, on the line of its keyword.

@@ -8,9 +8,11 @@ pub enum Route {
     Interp,
     Jit,
     Aot,
+    /// Converted to a node graph, and run on the JIT.
+    Graph,
 }
 
-pub const ROUTES: [Route; 3] = [Route::Interp, Route::Jit, Route::Aot];
+pub const ROUTES: [Route; 4] = [Route::Interp, Route::Jit, Route::Aot, Route::Graph];
 
 #[derive(Debug, PartialEq)]
 struct Outcome {
@@ -22,14 +24,22 @@ struct Outcome {
 
 /// What is wrong with a case on a route, if anything.
 pub fn failure(source: &str, route: Route) -> Option<String> {
-    let (args, expected) = expectations(source);
+    let (args, mut expected) = expectations(source);
     let args: Vec<&str> = ["--message-format", "json"].into_iter().chain(args.iter().map(String::as_str)).collect();
     let ran = match route {
         Route::Interp => cuewire_on(source, &[&["run", "--backend", "interp"], &args[..]].concat()),
         Route::Jit => cuewire_on(source, &[&["run", "--backend", "jit"], &args[..]].concat()),
-        Route::Aot => built_and_run(source, &args),
+        Route::Aot => made_and_run(source, ["build", "script.so"], &args),
+        Route::Graph => made_and_run(source, ["graph", "script.cwg"], &args),
     };
-    let got = outcome(&ran);
+    let mut got = outcome(&ran);
+    // A graph's faults are at nodes, and each must name one.
+    if matches!(route, Route::Graph) && expected.status != 1 {
+        assert!(!ran.stderr.contains(r#""node":null"#), "{}", ran.stderr);
+        for outcome in [&mut expected, &mut got] {
+            outcome.reports = outcome.reports.iter().map(|(kind, _)| (kind.clone(), 0)).collect();
+        }
+    }
     let difference = (0..got.output.len().max(expected.output.len()))
         .find(|&line| got.output.get(line) != expected.output.get(line));
     let problem = match difference {
@@ -45,11 +55,12 @@ pub fn failure(source: &str, route: Route) -> Option<String> {
     Some(format!("via {route:?}: {problem}"))
 }
 
-fn built_and_run(source: &str, args: &[&str]) -> Ran {
+/// Makes a file of the script with one command, and runs that.
+fn made_and_run(source: &str, [command, output]: [&str; 2], args: &[&str]) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("script.cw"), source).unwrap();
-    let built = cuewire_in(folder.path(), &["build", "script.cw", "-o", "script.so", "--message-format", "json"]);
-    if built.status == 0 { cuewire_in(folder.path(), &[&["run", "script.so"], args].concat()) } else { built }
+    let made = cuewire_in(folder.path(), &[command, "script.cw", "-o", output, "--message-format", "json"]);
+    if made.status == 0 { cuewire_in(folder.path(), &[&["run", output], args].concat()) } else { made }
 }
 
 fn expectations(source: &str) -> (Vec<String>, Outcome) {

@@ -3,6 +3,8 @@
 
 pub mod c;
 pub mod case;
+pub mod dice;
+pub mod graph;
 pub mod world;
 
 use std::ffi::OsStr;

@@ -22,6 +22,8 @@ struct CFault {
     file: *const c_char,
     script: *const c_char,
     embed_path: *const c_char,
+    node: *const c_char,
+    pin: *const c_char,
     instance: u64,
     object: u64,
     line: u32,
@@ -115,13 +117,16 @@ impl Host for Callbacks {
         let Some(on_fault) = self.on_fault else { return ().fault(fault) };
         let (kind, message, file) =
             (CText::<16>::new(fault.kind), CText::<1024>::new(fault), CText::<1024>::new(fault.place.file));
-        let [script, embed_path] = [fault.script, fault.place.embed_path].map(CText::<256>::new);
+        let [script, embed_path, node, pin] =
+            [fault.script, fault.place.embed_path, fault.place.node, fault.place.pin].map(CText::<256>::new);
         let fault = CFault {
             kind: kind.as_ptr(),
             message: message.as_ptr(),
             file: file.as_ptr(),
             script: script.as_ptr(),
             embed_path: embed_path.as_ptr(),
+            node: node.as_ptr(),
+            pin: pin.as_ptr(),
             instance: fault.instance.0,
             object: fault.object.0,
             line: fault.place.line,

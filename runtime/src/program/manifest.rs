@@ -14,6 +14,8 @@ pub struct Manifest {
     pub names: Vec<String>,
     pub files: Vec<String>,
     pub embed_paths: Vec<String>,
+    /// The ids of nodes and the names of pins that sites mention. The first is empty.
+    pub labels: Vec<String>,
     pub sites: Vec<Site>,
     pub events: Vec<Event>,
     pub natives: Vec<Native>,
@@ -53,6 +55,8 @@ pub struct Site {
     pub column: u32,
     pub length: u32,
     pub embed_path: u32,
+    pub node: u32,
+    pub pin: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -174,13 +178,15 @@ impl Manifest {
     }
 
     pub(crate) fn place(&self, site: u32) -> Place<'_> {
-        let Site { file, line, column, length, embed_path } = self.sites[site as usize];
+        let Site { file, line, column, length, embed_path, node, pin } = self.sites[site as usize];
         Place {
             file: &self.files[file as usize],
             line,
             column,
             length,
             embed_path: &self.embed_paths[embed_path as usize],
+            node: &self.labels[node as usize],
+            pin: &self.labels[pin as usize],
         }
     }
 }

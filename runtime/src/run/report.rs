@@ -2,7 +2,7 @@
 
 use super::Blame;
 use super::library::ScriptId;
-use crate::fault::{Detail, Fault, Place};
+use crate::fault::{Detail, Fault, Place, Reason};
 use crate::host::Host;
 use crate::stage::Stage;
 use crate::value::Object;
@@ -30,6 +30,12 @@ impl Stage {
             place = manifest.place(blame.site);
             script = &manifest.scripts[blame.script.index()].name;
         }
+        place.pin = match detail.reason {
+            Reason::NoArgument if !place.node.is_empty() => detail.words[1],
+            // The site of an `emit` or `spawn` names the pin for its object, which these are not about.
+            Reason::QueueFull | Reason::NoRoomForInstance | Reason::Cascade | Reason::Storm => "",
+            _ => place.pin,
+        };
         let object = self.instances.find(blame.instance).map_or(Object::NONE, |index| self.self_of(index));
         let object_path = self.path(object).unwrap_or_default();
         let fault =

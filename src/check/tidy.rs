@@ -1,0 +1,63 @@
+//! Bringing a flow graph to its plainest form, so that text and wires that say the same give the same blocks.
+
+use crate::ir::{Block, BlockId, Exit};
+
+/// The blocks that can be reached, in reverse postorder, with none that only jumps and none that only follows another.
+pub(super) fn tidied(mut blocks: Vec<Block>) -> Vec<Block> {
+    skip_empty_blocks(&mut blocks);
+    let mut blocks = in_reverse_postorder(blocks);
+    let mut edges_in = vec![0u32; blocks.len()];
+    blocks.iter().flat_map(|block| block.exit.targets()).for_each(|target| edges_in[target.0 as usize] += 1);
+    for block in 0..blocks.len() {
+        while let Exit::Jump(BlockId(next)) = blocks[block].exit
+            && edges_in[next as usize] == 1
+            && next as usize > block
+        {
+            let next =
+                std::mem::replace(&mut blocks[next as usize], Block { steps: Vec::new(), exit: Exit::Return(None) });
+            blocks[block].steps.extend(next.steps);
+            blocks[block].exit = next.exit;
+        }
+    }
+    in_reverse_postorder(blocks)
+}
+
+fn skip_empty_blocks(blocks: &mut [Block]) {
+    let mut destinations: Vec<Option<BlockId>> = vec![None; blocks.len()];
+    for first in 0..blocks.len() {
+        let (mut at, mut chain) = (first, Vec::new());
+        while destinations[at].is_none() {
+            destinations[at] = Some(BlockId(at as u32));
+            if let Block { steps, exit: Exit::Jump(next) } = &blocks[at]
+                && steps.is_empty()
+            {
+                chain.push(std::mem::replace(&mut at, next.0 as usize));
+            }
+        }
+        chain.into_iter().for_each(|empty| destinations[empty] = destinations[at]);
+    }
+    blocks.iter_mut().for_each(|block| block.exit.retarget(|target| destinations[target.0 as usize].unwrap_or(target)));
+}
+
+fn in_reverse_postorder(blocks: Vec<Block>) -> Vec<Block> {
+    let (mut postorder, mut is_seen) = (Vec::new(), vec![false; blocks.len()]);
+    let mut path = vec![(0, blocks[0].exit.targets())];
+    is_seen[0] = true;
+    while let Some((block, targets)) = path.last_mut() {
+        match targets.pop().map(|target| target.0 as usize) {
+            Some(target) if std::mem::replace(&mut is_seen[target], true) => {}
+            Some(target) => path.push((target, blocks[target].exit.targets())),
+            None => {
+                postorder.push(*block);
+                path.pop();
+            }
+        }
+    }
+    let mut numbers = vec![u32::MAX; blocks.len()];
+    postorder.iter().rev().zip(0..).for_each(|(&block, number)| numbers[block] = number);
+    let mut blocks: Vec<(u32, Block)> =
+        numbers.iter().copied().zip(blocks).filter(|&(number, _)| number != u32::MAX).collect();
+    blocks.sort_by_key(|&(number, _)| number);
+    blocks.iter_mut().for_each(|(_, block)| block.exit.retarget(|target| BlockId(numbers[target.0 as usize])));
+    blocks.into_iter().map(|(_, block)| block).collect()
+}

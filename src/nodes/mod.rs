@@ -1,0 +1,13 @@
+//! What nodes there are, and how those of one document are joined.
+
+mod catalogue;
+mod kinds;
+mod literal;
+mod template;
+mod wiring;
+
+pub(crate) use catalogue::catalogue;
+pub(crate) use kinds::{Kind, Role, Slot, Slots};
+pub(crate) use literal::Literal;
+pub(crate) use template::{Piece, pieces};
+pub(crate) use wiring::{End, Link, Node, Wiring};
