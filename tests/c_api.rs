@@ -74,3 +74,34 @@ fn several_object_files_link_into_one_game() {
     succeeds(link.args(["-lm", "-lpthread", "-ldl", "-o", "game"]));
     assert_eq!(succeeds(&mut Command::new(folder.path().join("game"))), "cave\nthe keep\nsewer\n");
 }
+
+#[test]
+fn a_fault_in_a_graph_gives_a_c_host_its_node_and_pin() {
+    let folder = tempfile::tempdir().unwrap();
+    let graph = r#"{"cuewire_graph": 1, "nodes": {
+        "main": {"type": "script", "name": "Main"}, "start": {"type": "on", "name": "Start", "in": "main"},
+        "remove": {"type": "despawn", "values": {"on": null}}}, "flow": [{"from": "start.next", "to": "remove.in"}]}"#;
+    std::fs::write(folder.path().join("level.cwg"), graph).unwrap();
+    cuewire_makes(folder.path(), &["build", "level.cwg", "-o", "level.so"]);
+    let source = r#"#include "cuewire.h"
+        #include <stdio.h>
+        static void on_fault(void *user, const cw_fault *fault) { (void)user; printf("%s %s.%s", fault->kind, fault->node, fault->pin); }
+        int main(void) {
+            cw_config config; cw_world *world; cw_program *program;
+            cw_config_init(&config, sizeof config);
+            config.on_fault = on_fault;
+            return cw_world_create(&config, &world) || cw_program_open("level.so", &program) || cw_load(world, program, NULL) ||
+                   cw_spawn(world, "Main", CW_NONE, NULL, 0, 0, NULL) || cw_frame(world, 0);
+        }
+    "#;
+    std::fs::write(folder.path().join("game.c"), source).unwrap();
+    let mut link = c_compiler("cc", folder.path());
+    succeeds(link.arg("game.c").arg(runtime_library("libcuewire_runtime.a")).args([
+        "-lm",
+        "-lpthread",
+        "-ldl",
+        "-o",
+        "game",
+    ]));
+    assert_eq!(succeeds(Command::new(folder.path().join("game")).current_dir(folder.path())), "no_object remove.on");
+}

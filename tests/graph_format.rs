@@ -226,7 +226,10 @@ fn a_graph_that_asks_for_too_much_is_refused() {
     };
     let readers: String =
         (1..=1500).map(|n| format!("p{n}: call print; d900 => p{n}.x; p{} -> p{n}\n", n - 1)).collect();
+    let loops: String =
+        (1..=1001).map(|n| format!("w{n}: while; w{n}.condition = true; w{}.body -> w{n}\n", n - 1)).collect();
     let too_much = [
+        (format!("w0: while; w0.condition = true; start -> w0\n{loops}"), "nested more than 1000 levels deep"),
         (format!("{}p: call print; d20000 => p.x; start -> p", chain(20_000)), "a chain of more than 1000 data nodes"),
         (format!("{}p0: call random; start -> p0\n{readers}", chain(900)), "1000000 pins compiled again"),
     ];

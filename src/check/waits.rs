@@ -106,26 +106,28 @@ fn live_at_entry(function: &Function) -> BTreeSet<u32> {
     for (index, block) in function.blocks.iter().enumerate() {
         block.exit.targets().into_iter().for_each(|BlockId(target)| predecessors[target as usize].push(index));
     }
-    let mut pending: Vec<(usize, u32)> = effects
-        .iter()
-        .enumerate()
-        .flat_map(|(block, (reads, _))| reads.iter().map(move |&local| (block, local)))
-        .collect();
-    let mut live = vec![BTreeSet::new(); function.blocks.len()];
-    while let Some((block, local)) = pending.pop() {
-        if live[block].insert(local) {
-            pending.extend(
-                predecessors[block]
-                    .iter()
-                    .filter(|&&before| !effects[before].1.contains(&local))
-                    .map(|&before| (before, local)),
-            );
-        }
+    let mut readers = BTreeMap::<u32, Vec<usize>>::new();
+    for (block, (reads, _)) in effects.iter().enumerate() {
+        reads.iter().for_each(|&local| readers.entry(local).or_default().push(block));
     }
-    let is_own = |local: &u32| {
-        matches!(function.locals[*local as usize].kind, LocalKind::Var | LocalKind::Fixed | LocalKind::Alias)
+    // For each block, the last local that was found to be live at its start.
+    let mut last_live = vec![None; function.blocks.len()];
+    let is_live = |(local, mut pending): (u32, Vec<usize>)| {
+        while let Some(block) = pending.pop() {
+            let passes_through = |before: &&usize| !effects[**before].1.contains(&local);
+            if block == 0 || predecessors[block].first().filter(passes_through) == Some(&0) {
+                return Some(local);
+            }
+            if last_live[block].replace(local) != Some(local) {
+                pending.extend(predecessors[block].iter().filter(passes_through));
+            }
+        }
+        None
     };
-    live.swap_remove(0).into_iter().filter(is_own).collect()
+    let is_own = |(local, _): &(u32, Vec<usize>)| {
+        matches!(function.local(LocalId(*local)).kind, LocalKind::Var | LocalKind::Fixed | LocalKind::Alias)
+    };
+    readers.into_iter().filter(is_own).filter_map(is_live).collect()
 }
 
 /// The locals that a block reads before assigning them, and those that it assigns whole.

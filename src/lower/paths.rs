@@ -2,6 +2,7 @@
 
 use super::{Lowering, Unit};
 use crate::digraph::{Dominators, walk};
+use crate::limits::MAX_NESTING;
 use crate::nodes::End;
 use std::collections::{HashMap, HashSet};
 
@@ -51,7 +52,22 @@ impl<'a> Lowering<'a> {
             }
             paths.exits.push(exits);
         }
-        paths.analysed()
+        let paths = paths.analysed();
+        self.refuse_deep_loops(&paths);
+        paths
+    }
+
+    /// The time that Cranelift takes grows with the square of their depth.
+    fn refuse_deep_loops(&mut self, paths: &Paths<'a>) {
+        let mut depths = vec![0; paths.stops.len()];
+        for &stop in &paths.order[1..] {
+            depths[stop] = depths[paths.dominators.nearest[stop]] + u32::from(paths.stops[stop].is_pass);
+            if depths[stop] > MAX_NESTING {
+                let message = format!("this loop is nested more than {MAX_NESTING} levels deep");
+                self.error("limit", (paths.stops[stop].unit.node, ""), message);
+                return;
+            }
+        }
     }
 
     fn is_loop(&self, node: usize) -> bool {
