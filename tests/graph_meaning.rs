@@ -155,6 +155,9 @@ fn a_bypassed_node_is_skipped_and_gives_zeros() {
         start -> n -> q -> l -> if.else -> w.done -> e -> p -> r; if.then -> never; w.body -> never
         n => f.n; q => f.q; l => f.l; c => f.calls; f => p.x; off: on Start {"in": "main", "bypass": true}; off -> never"#;
     check(sketch, &["0 0 0.0 0"]);
+    let after_return = r#"r: return {"bypass": true}; p: call print; p.x = 1; start -> r -> p"#;
+    check(after_return, &["1"]);
+    check(&after_return.replace("true", "false"), &[]);
 }
 
 #[test]

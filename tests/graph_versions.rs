@@ -120,6 +120,39 @@ fn conflicts_are_resolved_one_by_one() {
 }
 
 #[test]
+fn a_list_in_conflict_keeps_both_sides_other_edits() {
+    let lists = [
+        (["A B C", "A X C", "A Y C"], ["A X C", "A Y C"]),
+        (["A B C", "A C", "A Y C"], ["A C", "A Y C"]),
+        (["A B C", "O A X C", "A Y C T"], ["O A X C T", "O A Y C T"]),
+        (["A B C", "C B A", "A B C D"], ["C B A D", "A B C D"]),
+    ];
+    let with_variants =
+        |names: &str| version(&format!(r#"e: enum E {{"variants": {}}}"#, json!(Vec::from_iter(names.split(' ')))));
+    for (versions, outcomes) in lists {
+        assert_eq!(merge(versions.map(with_variants), &[]).1.status, 1, "{versions:?}");
+        for (side, outcome) in ["--ours", "--theirs"].into_iter().zip(outcomes) {
+            let (folder, _) = merge(versions.map(with_variants), &[side]);
+            let merged: Value = serde_json::from_slice(&std::fs::read(folder.path().join("out.cwg")).unwrap()).unwrap();
+            assert_eq!(merged["nodes"]["e"], with_variants(outcome)["nodes"]["e"], "{versions:?} {side}");
+        }
+    }
+    assert_eq!(merge(["A B C", "A X C", "A X C D"].map(with_variants), &[]).1.status, 0);
+}
+
+#[test]
+fn an_edit_made_after_the_merge_is_not_overwritten() {
+    let (folder, _) = merge(["", "a.x = 1", "a.x = 2"].map(|edit| version(&format!("start -> a; {edit}"))), &[]);
+    let mut merged: Value = serde_json::from_slice(&std::fs::read(folder.path().join("out.cwg")).unwrap()).unwrap();
+    merged["nodes"]["a"]["values"]["x"] = json!(3);
+    save(folder.path(), "out.cwg", &merged);
+    let refused = cuewire_in(folder.path(), &["resolve", "out.cwg", "--ours"]);
+    assert!(refused.status == 2 && refused.stderr.contains("--edited"), "{}", refused.stderr);
+    assert_eq!(cuewire_in(folder.path(), &["resolve", "out.cwg", "--edited"]).status, 0);
+    assert_eq!(printed(folder.path(), "out.cwg"), "3 ");
+}
+
+#[test]
 fn an_unreadable_side_leaves_the_output_alone() {
     let (folder, _) = merge(["", "", ""].map(version), &[]);
     let ours = std::fs::read(folder.path().join("ours.cwg")).unwrap();

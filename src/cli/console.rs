@@ -98,13 +98,16 @@ impl Console {
         }
     }
 
-    pub fn diagnostics(&self, diagnostics: &[Diagnostic], sources: &Sources) {
-        for diagnostic in diagnostics {
-            match self.format {
-                MessageFormat::Human => self.note(&(diagnostic.render(sources, self.has_colour) + "\n")),
-                MessageFormat::Json => self.note(&diagnostic.to_json(sources)),
-            }
+    pub fn diagnostic(&self, diagnostic: &Diagnostic, sources: &Sources) {
+        match self.format {
+            MessageFormat::Human => self.note(&(diagnostic.render(sources, self.has_colour) + "\n")),
+            MessageFormat::Json => self.note(&diagnostic.to_json(sources)),
         }
+    }
+
+    /// All that compiling gave, and the count of errors.
+    pub fn diagnostics(&self, diagnostics: &[Diagnostic], sources: &Sources) {
+        diagnostics.iter().for_each(|diagnostic| self.diagnostic(diagnostic, sources));
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();
         if errors > 0 && !self.is_json() {
             self.error(

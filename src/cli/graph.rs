@@ -82,7 +82,7 @@ pub(super) fn read_graph(path: &Path, may_be_empty: bool, console: &Console) -> 
         return Ok(Document::default());
     }
     sources.add_as(&path.display().to_string(), &bytes, true);
-    console.diagnostics(&sources.problems, &sources);
+    sources.problems.iter().for_each(|problem| console.diagnostic(problem, &sources));
     let graph = sources.files.pop().and_then(|file| file.graph).and_then(std::sync::Arc::into_inner);
     graph.map(|graph| graph.document).ok_or(Failure::DoesNotCompile)
 }

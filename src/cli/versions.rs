@@ -51,6 +51,9 @@ pub(super) struct Resolve {
     file: PathBuf,
     #[command(flatten)]
     choices: Choices,
+    /// Keep what the file has now for these conflicts; with no ids, for those that have been edited since the merge
+    #[arg(long, value_name = "ID", num_args = 0.., require_equals = true, value_delimiter = ',')]
+    edited: Option<Vec<String>>,
 }
 
 #[derive(Args)]
@@ -100,6 +103,18 @@ impl Resolve {
     pub fn execute(self, console: &Console) -> Result<(), Failure> {
         let mut document = read_graph(&self.file, false, console)?;
         let before = document.conflicts.len();
+        let edited = document.conflicts.iter().filter(|(_, conflict)| document.is_edited(conflict));
+        let mut edited: Vec<String> = edited.map(|(id, _)| id.clone()).collect();
+        for id in self.edited.map(|ids| if ids.is_empty() { edited.clone() } else { ids }).unwrap_or_default() {
+            document.conflicts.remove(&id).ok_or_else(|| no_such_conflict(&id))?;
+        }
+        let sides = || self.choices.ours.iter().chain(&self.choices.theirs);
+        edited.retain(|id| document.conflicts.contains_key(id) && !sides().any(|ids| ids.contains(id)));
+        if let Some(id) = edited.first().filter(|_| sides().any(Vec::is_empty)) {
+            return Err(Failure::Usage(format!(
+                "conflict `{id}` has been edited since the merge; keep the edit with `--edited`, or give its id to a side"
+            )));
+        }
         self.choices.apply(&mut document)?;
         if document.conflicts.len() < before {
             write_atomically(&self.file, document.to_text().as_bytes(), false)?;
@@ -118,11 +133,14 @@ impl Choices {
                 "`--ours` and `--theirs` cannot both take every conflict; give one of them ids".into(),
             ));
         }
+        if let [(_, ours), (_, theirs)] = choices[..]
+            && let Some(id) = ours.iter().find(|id| theirs.contains(id))
+        {
+            return Err(Failure::Usage(format!("conflict `{id}` is given to both `--ours` and `--theirs`")));
+        }
         for (side, id) in choices.iter().flat_map(|(side, ids)| ids.iter().map(|id| (*side, id))) {
             if !document.resolve(id, side) {
-                return Err(Failure::Usage(format!(
-                    "there is no conflict `{id}` left to resolve, so nothing was changed"
-                )));
+                return Err(no_such_conflict(id));
             }
         }
         for (side, _) in choices.into_iter().filter(|(_, ids)| ids.is_empty()) {
@@ -130,6 +148,10 @@ impl Choices {
         }
         Ok(())
     }
+}
+
+fn no_such_conflict(id: &str) -> Failure {
+    Failure::Usage(format!("there is no conflict `{id}` left to resolve, so nothing was changed"))
 }
 
 fn list_conflicts(document: &Document, path: &Path, console: &Console) -> Result<(), Failure> {

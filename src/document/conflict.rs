@@ -102,6 +102,12 @@ impl Document {
         conflict.is_some()
     }
 
+    /// Whether something that a conflict is about has been changed since, to what neither side had.
+    pub fn is_edited(&self, conflict: &Conflict) -> bool {
+        let is_known = |now: Entry| conflict.ours.contains(&now) || conflict.theirs.contains(&now);
+        conflict.ours.iter().any(|entry| !matches!(entry.at, Spot::Layout(_)) && !is_known(self.entry(&entry.at)))
+    }
+
     pub(super) fn entry(&self, at: &Spot) -> Entry {
         let inside = |object: &Object, keys: &[String]| match keys {
             [] => Some(object.clone().into()),

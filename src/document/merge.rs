@@ -1,6 +1,7 @@
 //! Merging documents three ways. An edit of either side is in the result, or in that side of one of its conflicts.
 
 use super::conflict::{Entry, Spot};
+use super::lists::{NAMED_LISTS, merge_lists};
 use super::values::{Three, merge_objects, pick};
 use super::{Carries, Conflict, Document, Object, Pin, REFERENCES, Wire, id_for, inline_value, one_line, text};
 use petgraph::unionfind::UnionFind;
@@ -211,7 +212,8 @@ impl<'a> Merger<'a> {
         self.merged
     }
 
-    /// What a side has at a place, except that no wire outlives a node whose deletion is not in dispute.
+    /// What a side has at a place, except that no wire outlives a node whose deletion is not in dispute, and that a
+    /// list keeps the other side's independent edits.
     fn entry(&self, side: usize, spot: &Spot) -> Entry {
         let is_gone = |pin: &Pin| {
             let is_deleted =
@@ -220,6 +222,11 @@ impl<'a> Merger<'a> {
         };
         match spot {
             Spot::Wire(wire) if is_gone(&wire.from) || is_gone(&wire.to) => Entry { at: spot.clone(), value: None },
+            Spot::Node(_, keys) if matches!(&keys[..], [key] if NAMED_LISTS.contains(&key.as_str())) => {
+                let lists = [BASE, side, OURS + THEIRS - side].map(|side| self.sides[side].entry(spot).value);
+                let merged = merge_lists(lists.each_ref().map(Option::as_ref));
+                Entry { at: spot.clone(), value: merged.map(|merged| merged.list).or_else(|| lists[1].clone()) }
+            }
             _ => self.sides[side].entry(spot),
         }
     }

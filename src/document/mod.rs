@@ -2,6 +2,7 @@
 
 mod conflict;
 mod diff;
+mod lists;
 mod merge;
 mod read;
 #[cfg(test)]

@@ -152,7 +152,7 @@ impl<'a> Lowering<'a> {
             .find(|(spelling, operator, _)| *spelling == symbol && matches!(operator, Binary::Compare(_)));
         let Some((_, operator, _)) = operator.filter(|_| syntax::is_name(field)) else {
             let error = self.error("unknown_pin", (entry.node, pin), format!("an event has no input `{name}`"));
-            error.help(format!("a filter's pin is `where`, or a field and a comparison, such as `{field} ==`"));
+            error.help("a filter's pin is `where`, or a field, a space and a comparison, such as `amount >=`");
             return None;
         };
         let origin = self.origin(entry.node, pin);

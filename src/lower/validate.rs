@@ -77,7 +77,7 @@ impl<'a> Lowering<'a> {
         let own = kind.settings.fixed.iter().map(|slot| (slot.name, slot.ty, slot.is_optional));
         for (key, ty, is_optional) in own.chain(COMMON_SETTINGS.map(|(key, ty)| (key, ty, true))) {
             let problem = match self.node(node).fields.get(key).map(|value| unsuited(value, ty)) {
-                None if !is_optional => format!("a `{}` node needs the field `{key}`", kind.name),
+                None if !is_optional => format!("this `{}` node needs the field `{key}`", kind.name),
                 Some(Some(wanted)) => format!("the field `{key}` must be {wanted}"),
                 _ => continue,
             };
@@ -92,7 +92,7 @@ impl<'a> Lowering<'a> {
             self.error("bad_node", (node, ""), "`in` must name a script, and no script is in another");
         }
         if self.node(node).flag("bypass") && !kind.can_be_bypassed() {
-            self.error("bad_node", (node, ""), format!("a `{}` node cannot be bypassed", kind.name));
+            self.error("bad_node", (node, ""), format!("`{}` nodes cannot be bypassed", kind.name));
         }
     }
 
@@ -110,10 +110,12 @@ impl<'a> Lowering<'a> {
             _ => (closed(&kind.inputs), closed(&kind.outputs)),
         };
         let entrances = (!is_embed).then(|| kind.has_entrance().then_some("in").into_iter().collect());
+        // The wire stays when the bypass is turned off again.
+        let exits = if kind.ends_flow() { vec!["next"] } else { node.exit_pins() };
         self.check_known(number, "input", node.given_inputs(), inputs);
         self.check_known(number, "output", distinct(&node.outputs).collect(), outputs);
         self.check_known(number, "flow input", distinct(&node.entrances).collect(), entrances);
-        self.check_known(number, "flow output", distinct(&node.exits).collect(), (!is_embed).then(|| node.exit_pins()));
+        self.check_known(number, "flow output", distinct(&node.exits).collect(), (!is_embed).then_some(exits));
         for (links, carries) in [(&node.inputs, Carries::Data), (&node.exits, Carries::Flow)] {
             for crowded in links.chunk_by(|a, b| a.pin == b.pin).filter(|links| links.len() > 1) {
                 let (pin, count) = (crowded[0].pin, crowded.len());

@@ -180,6 +180,11 @@ impl Kind {
         self.role == Role::Flow && self.name != "flow_portal"
     }
 
+    /// Whether flow leaves it only if it is bypassed, by `next`.
+    pub fn ends_flow(&self) -> bool {
+        matches!(self.name, "return" | "break" | "continue")
+    }
+
     pub fn can_be_bypassed(&self) -> bool {
         self.role == Role::Flow && !self.name.ends_with("_portal") || matches!(self.name, "embed" | "on" | "test")
     }

@@ -137,6 +137,9 @@ impl<'a> Node<'a> {
         let Some(kind) = self.kind.filter(|kind| kind.name != "embed") else {
             return self.exits.chunk_by(|a, b| a.pin == b.pin).map(|links| links[0].pin).collect();
         };
+        if kind.ends_flow() && self.flag("bypass") {
+            return vec!["next"];
+        }
         let cases = self.names("cases").filter(|case| kind.exits.is_open && *case != "else");
         cases.chain(kind.exits.names().map(|pin| pin as &str)).collect()
     }
