@@ -1,7 +1,7 @@
 //! The way through the compiler. It does no I/O: sources in, a program and diagnostics out.
 
 use crate::check::{Findings, TypeTable};
-use crate::diagnostic::{Diagnostic, Report, Severity};
+use crate::diagnostic::{Diagnostic, Report, Severity, point_out_pasted_characters};
 use crate::graph::Graph;
 use crate::limits::with_stack;
 use crate::source::{Origin, Sources};
@@ -43,7 +43,7 @@ pub(crate) fn compile_with(sources: &Sources, with_tests: bool) -> Compilation<'
         };
         program.verify().map_err(bug).ok().map(|()| program)
     });
-    Compilation { sources, diagnostics: report.finish(), compiled: program.map(Arc::new).map(Compiled) }
+    Compilation { sources, diagnostics: finish(report, sources), compiled: program.map(Arc::new).map(Compiled) }
 }
 
 /// What the checker makes of some sources, for the tools that describe or convert them.
@@ -59,7 +59,7 @@ pub(crate) fn analyse(sources: &Sources) -> Analysis {
     with_stack(|| {
         let graph = if sources.problems.is_empty() { parse(sources, &mut report) } else { Graph::default() };
         let types = check::check(&graph, &mut report, Some(&mut findings)).types;
-        Analysis { graph, findings, types, diagnostics: [sources.problems.clone(), report.finish()].concat() }
+        Analysis { graph, findings, types, diagnostics: [sources.problems.clone(), finish(report, sources)].concat() }
     })
 }
 
@@ -67,6 +67,12 @@ impl Analysis {
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
     }
+}
+
+fn finish(report: Report, sources: &Sources) -> Vec<Diagnostic> {
+    let mut diagnostics = report.finish();
+    point_out_pasted_characters(&mut diagnostics, sources);
+    diagnostics
 }
 
 fn parse(sources: &Sources, report: &mut Report) -> Graph {
@@ -102,7 +108,7 @@ impl Compilation<'_> {
 impl Compiled {
     /// Generates machine code in this process. It is freed with the program.
     pub fn jit(&self) -> Result<Program, Error> {
-        codegen::jit::load(&self.0).map_err(Error)
+        codegen::jit::load(&self.0, true).map_err(Error)
     }
 
     /// A program that the reference interpreter runs: slow, and the measure of what is right.

@@ -118,7 +118,7 @@ impl Headless {
 }
 
 /// Room to spare, since only what is used is committed: the queue holds its full count of the largest event.
-fn config_for(program: &Program, settings: Settings) -> Config {
+pub(crate) fn config_for(program: &Program, settings: Settings) -> Config {
     let (manifest, mut config) = (program.manifest(), Config::default());
     let size = |ty| u64::from(manifest.types[ty].size).next_multiple_of(16);
     let globals: u64 = manifest.globals.iter().map(|global| size(global.ty)).sum();

@@ -30,6 +30,7 @@ mod document;
 mod draw;
 mod explain;
 mod files;
+mod fuzz;
 mod graph;
 mod graph_file;
 mod headless;
@@ -49,4 +50,7 @@ pub use compile::{Compilation, Compiled, Error, compile};
 pub use cuewire_runtime as runtime;
 pub use cuewire_runtime::Program;
 pub use diagnostic::{Diagnostic, Severity};
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use fuzz::inputs as fuzzing;
 pub use source::Sources;

@@ -1,6 +1,6 @@
 //! Source files, as text or as node graphs, and positions in them.
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, point_out_pasted_characters};
 use crate::graph_file::{Blamed, GraphFile};
 use crate::limits::{MAX_FILE_BYTES, MAX_GRAPH_BYTES};
 use std::path::Path;
@@ -77,6 +77,9 @@ impl Sources {
             text,
             line_starts,
         });
+        let mut problems = std::mem::take(&mut self.problems);
+        point_out_pasted_characters(&mut problems, self);
+        self.problems = problems;
         self
     }
 
@@ -145,7 +148,12 @@ fn decode(bytes: &[u8], limit: usize) -> Result<String, (String, String)> {
         [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => decode_utf16(bytes, u16::from_be_bytes),
         _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
             let (readable, rest) = bytes.split_at(error.utf8_error().valid_up_to());
-            let message = format!("this file is not UTF-8: it has the byte 0x{:02X} here; {SAVE_AS}", rest[0]);
+            let in_windows = match rest[0] {
+                0x91..=0x94 => ", a curly quote in Windows-1252",
+                0xA0 => ", a non-breaking space in Windows-1252",
+                _ => "",
+            };
+            let message = format!("this file is not UTF-8: it has the byte 0x{:02X} here{in_windows}; {SAVE_AS}", rest[0]);
             (String::from_utf8_lossy(readable).into_owned(), message)
         }),
     }

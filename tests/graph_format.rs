@@ -101,6 +101,8 @@ fn a_file_that_is_no_graph_is_refused_with_the_cause_and_the_place() {
         ("{\"cuewire_graph\": 1, \"nodes\": {\n\"a\": 3}}", "`a` in `nodes` must be an object", "2:6"),
         ("{\"cuewire_graph\": 1, \"flow\": [\n{\"from\": \"a\", \"to\": \"b.in\"}]}", "a wire looks like", "2:1"),
         ("{\"cuewire_graph\": 1, \"conflicts\": {\n\"a\": {}}}", "the conflict `a` is damaged", "2:6"),
+        ("{\"cuewire_graph\": 1,\n“nodes”: {}}", "a curly quote (U+201C)", "2:1"),
+        ("{\"cuewire_graph\": 1,\n\"nodes\":\u{A0}{}}", "a non-breaking space (U+00A0)", "2:9"),
         (&"[".repeat(100_000), "nested more than 127 levels", "1:128"),
     ];
     for (text, cause, place) in refusals {

@@ -2,6 +2,7 @@
 
 mod common;
 
+use common::large::{FLAT, REFUSED, lines, main_with};
 use common::{cuewire_on, on_both_back_ends};
 
 fn refuses(source: String, words: &str) {
@@ -13,64 +14,32 @@ fn refuses(source: String, words: &str) {
     );
 }
 
-fn main_with(body: &str) -> String {
-    format!("script Main {{ on Start {{\n{body}\n}} }}\n")
-}
-
-fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(|number| line(number) + "\n").collect()
-}
-
 #[test]
-fn deep_nesting() {
-    refuses(main_with(&format!("print({}1{})", "(".repeat(100_000), ")".repeat(100_000))), "1000 levels");
-    refuses(main_with(&("{".repeat(100_000) + &"}".repeat(100_000))), "1000 levels");
-    refuses(main_with(&format!("print({}1)", "frame() + ".repeat(100_000))), "1000 levels");
-    refuses(main_with(&format!("print({}1)", "-".repeat(100_000))), "1000 levels");
-    refuses(main_with(&format!("print({}1{})", "\"{".repeat(40), "}\"".repeat(40))), "32 levels");
-    refuses(numbered(1001, |n| format!("const C{n} = C{}", n + 1)) + "const C1001 = 1", "1000 declarations");
-    refuses(numbered(70, |n| format!("struct S{n} {{ inner: S{} }}", n + 1)) + "struct S70 { }", "64 levels");
-}
-
-#[test]
-fn large_things() {
-    refuses(" ".repeat((16 << 20) + 1), "16 MiB");
-    refuses("var grid: [[int; 1000000]; 1000000]".into(), "64 MiB");
-    refuses(format!("script Main {{ {} }}", numbered(5, |n| format!("var _v{n}: [int; 16000000]"))), "256 MiB");
-    refuses(numbered(5, |n| format!("var _v{n} = [long(1); 8000000]")), "256 MiB of constants");
-    refuses(main_with("var _room: [int; 300000]"), "1 MiB");
-    refuses(format!("fn wide({}) {{ }}", numbered(256, |n| format!("p{n}: int,"))), "255 parameters");
-    refuses(main_with(&format!("print(@{})", "a".repeat(1025))), "1024 bytes");
-    refuses(main_with("print(\"{1.5:.101}\")"), "100");
-}
-
-#[test]
-fn doubling() {
-    refuses(
-        numbered(40, |n| format!("script S{n} {{ embed a = S{0}(); embed b = S{0}() }}", n + 1)) + "script S40 { }",
-        "4096 embedded",
-    );
-    let big = format!("script S11 {{ on Tick {{ {} }} }}", "print(frame())\n".repeat(1000));
-    refuses(
-        numbered(11, |n| format!("script S{n} {{ embed a = S{0}(); embed b = S{0}() }}", n + 1)) + &big,
-        "4000000 nodes",
-    );
-    refuses(
-        numbered(60, |n| format!("fn f{n}() {{ f{0}(); f{0}() }}", n + 1)) + "fn f60() { }",
-        "for the budget to count",
-    );
-    refuses(numbered(1000, |n| format!("fn f{n}() {{ f{}() }}", n + 1)) + "fn f1000() { }", "1000 calls");
+fn each_limit_is_one_error_that_names_it() {
+    REFUSED.into_iter().for_each(|(_, words, source)| refuses(source(), words));
 }
 
 #[test]
 fn long_and_flat_is_fine() {
-    let statements = numbered(5000, |n| format!("var v{n} = total + {n}; total += v{n} / frame()"));
-    let arms = numbered(2000, |n| format!("if frame() + 1998 == {n} {{ print({n}) }} else"));
-    let sum = "frame() + ".repeat(900);
-    let ran =
-        on_both_back_ends(&main_with(&format!("var total = 0\n{statements}{arms} {{ }}\nprint({sum}total)")), &[]);
-    let total = (0..5000).fold(0i32, |total, n| total.wrapping_mul(2).wrapping_add(n));
-    assert_eq!(ran.stdout, format!("1999\n{}\n", total + 900));
+    for (name, count, source) in FLAT {
+        assert_eq!(on_both_back_ends(&source(count / 10), &[]).stdout, format!("{}\n", count / 10), "{name}");
+    }
+    assert_eq!(on_both_back_ends(&FLAT[0].2(50_000), &[]).stdout, "50000\n");
+    assert_eq!(on_both_back_ends(&main_with(&format!("print({}0)", "frame() + ".repeat(900))), &[]).stdout, "900\n");
+}
+
+#[test]
+fn a_function_that_is_compiled_in_pieces_keeps_its_refs_loops_recursion_and_result() {
+    let padding = lines(3000, "total += item");
+    let source = format!(
+        "fn huge(depth: int, ref total: int, items: [int; 3]) -> vec3 {{
+           for item in items {{ {padding} if depth > 0 {{ huge(depth - 1, ref total, [1, 0, 0]) }}\n{padding} }}
+           return vec3(depth, items[2], total)
+         }}\n{}",
+        main_with("var total = 0; print(huge(1, ref total, [1, 2, 3]))")
+    );
+    assert_eq!(on_both_back_ends(&source, &[]).stdout, "(1.0, 3.0, 54000.0)\n");
+    assert_eq!(on_both_back_ends(&source, &["--budget", "100"]).status, 3);
 }
 
 #[test]
@@ -80,4 +49,20 @@ fn recursion_that_would_need_too_much_of_the_games_stack() {
         format!("query deep(n: int) -> int {{ return n < 1 ? 0 : {sum} }}\n{}", main_with("print(deep(0))")),
         "160 KiB",
     );
+}
+
+#[test]
+fn long_stretches_of_code_cost_budget_where_they_can_repeat() {
+    let passes = |declarations: &str, body: &str| {
+        let source =
+            format!("var n = 0\n{declarations}\nscript Main {{ on Start {{ {body} }}\non Start {{ print(n) }} }}");
+        on_both_back_ends(&source, &["--budget", "1000"]).stdout.trim().parse::<u32>().unwrap()
+    };
+    let doubling = lines(20, "fn f#() { f#+(); f#+() }") + "fn f20() { n += 1 }";
+    assert!((50_000..1 << 20).contains(&passes(&doubling, "while true { f0() }")));
+    assert!((100_000..1_000_000).contains(&passes("", &format!("while true {{ {} }}", lines(3000, "n += 1")))));
+    assert_eq!(passes("", &format!("while true {{ {} }}", lines(150, "n += 1"))), 150_000);
+    assert_eq!(passes("", &(lines(3000, "n += 1") + "while true { n += 1 }")), 4000);
+    let rarely_long = format!("while true {{ n += 1; if n < 0 {{ {} }} }}", lines(3000, "n += 1"));
+    assert_eq!(passes("", &rarely_long), 1000);
 }

@@ -28,3 +28,34 @@ fn every_code_has_a_snapshot() {
     let missing: Vec<&&str> = codes.iter().filter(|code| !snapshots.contains(&format!("[{code}]"))).collect();
     assert!(codes.len() > 30 && missing.is_empty(), "no snapshot shows {missing:?}");
 }
+
+#[test]
+fn a_pasted_character_is_named_wherever_it_does_harm() {
+    let graph = |node: &str| {
+        let nodes =
+            r#""main": {"type": "script", "name": "Main"}, "start": {"type": "on", "name": "Start", "in": "main"}"#;
+        format!(
+            "{{\"cuewire_graph\": 1, \"nodes\": {{{nodes},\n\"say\": {node}\n}},\n\"flow\": [{{\"from\": \"start.next\", \"to\": \"say.in\"}}]}}"
+        )
+    };
+    let inputs = [
+        ("a.cw", "fn f() { print(\"hi”) }".into(), "a curly quote"),
+        ("a.cw", "var o = @“a b”".into(), "a curly quote"),
+        ("a.cw", "fn f() { let\u{A0}x = 1; print(x) }".into(), "a non-breaking space"),
+        ("a.cw", "var ab = 1; fn f() { print(a\u{200D}b) }".into(), "an invisible character"),
+        ("a.cwg", graph("{\"type\": \"call”}"), "a curly quote"),
+        ("a.cwg", graph("{\"type\": \"call\u{A0}\"}"), "a non-breaking space"),
+        (
+            "a.cwg",
+            graph("{\"type\": \"call\", \"name\": \"print\", \"values\u{A0}\": {\"x\": 1}}"),
+            "a non-breaking space",
+        ),
+    ];
+    let in_windows_1252 = ("a.cw", b"var s = \x93hi\x94".to_vec(), "a curly quote");
+    for (name, bytes, words) in
+        inputs.map(|(name, text, words)| (name, String::into_bytes(text), words)).into_iter().chain([in_windows_1252])
+    {
+        let errors = cuewire::compile(cuewire::Sources::new().add(name, bytes)).finish().err().unwrap().to_string();
+        assert!(errors.contains(words) && errors.matches("error[").count() == 1, "{errors}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod common;
 
+use common::dice::Dice;
 use common::world::{Log, compile, config, on_each_back_end};
 use cuewire::runtime::{ByAddress, Config, ErrorKind, Event, Instance, Object, Stage, Text, Value, World};
 use std::sync::{Arc, OnceLock};
@@ -112,6 +113,45 @@ fn an_untyped_native_reads_its_arguments_and_sets_its_result() {
         world.spawn("Main", Object::NONE, &[]).unwrap();
         world.run_queue();
         assert_eq!(log.take(), ["1.5"]);
+    });
+}
+
+#[test]
+fn instances_on_an_object_keep_their_order_through_any_spawns_and_despawns() {
+    let script =
+        |name: &str| format!("script {name} {{ param id = 0; on Ping {{ print(id) }}; on Stop {{ print(-id) }} }}\n");
+    let source = format!("event Ping(n: int)\n{}", ["A", "B", "C"].map(script).concat());
+    on_each_back_end(&source, &config(|config| config.queue_entries = 4), |world, program, log| {
+        let (ping, mut dice, mut alive) =
+            (world.event::<Ping>().unwrap(), Dice(5), Vec::<(&str, i32, Instance)>::new());
+        world.load(program).unwrap();
+        for round in 0..400 {
+            let (object, mut expected) = (at(world, "here"), Vec::new());
+            for id in (round * 10 + 1..).take(dice.roll(5)) {
+                let script = dice.pick(&["A", "B", "C"]);
+                alive.push((script, id, world.spawn(script, object, &[("id", &id)]).unwrap()));
+            }
+            // The queue may be full by now, and a despawn is taken all the same.
+            for _ in 0..dice.roll(4).min(alive.len()) {
+                let (_, id, instance) = alive.remove(dice.roll(alive.len()));
+                (0..2).for_each(|_| world.despawn(instance).unwrap());
+                expected.push(-id);
+            }
+            world.run_queue();
+            world.post_to(object, ping, &Ping(0)).unwrap();
+            world.run_queue();
+            for script in ["A", "B", "C"] {
+                let mut its = alive.iter().filter(|(own, ..)| *own == script).peekable();
+                assert_eq!(world.find(script, object), its.peek().map(|(.., instance)| *instance));
+                expected.extend(its.map(|(_, id, _)| id));
+            }
+            if dice.roll(25) == 0 {
+                world.destroy(object).unwrap();
+                world.run_queue();
+                expected.extend(alive.drain(..).map(|(_, id, _)| -id));
+            }
+            assert_eq!(log.take(), expected.iter().map(i32::to_string).collect::<Vec<_>>());
+        }
     });
 }
 

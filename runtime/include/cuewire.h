@@ -115,6 +115,7 @@ typedef struct cw_counts {
     uint64_t listeners;    /* times that an event reached a handler and an instance */
     uint64_t handlers_run; /* how many of those passed the `where` */
     uint64_t faults;
+    uint64_t budget_spent;
 } cw_counts;
 
 typedef struct cw_memory {

@@ -71,13 +71,4 @@ impl Config {
             None => Ok(()),
         }
     }
-
-    /// The budget as generated code counts it down.
-    pub(crate) fn starting_budget(&self) -> i64 {
-        if self.budget == 0 { i64::MAX } else { self.budget.min(i64::MAX as u64) as i64 }
-    }
-
-    pub(crate) fn storm_spending(&self) -> u64 {
-        if self.budget == 0 { u64::MAX } else { self.budget.saturating_mul(self.storm_budgets.into()) }
-    }
 }

@@ -39,6 +39,8 @@ pub struct Counts {
     pub handlers_run: u64,
     /// Faults reported.
     pub faults: u64,
+    /// Units of budget that handlers have used.
+    pub budget_spent: u64,
 }
 
 impl Counts {
@@ -48,6 +50,7 @@ impl Counts {
             listeners: self.listeners - earlier.listeners,
             handlers_run: self.handlers_run - earlier.handlers_run,
             faults: self.faults - earlier.faults,
+            budget_spent: self.budget_spent.wrapping_sub(earlier.budget_spent),
         }
     }
 }

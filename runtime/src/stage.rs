@@ -7,6 +7,7 @@ use crate::memory::{Block, Carver, Heap, Region};
 use crate::program::abi::{ANY_SCRIPT, Context, MAX_PATH_BYTES, STACK_BYTES};
 use crate::run::library::{Catalog, ScriptId};
 use crate::run::mailbox::Mailbox;
+use crate::run::storms::Limits;
 use crate::state::instances::Instances;
 use crate::state::objects::Objects;
 use crate::state::paths;
@@ -38,6 +39,9 @@ pub struct Stage {
     pub(crate) random: Cell<u64>,
     /// Spawns that are not urgent and have asked to start in this frame.
     pub(crate) lazy_starts: Cell<u32>,
+    pub(crate) limits: Cell<Limits>,
+    /// What has gone to budget faults and storms in this step of the frame.
+    pub(crate) runaway: Cell<u64>,
     pub(crate) counts: Cell<Counts>,
     pub(crate) counts_at_last_frame: Cell<Counts>,
 
@@ -47,6 +51,7 @@ pub struct Stage {
     pub(crate) line_len: Cell<u32>,
     pub(crate) running: Cell<*const Context>,
     pub(crate) spent: Cell<u64>,
+    pub(crate) work: Cell<u64>,
     pub(crate) failure: Cell<Text>,
     /// The addresses of the `&str`s that the running native was given.
     pub(crate) lent_texts: RefCell<ArrayVec<u64, 16>>,
@@ -251,6 +256,8 @@ impl Stage {
         let object_table = std::ptr::from_ref(objects.slots.all());
         Stage {
             random: Cell::new(config.seed),
+            limits: Cell::new(Limits::usual(&config)),
+            runaway: Cell::default(),
             config,
             catalog: RefCell::default(),
             host,
@@ -269,6 +276,7 @@ impl Stage {
             line_len: Cell::default(),
             running: Cell::new(std::ptr::null()),
             spent: Cell::default(),
+            work: Cell::default(),
             failure: Cell::default(),
             lent_texts: RefCell::default(),
             delivering: Cell::default(),

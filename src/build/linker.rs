@@ -10,7 +10,7 @@ const OBJECT: &str = "cuewire.o";
 /// A DLL records its own name, so every library is linked under this one.
 const LIBRARY: &str = "cuewire.dll";
 
-pub(super) struct Linker {
+pub(crate) struct Linker {
     program: PathBuf,
     system: System,
 }

@@ -102,23 +102,27 @@ impl<'a> Plan<'a> {
     }
 
     pub fn build(&self, compiled: &Compiled, progress: Progress<'_>) -> Result<(), Error> {
+        write_atomically(self.output, &self.bytes(compiled, progress)?, self.is_shared)
+    }
+
+    pub fn linker(&self) -> Result<Option<linker::Linker>, Error> {
+        self.is_shared.then(|| linker::find(self.system, self.options.linker.as_deref())).transpose().map_err(Error)
+    }
+
+    pub fn bytes(&self, compiled: &Compiled, progress: Progress<'_>) -> Result<Vec<u8>, Error> {
         // Found first, so that a long compile does not end in a missing linker.
-        let linker = self
-            .is_shared
-            .then(|| linker::find(self.system, self.options.linker.as_deref()))
-            .transpose()
-            .map_err(Error)?;
+        let linker = self.linker()?;
         let triple = match self.system {
             System::Linux => target_lexicon::triple!("x86_64-unknown-linux-gnu"),
             System::Windows => target_lexicon::triple!("x86_64-pc-windows-msvc"),
         };
-        let target = Target { triple, features: self.options.cpu.features(), is_pic: true };
+        let target = Target { triple, features: self.options.cpu.features(), is_pic: true, optimises: true };
         let mut bytes = object::emit(&compiled.0, &target, &self.symbol, progress).map_err(Error)?;
         if let Some(linker) = linker {
             bytes = linker.link(&bytes).map_err(Error)?;
             seal(&mut bytes)
                 .map_err(|problem| Error(format!("the linker made a library that cannot be loaded: {problem}")))?;
         }
-        write_atomically(self.output, &bytes, self.is_shared)
+        Ok(bytes)
     }
 }

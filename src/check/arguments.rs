@@ -5,6 +5,7 @@ use super::{Checker, poison};
 use crate::graph::{Argument, DataId, Passing, Word};
 use crate::ir::{Expr, Op, Type};
 use crate::source::Origin;
+use std::collections::HashMap;
 
 /// A parameter, as far as matching goes.
 struct Slot<'a> {
@@ -64,11 +65,12 @@ impl Checker<'_> {
         origin: Origin,
     ) -> Option<Arranged<'a>> {
         let (mut given, mut order, errors) = (vec![None; slots.len()], Vec::new(), self.report.errors());
-        let callee = &callee.text;
+        let (callee, mut by_name) = (&callee.text, None);
+        let index = || -> HashMap<&str, usize> { slots.iter().map(|slot| slot.name).zip(0..).collect() };
         for (position, arg) in args.iter().enumerate() {
             let at = arg.name.as_ref().map_or(self.graph[arg.value].origin, |name| name.origin);
             let slot = match &arg.name {
-                Some(name) => slots.iter().position(|slot| slot.name == name.text),
+                Some(name) => by_name.get_or_insert_with(index).get(name.text.as_str()).copied(),
                 None if position > 0 && args[position - 1].name.is_some() => {
                     self.report.error("bad_arguments", at, "an argument with no name cannot follow one with a name");
                     break;

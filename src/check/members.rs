@@ -142,7 +142,10 @@ impl Checker<'_> {
         let Data::Name(base) = &self.graph[base].kind else { return None };
         let id = self.find(&base.text, Wanted::Type)?;
         let ItemKind::Enum(variants) = &self.items[id.0].item.kind else { return None };
-        let position = variants.iter().position(|variant| variant.text == name.text);
+        let position = match self.resolve(id) {
+            Decl::Enum(ty) => self.out.types.position(ty, &name.text),
+            _ => variants.iter().position(|variant| variant.text == name.text),
+        };
         if position.is_none()
             && (self.body.binding(&base.text).is_some() || self.find(&base.text, Wanted::Value).is_some())
         {
@@ -166,18 +169,12 @@ impl Checker<'_> {
 
     fn field(&mut self, base: Loose, name: &Word, origin: Origin) -> Expr {
         let base = self.settle(base);
-        let axes = [("x", Type::FLOAT, 0), ("y", Type::FLOAT, 4), ("z", Type::FLOAT, 8)]
-            .into_iter()
-            .filter(|_| base.ty == Type::VEC3);
-        let fields = self
-            .out
-            .types
-            .fields(base.ty)
-            .iter()
-            .map(|field| (field.name.as_str(), field.ty, field.offset))
-            .chain(axes);
-        let fields: Vec<(&str, Type, u32)> = fields.collect();
-        if let Some(&(_, ty, offset)) = fields.iter().find(|(field, ..)| *field == name.text) {
+        let (fields, axes) =
+            (self.out.types.fields(base.ty), if base.ty == Type::VEC3 { &["x", "y", "z"][..] } else { &[] });
+        let field =
+            self.out.types.position(base.ty, &name.text).map(|position| (fields[position].ty, fields[position].offset));
+        let axis = axes.iter().position(|axis| *axis == name.text).map(|position| (Type::FLOAT, 4 * position as u32));
+        if let Some((ty, offset)) = field.or(axis) {
             return self.fold(Expr::new(Op::Field(offset), vec![base], ty, origin));
         }
         if base.ty != Type::UNKNOWN {
@@ -198,7 +195,7 @@ impl Checker<'_> {
                     error.help(format!("to read a variable of a script on it, write `TheScript(…).{text}`"))
                 }
                 _ if has_length => error.help("for its length, write `.len()`"),
-                _ => error.suggest(text, fields.iter().map(|(field, ..)| *field)),
+                _ => error.suggest(text, fields.iter().map(|field| field.name.as_str()).chain(axes.iter().copied())),
             };
         }
         poison(origin)

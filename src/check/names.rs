@@ -10,9 +10,6 @@ use cuewire_runtime::internal::manifest::MemberKind;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-/// After this many errors, looking for near names is not worth its time.
-const MAX_SUGGESTIONS: usize = 200;
-
 /// Numbered in source order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ItemId(pub usize);
@@ -135,7 +132,7 @@ impl<'g> Checker<'g> {
             };
             return;
         }
-        let help = (self.report.errors() < MAX_SUGGESTIONS).then(|| {
+        let help = self.report.wants_suggestions().then(|| {
             let declared = scopes().flatten().filter(|(_, id)| wanted.accepts(&self.items[id.0].item.kind));
             let near = nearest(text, declared.map(|(name, _)| *name).chain(others.iter().copied()));
             self.variant_named(text, wanted)

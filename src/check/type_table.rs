@@ -10,6 +10,8 @@ pub(crate) struct TypeTable {
     interned: HashMap<Shape, Type>,
     /// How deeply each type that has parts is nested.
     depths: HashMap<Type, u32>,
+    /// Where each field of a struct, or variant of an enum, is among the others.
+    positions: HashMap<Type, HashMap<String, usize>>,
     /// For each type whose zero value is not all zero bytes: the constants to write, and where.
     zero_parts: HashMap<Type, Vec<(u32, Expr)>>,
 }
@@ -42,12 +44,19 @@ impl TypeTable {
         let depth = shape.parts().into_iter().map(|part| self.depth(part) + 1).max();
         let ty = self.list.add(shape);
         self.depths.extend(depth.map(|depth| (ty, depth)));
+        let names = self.fields(ty).iter().map(|field| &field.name).chain(self.variants(ty).unwrap_or_default());
+        let positions = names.cloned().zip(0..).collect();
+        self.positions.insert(ty, positions);
         let parts = self.fields(ty).iter().map(|field| field.offset).zip(zeros);
         let parts: Vec<(u32, Expr)> = parts.filter(|(_, value)| !self.is_zero_bytes(value)).collect();
         if !parts.is_empty() || matches!(self.list[ty].shape, Shape::Array { item, .. } if !self.has_blank_zero(item)) {
             self.zero_parts.insert(ty, parts);
         }
         ty
+    }
+
+    pub fn position(&self, ty: Type, name: &str) -> Option<usize> {
+        self.positions.get(&ty)?.get(name).copied()
     }
 
     pub fn depth(&self, ty: Type) -> u32 {

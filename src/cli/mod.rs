@@ -2,6 +2,7 @@
 
 mod build;
 mod console;
+mod fuzz;
 mod graph;
 mod run;
 mod test;
@@ -89,6 +90,17 @@ enum Command {
     Merge(versions::Merge),
     /// List the conflicts in a merged graph, or take a side in them
     Resolve(versions::Resolve),
+    /// Check that every back end does the same, on random programs or on your scripts
+    ///
+    /// With no PATH it generates programs, and shrinks any that shows a difference to a conformance case. With paths it
+    /// sends random events at those scripts, and also reports each fault with a way to replay it.
+    #[command(
+        after_help = "Exit status: 0 nothing was found; 1 the scripts do not compile; 2 wrong usage; 3 something was found."
+    )]
+    Fuzz(fuzz::Fuzz),
+    /// The process in which `fuzz` holds its trials
+    #[command(hide = true)]
+    FuzzWorker,
 }
 
 #[derive(Args)]
@@ -149,6 +161,8 @@ enum MessageFormat {
 enum Backend {
     /// Native code, generated now
     Jit,
+    /// Native code, generated now with no optimisation
+    JitUnoptimised,
     /// The reference interpreter
     Interp,
 }
@@ -207,6 +221,11 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
         Command::Diff(diff) => diff.execute(console),
         Command::Merge(merge) => merge.execute(console),
         Command::Resolve(resolve) => resolve.execute(console),
+        Command::Fuzz(fuzz) => fuzz.execute(console),
+        Command::FuzzWorker => {
+            crate::fuzz::serve();
+            Ok(())
+        }
         Command::Explain { paths, views } => {
             let compiled = paths.compile(false, console)?;
             for view in views.chosen() {
@@ -237,6 +256,7 @@ impl Play {
     fn program(&self, compiled: &Compiled) -> Result<Program, Error> {
         match self.backend {
             None | Some(Backend::Jit) => compiled.jit(),
+            Some(Backend::JitUnoptimised) => crate::codegen::jit::load(&compiled.0, false).map_err(Error),
             Some(Backend::Interp) => Ok(compiled.interpreted()),
         }
     }

@@ -18,7 +18,10 @@ pub(super) fn run(paths: &Paths, play: &Play, main: &str, stats: bool, console: 
         })
     };
     let program = match &paths.paths[..] {
-        paths if paths.iter().any(is_library) && (paths.len() > 1 || matches!(play.backend, Some(Backend::Interp))) => {
+        paths
+            if paths.iter().any(is_library)
+                && (paths.len() > 1 || matches!(play.backend, Some(Backend::Interp | Backend::JitUnoptimised))) =>
+        {
             return Err(Failure::Usage("a built library is run on its own, and as the machine code that it is".into()));
         }
         [library] if is_library(library) => Program::open(library)?,

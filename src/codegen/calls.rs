@@ -121,10 +121,15 @@ impl Lowering<'_> {
     }
 
     fn callee(&mut self, id: FunctionId) -> FuncRef {
-        *self.callees.entry(id).or_insert_with(|| {
-            let signature = self.b.import_signature(signature(self.program, self.program.function(id)));
-            let name = ExternalName::user(self.b.func.declare_imported_user_function(UserExternalName::new(0, id.0)));
-            self.b.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
-        })
+        let known = self.callees.get(&id).copied();
+        let callee = known.unwrap_or_else(|| self.import(id.0, signature(self.program, self.program.function(id))));
+        *self.callees.entry(id).or_insert(callee)
+    }
+
+    /// The unit that has a number.
+    pub fn import(&mut self, number: u32, signature: Signature) -> FuncRef {
+        let signature = self.b.import_signature(signature);
+        let name = ExternalName::user(self.b.func.declare_imported_user_function(UserExternalName::new(0, number)));
+        self.b.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
     }
 }

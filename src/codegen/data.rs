@@ -1,6 +1,7 @@
 //! Lowering data nodes. A scalar becomes a register, and an aggregate its address.
 
 use super::lowering::{Home, Lowering, register_type, service};
+use super::memory::ANY_ADDRESS;
 use crate::ir::{Compare, Expr, LocalId, Node, Op, Rate, Scalar, Shape, Type};
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -89,7 +90,9 @@ impl Lowering<'_> {
     pub fn is_in_memory(&self, expr: &Expr) -> bool {
         match expr.kind {
             Op::Pooled(_) | Op::Global(_) | Op::Param(_) | Op::Var(_) | Op::SelfObject => true,
-            Op::Local(local) => matches!(self.homes[local.0 as usize], Home::Frame(_) | Home::Pointer(_)),
+            Op::Local(local) => {
+                matches!(self.homes[local.0 as usize], Home::Frame(_) | Home::Pointer(_) | Home::Shared(_))
+            }
             Op::Field(_) => {
                 expr.args[0].ty != Type::VEC3 || expr.args[0].kind == Op::Index || self.is_in_memory(&expr.args[0])
             }
@@ -98,9 +101,10 @@ impl Lowering<'_> {
     }
 
     pub fn address_of_local(&mut self, local: LocalId) -> Value {
-        match self.homes[local.0 as usize] {
-            Home::Frame(offset) => self.plus(self.frame, offset),
-            Home::Pointer(Some(address)) => address,
+        match (self.homes[local.0 as usize], self.shared) {
+            (Home::Frame(offset), _) => self.plus(self.frame, offset),
+            (Home::Pointer(Some(address)), _) => address,
+            (Home::Shared(offset), Some(shared)) => self.b.ins().load(I64, ANY_ADDRESS, shared, offset as i32),
             _ => unreachable!("a local whose address is taken lives in memory, and is bound before it is used"),
         }
     }

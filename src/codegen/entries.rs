@@ -50,7 +50,12 @@ impl Lowering<'_> {
     fn broadcast(&mut self, script: u32, handler: u32, table: Value, ran: Variable) {
         let (handler, done) = (self.program.handler(script, handler), self.b.create_block());
         self.prepare_for(handler.function);
-        self.test_all(&handler.plan.once, done);
+        let whole_filter = self.program.function(handler.function).filter.as_slice();
+        let (once, batched, guards) = match (self.optimises, &handler.plan) {
+            (true, plan) => (&plan.once[..], &plan.batched[..], &plan.guards[..]),
+            (false, _) => (&[][..], &[][..], whole_filter),
+        };
+        self.test_all(once, done);
         let [block, capacity, rows] = [offset_of!(Table, block), offset_of!(Table, capacity), offset_of!(Table, rows)]
             .map(|field| self.b.ins().uload32(ANY_ADDRESS, table, field as i32));
         let heap = self.fixed_field(I64, offset_of!(Context, heap));
@@ -61,9 +66,8 @@ impl Lowering<'_> {
             before + width
         });
         let present = self.address_of_item(offsets, capacity, present);
-        let filter = self.prepare_lanes(&handler.plan.batched, &|this, column| {
-            this.address_of_item(offsets, capacity, columns[column])
-        });
+        let filter =
+            self.prepare_lanes(batched, &|this, column| this.address_of_item(offsets, capacity, columns[column]));
 
         let [step, survivor, next_step] = [(); 3].map(|()| self.b.create_block());
         let (row, first_row) = (self.b.append_block_param(step, I64), self.long(0));
@@ -84,7 +88,7 @@ impl Lowering<'_> {
         let offset = self.address_of_item(step_offsets, lane, 4);
         let offset = self.b.ins().uload32(ANY_ADDRESS, offset, 0);
         self.instance = self.b.ins().iadd(heap, offset);
-        self.run_on_instance(handler.function, &handler.plan.guards, ran);
+        self.run_on_instance(handler.function, guards, ran);
         let below = self.b.ins().iadd_imm_s(bits, -1);
         let rest = self.b.ins().band(bits, below);
         self.b.ins().brif(rest, survivor, &[rest.into()], next_step, &[]);
@@ -130,12 +134,11 @@ impl Lowering<'_> {
         self.call_body(Call { id, instance: self.instance, args: &event, room: None, origin: function.origin });
         self.jump(finished, &[]);
         self.enter(finished);
-        if function.facts.spends {
+        if let Some(budget) = budget {
             let left = self.b.use_var(self.budget);
             let if_cancelled = self.b.ins().sshr_imm_u(left, 63);
             let left = self.b.ins().bxor(left, if_cancelled);
-            let [budget, spent] =
-                [offset_of!(Context, budget), offset_of!(Context, spent)].map(|field| self.context_field(I64, field));
+            let spent = self.context_field(I64, offset_of!(Context, spent));
             let used = self.b.ins().isub(budget, left);
             let spent = self.b.ins().iadd(spent, used);
             self.b.ins().store(ANY_ADDRESS, spent, self.context, offset_of!(Context, spent) as i32);

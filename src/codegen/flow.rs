@@ -2,7 +2,9 @@
 
 use super::calls::scalar_result;
 use super::lowering::{Home, Lowering, register_type, service};
-use crate::ir::{Action, Exit, Expr, Function, LocalId, LocalKind, Op, Step, Type};
+use super::memory::ANY_ADDRESS;
+use super::pieces::FINISHED;
+use crate::ir::{self, Action, BlockId, Exit, Expr, Function, LocalId, LocalKind, Op, Step, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F32X4, F64, I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
@@ -13,16 +15,13 @@ use cuewire_runtime::internal::abi::ANY_SCRIPT;
 /// Cranelift keeps a table of variables by blocks. Past this size, further locals stay in the frame.
 const MAX_VARIABLE_TABLE: u64 = 1 << 22;
 
+type Targets<'t> = &'t dyn Fn(BlockId) -> Block;
+
 impl Lowering<'_> {
     pub fn body(&mut self, function: &Function, args: &[Value], use_registers: bool) {
-        let mut args = args.iter().copied();
-        let mut next_if = |is_there: bool| is_there.then(|| args.next()).flatten();
-        (self.instance, self.frame) = next_if(true).zip(next_if(true)).unwrap_or((self.context, self.context));
-        next_if(function.facts.spends).into_iter().for_each(|budget| self.b.def_var(self.budget, budget));
-        self.recursion = next_if(function.facts.reaches_recursion).unwrap_or(self.recursion);
-        let room = next_if(self.types().is_aggregate(function.result));
+        let (room, params) = self.take_hidden_arguments(function, args);
         (self.embed_path, self.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
-        self.give_homes(function, args, use_registers);
+        self.give_homes(function, params.iter().copied(), use_registers);
 
         let blocks: Vec<Block> = function.blocks.iter().map(|_| self.b.create_block()).collect();
         let mut edges_left = vec![0u32; blocks.len()];
@@ -37,12 +36,7 @@ impl Lowering<'_> {
         }
         for (block, &lowered) in function.blocks.iter().zip(&blocks) {
             self.b.switch_to_block(lowered);
-            for step in &block.steps {
-                self.scratch = function.scratch_start();
-                self.step(function, step);
-            }
-            self.scratch = function.scratch_start();
-            self.exit(function, &block.exit, &blocks, room);
+            self.block(function, block, &|target| blocks[target.0 as usize], room);
             for target in block.exit.targets().into_iter().map(|target| target.0 as usize) {
                 edges_left[target] -= 1;
                 if edges_left[target] == 0 {
@@ -50,6 +44,33 @@ impl Lowering<'_> {
                 }
             }
         }
+        self.finish_cancelled(function);
+    }
+
+    /// Gives the room for an aggregate result, and the arguments for the function's own parameters.
+    pub fn take_hidden_arguments<'v>(
+        &mut self,
+        function: &Function,
+        args: &'v [Value],
+    ) -> (Option<Value>, &'v [Value]) {
+        let mut args = args.iter();
+        let mut next_if = |is_there: bool| is_there.then(|| args.next().copied()).flatten();
+        (self.instance, self.frame) = next_if(true).zip(next_if(true)).unwrap_or((self.context, self.context));
+        next_if(function.facts.spends).into_iter().for_each(|budget| self.b.def_var(self.budget, budget));
+        self.recursion = next_if(function.facts.reaches_recursion).unwrap_or(self.recursion);
+        (next_if(self.types().is_aggregate(function.result)), args.as_slice())
+    }
+
+    pub fn block(&mut self, function: &Function, block: &ir::Block, blocks: Targets<'_>, room: Option<Value>) {
+        for step in &block.steps {
+            self.scratch = function.scratch_start();
+            self.step(function, step);
+        }
+        self.scratch = function.scratch_start();
+        self.exit(function, &block.exit, blocks, room);
+    }
+
+    pub fn finish_cancelled(&mut self, function: &Function) {
         if let Some(cancelled) = self.cancelled {
             self.enter(cancelled);
             let unread = scalar_result(self.program, function).map(|ty| match ty {
@@ -91,20 +112,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn exit(&mut self, function: &Function, exit: &Exit, blocks: &[Block], room: Option<Value>) {
+    fn exit(&mut self, function: &Function, exit: &Exit, blocks: Targets<'_>, room: Option<Value>) {
         match exit {
-            Exit::Jump(target) => self.jump(blocks[target.0 as usize], &[]),
-            Exit::Branch { condition, then, otherwise } => {
-                self.branch(condition, blocks[then.0 as usize], blocks[otherwise.0 as usize])
-            }
+            Exit::Jump(target) => self.jump(blocks(*target), &[]),
+            Exit::Branch { condition, then, otherwise } => self.branch(condition, blocks(*then), blocks(*otherwise)),
             Exit::Switch { value, cases, otherwise } => {
                 let value = self.value(value);
                 let value = if self.type_of(value) == I8 { self.b.ins().uextend(I32, value) } else { value };
                 let (mut switch, mask) = (Switch::new(), u64::MAX >> (64 - self.type_of(value).bits()));
-                cases.iter().for_each(|&(bits, target)| {
-                    switch.set_entry((bits as u64 & mask).into(), blocks[target.0 as usize])
-                });
-                switch.emit(&mut self.b, value, blocks[otherwise.0 as usize]);
+                cases.iter().for_each(|&(bits, target)| switch.set_entry((bits as u64 & mask).into(), blocks(target)));
+                switch.emit(&mut self.b, value, blocks(*otherwise));
             }
             Exit::Return(value) => {
                 let scalar = value.as_ref().and_then(|value| match room {
@@ -119,7 +136,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn leave(&mut self, function: &Function, result: Option<Value>) {
+    pub fn leave(&mut self, function: &Function, result: Option<Value>) {
+        if let Some(shared) = self.shared {
+            result.into_iter().for_each(|result| _ = self.b.ins().store(ANY_ADDRESS, result, shared, 0));
+            return self.leave_piece(FINISHED);
+        }
         let budget = function.facts.spends.then(|| self.b.use_var(self.budget));
         self.b.ins().return_(&budget.into_iter().chain(result).collect::<Vec<_>>());
     }
@@ -154,7 +175,7 @@ impl Lowering<'_> {
         match &mut self.homes[local.0 as usize] {
             Home::Value(fixed) => *fixed = Some(value),
             Home::Variable(variable) => self.b.def_var(*variable, value),
-            Home::Frame(_) | Home::Pointer(_) => {
+            Home::Frame(_) | Home::Pointer(_) | Home::Shared(_) => {
                 let address = self.address_of_local(local);
                 self.store(address, ty, value);
             }

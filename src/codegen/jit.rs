@@ -19,8 +19,8 @@ impl Drop for Memory {
     }
 }
 
-pub(crate) fn load(program: &Program) -> Result<cuewire_runtime::Program, String> {
-    let isa = Target::jit()?.isa()?;
+pub(crate) fn load(program: &Program, optimises: bool) -> Result<cuewire_runtime::Program, String> {
+    let isa = Target { optimises, ..Target::jit()? }.isa()?;
     let compiled = super::compile(program, &*isa, &|_, _| {})?;
     // One arena keeps every call within the reach of a 32-bit offset.
     let room: usize = compiled.iter().map(|unit| unit.code.len() + 64 * (1 + unit.calls.len())).sum();

@@ -70,8 +70,14 @@ impl Lowering<'_> {
         let scratch = self.plus(self.frame, function.local(alias).offset);
         self.store_zero(scratch, step.ty);
         self.jump(after, &[scratch]);
-        self.homes[alias.0 as usize] = Home::Pointer(Some(self.b.append_block_param(after, I64)));
+        let found = self.b.append_block_param(after, I64);
         self.enter(after);
+        match (&mut self.homes[alias.0 as usize], self.shared) {
+            (&mut Home::Shared(offset), Some(shared)) => {
+                _ = self.b.ins().store(ANY_ADDRESS, found, shared, offset as i32)
+            }
+            (home, _) => *home = Home::Pointer(Some(found)),
+        }
     }
 
     pub fn contains(&mut self, sequence: Value, ty: Type, sought: Value) -> Value {

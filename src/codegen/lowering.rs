@@ -33,6 +33,8 @@ pub(super) enum Home {
     Frame(u32),
     /// At an address that is known once the local is bound.
     Pointer(Option<Value>),
+    /// In a piece of a function: at the address that the shared room holds at this offset.
+    Shared(u32),
 }
 
 pub(super) struct Lowering<'a> {
@@ -41,6 +43,7 @@ pub(super) struct Lowering<'a> {
     pub layout: Layout,
     /// The calling convention of the host.
     pub c_abi: CallConv,
+    pub optimises: bool,
     pub context: Value,
     pub instance: Value,
     pub frame: Value,
@@ -51,6 +54,8 @@ pub(super) struct Lowering<'a> {
     /// Where flow goes, with the budget complemented, when the handler is cancelled.
     pub cancelled: Option<Block>,
     pub homes: Vec<Home>,
+    /// In a piece of a function, the room that the pieces share.
+    pub shared: Option<Value>,
     pub embed_path: u32,
     /// Where the frames of callees start.
     pub frame_bytes: u32,
@@ -105,6 +110,7 @@ impl<'a> Lowering<'a> {
             b,
             layout,
             c_abi,
+            optimises: super::optimises(isa),
             context,
             instance: context,
             frame: context,
@@ -112,6 +118,7 @@ impl<'a> Lowering<'a> {
             budget,
             cancelled: None,
             homes: Vec::new(),
+            shared: None,
             embed_path: 0,
             frame_bytes: 0,
             scratch: 0,

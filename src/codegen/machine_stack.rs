@@ -7,22 +7,29 @@ use cranelift_module::ModuleRelocTarget;
 use cuewire_runtime::internal::abi::MAX_RECURSION;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+const PAST_THE_LIMIT: &str = "of the game's stack; split its longest expressions with `let`";
+
+/// Whether an error is the refusal that `check` gives.
+pub(crate) fn is_past_stack_limit(error: &str) -> bool {
+    error.ends_with(PAST_THE_LIMIT)
+}
+
 /// A function whose machine frame is larger than this is compiled again, with its locals on the data stack.
-pub(super) fn frame_allowance(program: &Program, unit: Unit) -> u32 {
-    match unit {
+pub(super) fn frame_allowance(program: &Program, unit: &Unit) -> u32 {
+    match *unit {
         Unit::Function(id) if program.function(id).facts.is_recursive => 256,
         Unit::Function(_) => 2048,
-        Unit::Entry(_) => u32::MAX,
+        _ => u32::MAX,
     }
 }
 
 /// Refuses a program whose deepest calls could take more of the host's stack than it has been told to expect.
 pub(super) fn check(program: &Program, compiled: &[Compiled]) -> Result<(), String> {
     let mut graph = DiGraph::<Option<&Compiled>, ()>::new();
-    program.functions.iter().for_each(|_| _ = graph.add_node(None));
+    let last_number = compiled.iter().filter_map(|unit| unit.unit.number()).max();
+    (0..=last_number.unwrap_or(0)).for_each(|_| _ = graph.add_node(None));
     for unit in compiled {
-        let node =
-            if let Unit::Function(id) = unit.unit { NodeIndex::new(id.0 as usize) } else { graph.add_node(None) };
+        let node = unit.unit.number().map_or_else(|| graph.add_node(None), NodeIndex::from);
         graph[node] = Some(unit);
         for call in &unit.calls {
             if let ModuleRelocTarget::User { index, .. } = call.name {
@@ -38,16 +45,18 @@ pub(super) fn check(program: &Program, compiled: &[Compiled]) -> Result<(), Stri
             callees.fold((0, 0), |most, callee| (callee.0.max(most.0), callee.1.max(most.1)));
         for unit in group.iter().filter_map(|&node| graph[node]) {
             match unit.unit {
-                Unit::Function(id) if program.function(id).facts.is_recursive => {
+                Unit::Function(id) | Unit::Trunk(id, _) if program.function(id).facts.is_recursive => {
                     recursive = recursive.max(u64::from(unit.frame_bytes))
+                }
+                Unit::Piece(id, ..) if program.function(id).facts.is_recursive => {
+                    let trunk = graph[NodeIndex::from(id.0)].map_or(0, |trunk| trunk.frame_bytes);
+                    recursive = recursive.max(u64::from(trunk + unit.frame_bytes))
                 }
                 _ => chain += u64::from(unit.frame_bytes),
             }
             if chain + recursive * u64::from(MAX_RECURSION) > MAX_MACHINE_STACK_BYTES {
                 let (name, limit) = (unit.unit.name(program), MAX_MACHINE_STACK_BYTES >> 10);
-                return Err(format!(
-                    "`{name}` and what it calls could need over {limit} KiB of the game's stack; split its longest expressions with `let`"
-                ));
+                return Err(format!("`{name}` and what it calls could need over {limit} KiB {PAST_THE_LIMIT}"));
             }
         }
         group.iter().for_each(|node| below[node.index()] = (chain, recursive));

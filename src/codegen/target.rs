@@ -23,6 +23,8 @@ pub(crate) struct Target {
     pub features: Features,
     /// Code for a shared library is position-independent; the JIT's must not be.
     pub is_pic: bool,
+    /// Without this, Cranelift does not optimise, locals stay in memory and no filter is batched.
+    pub optimises: bool,
 }
 
 impl Cpu {
@@ -41,14 +43,14 @@ impl Target {
         let features = [Features::JAGUAR, Features::V2].into_iter().find(|features| features.missing_here().is_empty());
         let features = features
             .ok_or("the JIT needs an x86-64 processor with SSE4.2 and POPCNT; the interpreter runs anywhere")?;
-        Ok(Target { triple: Triple::host(), features, is_pic: false })
+        Ok(Target { triple: Triple::host(), features, is_pic: false, optimises: true })
     }
 
     pub fn isa(&self) -> Result<OwnedTargetIsa, String> {
         let flag = |on: bool| if on { "true" } else { "false" };
         let mut shared = settings::builder();
         let flags = [
-            ("opt_level", "speed"),
+            ("opt_level", if self.optimises { "speed" } else { "none" }),
             ("is_pic", flag(self.is_pic)),
             ("enable_verifier", flag(cfg!(debug_assertions))),
             ("unwind_info", "false"),

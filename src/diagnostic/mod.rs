@@ -1,8 +1,10 @@
 //! Errors and warnings as data. They become text only at the edge, in `render`.
 
+mod pasted;
 mod render;
 
 use crate::source::{Origin, Sources};
+pub(crate) use pasted::{pasted_character, point_out_pasted_characters};
 pub(crate) use render::{fault_json, render_fault};
 
 /// Whether a diagnostic keeps the program from compiling.
@@ -15,6 +17,9 @@ pub enum Severity {
     Warning,
 }
 
+/// After this many errors, looking for near names is not worth its time.
+const MAX_SUGGESTIONS: usize = 200;
+
 /// One error or warning. Rendering it takes the [`Sources`] that were compiled.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -25,6 +30,7 @@ pub struct Diagnostic {
     label: String,
     notes: Vec<(Origin, String)>,
     help: Option<String>,
+    wants_suggestion: bool,
 }
 
 impl Diagnostic {
@@ -55,7 +61,16 @@ impl Diagnostic {
     }
 
     pub(crate) fn new(severity: Severity, code: &'static str, origin: Origin, message: String) -> Diagnostic {
-        Diagnostic { severity, code, message, origin, label: String::new(), notes: Vec::new(), help: None }
+        Diagnostic {
+            severity,
+            code,
+            message,
+            origin,
+            label: String::new(),
+            notes: Vec::new(),
+            help: None,
+            wants_suggestion: true,
+        }
     }
 
     /// Words under the blamed source.
@@ -77,7 +92,7 @@ impl Diagnostic {
 
     /// Offers the nearest candidate, if one is near.
     pub(crate) fn suggest<'a>(&mut self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Self {
-        match nearest(written, candidates) {
+        match self.wants_suggestion.then(|| nearest(written, candidates)).flatten() {
             Some(name) => self.help(format!("did you mean `{name}`?")),
             None => self,
         }
@@ -103,12 +118,18 @@ pub(crate) struct Report {
 
 impl Report {
     pub fn error(&mut self, code: &'static str, origin: Origin, message: impl Into<String>) -> &mut Diagnostic {
+        let (error, wants_suggestion) =
+            (Diagnostic::new(Severity::Error, code, origin, message.into()), self.wants_suggestions());
         self.errors += 1;
-        self.diagnostics.push_mut(Diagnostic::new(Severity::Error, code, origin, message.into()))
+        self.diagnostics.push_mut(Diagnostic { wants_suggestion, ..error })
     }
 
     pub fn warning(&mut self, code: &'static str, origin: Origin, message: impl Into<String>) -> &mut Diagnostic {
         self.diagnostics.push_mut(Diagnostic::new(Severity::Warning, code, origin, message.into()))
+    }
+
+    pub fn wants_suggestions(&self) -> bool {
+        self.errors < MAX_SUGGESTIONS
     }
 
     pub fn errors(&self) -> usize {

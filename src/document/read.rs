@@ -1,6 +1,7 @@
 //! JSON to a document. Only the outline is checked here: what the nodes say is the compiler's business.
 
 use super::{Carries, Conflict, Document, Object, Pin, VERSION, VERSION_KEY, Wire, is_id};
+use crate::diagnostic::pasted_character;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -112,7 +113,8 @@ fn members(object: &str) -> BTreeMap<String, &RawValue> {
 
 fn not_json(text: &str, error: &serde_json::Error) -> Unreadable {
     let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let cause = error.to_string();
+    let (cause, offset) = (error.to_string(), text.floor_char_boundary(line_start + error.column().saturating_sub(1)));
+    let pasted = text[offset..].chars().next().and_then(|character| Some((character, pasted_character(character)?)));
     let message = match cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause) {
         _ if text.trim().is_empty() => {
             format!(r#"this file is empty; the smallest graph is {{"{VERSION_KEY}": {VERSION}}}"#)
@@ -122,11 +124,19 @@ fn not_json(text: &str, error: &serde_json::Error) -> Unreadable {
         }
         _ if text.starts_with("version https://git-lfs") => "this is a Git LFS pointer; run `git lfs pull`".into(),
         _ if error.is_eof() => "this graph ends too early; the file may have been cut short".into(),
+        _ if cause.starts_with("control character") && error.column() == 0 => {
+            return Unreadable { offset: offset.saturating_sub(1), message: "this string is never closed".into() };
+        }
         "recursion limit exceeded" => "this graph's JSON is nested more than 127 levels deep".into(),
         cause if error.is_data() => cause.into(),
-        cause => format!("this graph is not valid JSON: {cause}"),
+        cause => match pasted {
+            Some((character, (what, instead))) => {
+                format!("{what} (U+{:04X}) cannot be used here; {instead}", u32::from(character))
+            }
+            None => format!("this graph is not valid JSON: {cause}"),
+        },
     };
-    Unreadable { offset: text.floor_char_boundary(line_start + error.column().saturating_sub(1)), message }
+    Unreadable { offset, message }
 }
 
 /// A value in which no object has a key twice, since one of the two would be lost.

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 fn jaguar() -> Result<OwnedTargetIsa, String> {
     Target {
+        optimises: true,
         triple: target_lexicon::triple!("x86_64-unknown-linux-gnu"),
         features: Cpu::Jaguar.features(),
         is_pic: false,
@@ -19,7 +20,7 @@ fn jaguar() -> Result<OwnedTargetIsa, String> {
 
 pub(super) fn clif(program: &Program) -> Result<String, String> {
     let (isa, mut scratch) = (jaguar()?, FunctionBuilderContext::new());
-    let units = codegen::units(program).into_iter();
+    let units = codegen::units(program, &*isa).into_iter();
     Ok(units
         .map(|unit| format!("; {}\n{}\n", unit.name(program), unit.lower(program, &*isa, &mut scratch, true)))
         .collect())
@@ -39,12 +40,13 @@ fn disassemble(program: &Program, unit: &Compiled) -> String {
     options.set_branch_leading_zeros(false);
     options.set_show_branch_size(false);
     for instruction in instructions(&unit.code).into_values() {
-        let call =
-            unit.calls.iter().find(|call| (instruction.ip()..instruction.next_ip()).contains(&call.offset.into()));
+        let next_call = unit.calls.get(unit.calls.partition_point(|call| u64::from(call.offset) < instruction.ip()));
+        let call = next_call.filter(|call| u64::from(call.offset) < instruction.next_ip());
         text += &format!("  {:4x}  ", instruction.ip());
         match call.map(|call| &call.name) {
             Some(ModuleRelocTarget::User { index, .. }) => {
-                text += &format!("call `{}`", program.functions[*index as usize].name)
+                let callee = program.functions.get(*index as usize);
+                text += &callee.map_or("call a piece".into(), |callee| format!("call `{}`", callee.name))
             }
             _ => formatter.format(&instruction, &mut text),
         }

@@ -88,7 +88,7 @@ pub(crate) enum Binary {
     Or,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Arithmetic {
     Add,
     Subtract,
@@ -102,7 +102,7 @@ pub(crate) enum Arithmetic {
     BitXor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Compare {
     Equal,
     NotEqual,

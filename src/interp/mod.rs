@@ -46,7 +46,8 @@ struct Activation<'a> {
 /// Runs an entry, and gives how many handlers ran.
 fn enter(program: &Program, world: World, entry: Entry, payload: Address, subject: Address) -> u32 {
     let run = |function: &Function, instance: Address| {
-        let mut budget = world.budget();
+        let given = world.budget();
+        let mut budget = given;
         let mut call = Activation::new(program, world, function, instance, (0, 0), &mut budget);
         call.pass_arguments(&[Value::At(payload)][..function.param_count]);
         let filter = function.filter.as_ref().filter(|_| !matches!(entry, Entry::Resume { .. }));
@@ -54,7 +55,7 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
         if passes {
             _ = call.run(None);
         }
-        world.add_spent(world.budget() - budget);
+        world.add_spent(given - budget);
         u32::from(passes)
     };
     let handler = |script: u32, handler: u32| program.function(program.handler(script, handler).function);

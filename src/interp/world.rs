@@ -124,7 +124,7 @@ impl World {
     }
 
     pub fn budget(self) -> i64 {
-        self.context().budget
+        self.context().budget.get()
     }
 
     pub fn add_spent(self, units: i64) {

@@ -147,7 +147,7 @@ pub(crate) struct Block {
     pub exit: Exit,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Exit {
     Jump(BlockId),
     Branch {
@@ -266,6 +266,12 @@ impl Function {
             }
         });
         callees
+    }
+
+    /// The blocks that each block leads to.
+    pub fn successors(&self) -> Vec<Vec<usize>> {
+        let targets = |block: &Block| block.exit.targets().iter().map(|target| target.0 as usize).collect();
+        self.blocks.iter().map(targets).collect()
     }
 
     pub fn node_count(&self) -> u64 {

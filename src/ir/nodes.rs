@@ -23,7 +23,7 @@ pub(crate) struct Step {
     pub result: Option<LocalId>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Op {
     Scalar(Scalar),
     /// A constant aggregate or object, in which an object is its path's number plus one. Linking pools it.
@@ -85,7 +85,7 @@ pub(crate) enum Op {
     Shared(u32),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Action {
     /// Place, value.
     Assign,
@@ -154,7 +154,7 @@ pub(crate) struct EventRef {
     pub part: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Builtin {
     Abs,
     Min,

@@ -1,9 +1,11 @@
 //! What follows from who calls whom: recursion, frame sizes, what can spend budget, and their limits.
 
+use super::tolls;
 use crate::diagnostic::Report;
 use crate::ir::{Action, Expr, Facts, Function, Hazard, Op, Program, Rate, Step, Types};
 use crate::limits::{MAX_CALL_DEPTH, MAX_UNCOUNTED_WORK};
 use cuewire_runtime::internal::abi::STACK_BYTES;
+use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 /// Over a function and the calls below it, as far as the next recursive one, which the runtime checks.
@@ -12,6 +14,8 @@ struct Totals {
     stack: u64,
     depth: u32,
     work: u64,
+    /// The most nodes that it may have run since it last paid for any.
+    unpaid: u64,
     is_refused: bool,
 }
 
@@ -32,6 +36,9 @@ pub(super) fn work_out_facts(program: &mut Program, report: &mut Report) -> Opti
         let is_recursive = group.len() > 1 || graph.contains_edge(group[0], group[0]);
         group.iter().for_each(|member| functions[member.index()].facts.is_recursive = is_recursive);
         for index in group.iter().map(|member| member.index()) {
+            let is_handler = graph.neighbors_directed(NodeIndex::new(index), Direction::Incoming).next().is_none();
+            let unpaid =
+                tolls::charge(&mut functions[index], is_handler, &|callee| totals[callee.function.0 as usize].unpaid);
             let (function, frame) = (&functions[index], frame_bytes(&functions[index], types));
             let below = || {
                 callees[index]
@@ -43,6 +50,8 @@ pub(super) fn work_out_facts(program: &mut Program, report: &mut Report) -> Opti
                 stack: frame + below().map(|callee| callee.stack).max().unwrap_or(0),
                 depth: 1 + below().map(|callee| callee.depth).max().unwrap_or(0),
                 work: below().map(|callee| callee.work).fold(function.node_count(), u64::saturating_add),
+                // Each call of it pays.
+                unpaid: if is_recursive { 0 } else { unpaid },
                 is_refused: below().any(|callee| callee.is_refused),
             };
             total.is_refused = total.is_refused || refuse_if_past_limit(function, total, report);
@@ -112,7 +121,7 @@ fn refuse_if_past_limit(function: &Function, total: Totals, report: &mut Report)
         (format!("starts a chain of more than {MAX_CALL_DEPTH} calls"), "use a loop")
     } else if total.work > MAX_UNCOUNTED_WORK {
         (
-            format!("can run over {MAX_UNCOUNTED_WORK} nodes with no loop or recursion for the budget to count"),
+            format!("and what it calls could take over {MAX_UNCOUNTED_WORK} steps with no loop or recursion"),
             "use a loop",
         )
     } else {

@@ -6,6 +6,7 @@ mod layout;
 mod meter;
 mod pool;
 mod sites;
+mod tolls;
 
 use crate::check::Checked;
 use crate::diagnostic::Report;

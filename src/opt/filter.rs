@@ -22,6 +22,7 @@ pub(crate) struct FilterPlan {
 }
 
 /// A test of many instances at once.
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Lanes {
     /// A column of keys against a value that is the same for every instance.
     Compare {
@@ -41,6 +42,7 @@ pub(crate) struct Verdict {
     pub outcome: Outcome,
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Outcome {
     Once,
     Batched,
@@ -50,7 +52,7 @@ pub(crate) enum Outcome {
 }
 
 /// Why a test is not batched.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Obstacle {
     Noticeable(Origin, Hazard),
     /// It comes after something noticeable.

@@ -1,6 +1,6 @@
 //! Text to tokens.
 
-use crate::diagnostic::{Diagnostic, Report};
+use crate::diagnostic::{Diagnostic, Report, pasted_character};
 use crate::source::Origin;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,9 @@ pub(super) struct Token {
     pub doc: Option<Box<str>>,
 }
 
+/// The parser refuses far fewer, so the rest of such a file is not worth its memory.
+const MAX_OPEN_BRACKETS: u32 = 200_000;
+
 /// Longest first.
 const SYMBOLS: [&str; 47] = [
     "<<=", ">>=", "..=", "..", "->", "=>", "==", "!=", "<=", ">=", "&&", "||", "<<", ">>", "+=", "-=", "*=", "/=",
@@ -52,13 +55,24 @@ pub(super) struct Lexer<'a> {
     doc: String,
     /// One bad character is enough to hear about on a line.
     line_has_error: bool,
+    open_brackets: u32,
 }
 
 pub(super) fn tokens(text: &str, file: u32, report: &mut Report) -> Vec<Token> {
     let (tokens, doc) = (Vec::new(), String::new());
-    let mut lexer =
-        Lexer { text, file, at: 0, tokens, report, starts_line: true, indent: 0, doc, line_has_error: false };
-    while lexer.skip_blanks() {
+    let mut lexer = Lexer {
+        text,
+        file,
+        at: 0,
+        tokens,
+        report,
+        starts_line: true,
+        indent: 0,
+        doc,
+        line_has_error: false,
+        open_brackets: 0,
+    };
+    while lexer.skip_blanks() && lexer.open_brackets < MAX_OPEN_BRACKETS {
         lexer.token(0);
     }
     lexer.starts_line = true;
@@ -109,8 +123,15 @@ impl<'a> Lexer<'a> {
                 Kind::Word
             }
             _ if SYMBOLS.iter().any(|symbol| self.eat(symbol)) => Kind::Symbol,
+            // It stands for a space, so the statement still means what it looks like.
+            Some(space) if space.is_whitespace() => return drop(self.stray(space)),
             Some(character) => self.stray(character),
             None => return,
+        };
+        self.open_brackets = match &self.text[start..self.at] {
+            "(" | "[" | "{" => self.open_brackets + 1,
+            ")" | "]" | "}" => self.open_brackets.saturating_sub(1),
+            _ => self.open_brackets,
         };
         self.push(kind, start);
     }
@@ -212,20 +233,11 @@ impl<'a> Lexer<'a> {
     fn stray(&mut self, character: char) -> Kind {
         let start = self.at;
         self.at += character.len_utf8();
-        let (what, instead) = match character {
-            '“' | '”' | '„' | '‘' | '’' | '«' | '»' => {
-                ("a curly quote", "use a straight double quote: `\"`")
-            }
-            '\'' | '`' => ("a single quote", "text goes in double quotes: `\"like this\"`"),
-            '\u{A0}' | '\u{202F}' | '\u{2007}' => ("a non-breaking space", "use an ordinary space"),
-            '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{AD}' => ("an invisible character", "delete it"),
-            '–' | '—' | '−' | '‑' => ("a dash", "use a minus sign: `-`"),
+        let (what, instead) = pasted_character(character).unwrap_or(match character {
             '…' => ("an ellipsis", "a range is written with two dots: `..`"),
             '#' => ("a hash sign", "comments start with `//`"),
-            _ if character.is_whitespace() => ("an unusual space", "use an ordinary space"),
-            _ if character.is_control() => ("a control character", "delete it"),
             _ => ("this character", "it is allowed only in a string or a comment"),
-        };
+        });
         let message = format!("{what} (U+{:04X}) cannot be used here", u32::from(character));
         self.error(start, message).map(|error| error.help(instead));
         Kind::Invalid

@@ -25,8 +25,10 @@ impl Parser<'_> {
     pub(super) fn skip_from(&mut self, start: usize, outer_indent: Option<u32>) {
         let (failed_at, &Token { indent, starts_line, .. }) = (self.at, &self.tokens[start]);
         let is_indented = starts_line && outer_indent.is_none_or(|outer| indent > outer);
-        let mut depth = 0u32;
+        let (mut depth, mut brackets) = (0u32, 0i32);
         self.at = start;
+        // The `;` of `[0; 8]` ends no statement, nor do those of a `for (…; …; …)` from another language.
+        let is_for = self.spelling(0) == "for";
         while !self.at_end() {
             let (token, spelling) = (self.token(0), self.spelling(0));
             let (is_past, is_dedented) =
@@ -38,7 +40,7 @@ impl Parser<'_> {
             let ends = match spelling {
                 _ if self.at > start && is_dedented && (depth == 0 && !goes_on && is_past || is_unclosed) => true,
                 "}" => depth == 0 && !closes_this && self.at > start,
-                ";" => depth == 0 && is_past && !self.is_inside_brackets(start),
+                ";" => depth == 0 && is_past && brackets <= 0 && !is_for,
                 _ => false,
             };
             if ends {
@@ -49,15 +51,9 @@ impl Parser<'_> {
                 "}" => depth.saturating_sub(1),
                 _ => depth,
             };
+            brackets += i32::from(spelling == "[") - i32::from(spelling == "]");
             self.advance();
         }
-    }
-
-    /// The `;` of `[0; 8]` ends no statement, nor do those of a `for (…; …; …)` from another language.
-    fn is_inside_brackets(&self, start: usize) -> bool {
-        let text = |token: &Token| &self.text[token.origin.start as usize..token.origin.end as usize];
-        let mut before = self.tokens[start..self.at].iter().rev().take(64).map(text);
-        text(&self.tokens[start]) == "for" || before.find(|symbol| matches!(*symbol, "[" | "]")) == Some("[")
     }
 
     /// Reports a `{` that is still open here, unless an earlier error explains it.

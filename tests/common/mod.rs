@@ -5,6 +5,8 @@ pub mod c;
 pub mod case;
 pub mod dice;
 pub mod graph;
+pub mod large;
+pub mod planted;
 pub mod world;
 
 use std::ffi::OsStr;

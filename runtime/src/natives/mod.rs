@@ -110,6 +110,16 @@ impl<'a> Call<'a> {
         expect_type::<T>(&self.types[self.native.result]).map(|()| result.write(self.result))
     }
 
+    /// The bytes of a `ref` argument; past the last position, those of the result.
+    #[doc(hidden)]
+    pub fn room_to_write(&mut self, position: usize) -> Option<&mut [u8]> {
+        let Some(param) = self.native.params.get(position) else { return Some(self.result) };
+        let pointer = std::ptr::with_exposed_provenance_mut::<u8>(self.words[position] as usize);
+        // SAFETY: by the contract of `call_native`, a `ref` points to a variable for as long as the call lasts. Every
+        // other view of the arguments borrows `self`.
+        param.ref_zero.map(|_| unsafe { std::slice::from_raw_parts_mut(pointer, self.types[param.ty].size as usize) })
+    }
+
     fn bytes(&self, position: usize) -> &[u8] {
         let (param, word) = (&self.native.params[position], &self.words[position]);
         let size = self.types[param.ty].size as usize;

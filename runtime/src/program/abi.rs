@@ -89,7 +89,8 @@ pub struct Context {
     /// The site and instance of the native call in progress, to blame for what it queues.
     pub call_site: Cell<u32>,
     pub caller: Cell<*mut u8>,
-    pub budget: i64,
+    /// What each handler starts with. It may change while one runs.
+    pub budget: Cell<i64>,
     /// Entries add the budget that they use.
     pub spent: Cell<u64>,
     pub heap: *mut u8,

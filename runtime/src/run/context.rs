@@ -29,7 +29,7 @@ impl ContextBlock {
             failed: Cell::new(0),
             call_site: Cell::new(0),
             caller: Cell::new(null_mut()),
-            budget: stage.config.starting_budget(),
+            budget: Cell::new(stage.limits.get().budget),
             spent: Cell::new(0),
             heap: stage.heap.bytes.address(0, 0),
             objects: stage.objects.slots.all().as_ptr().cast(),

@@ -3,8 +3,9 @@
 use super::Blame;
 use super::library::{Catalog, Library, ScriptId, TICK};
 use crate::fault::{Detail, Reason};
+use crate::program::abi::ROWS_PER_STEP;
 use crate::stage::Stage;
-use crate::state::instances::{BACKLOGGED, STARTED};
+use crate::state::instances::BACKLOGGED;
 use crate::state::objects::ObjectSlot;
 use crate::state::queue::{self, Entry};
 use crate::value::{Instance, Object};
@@ -20,6 +21,7 @@ impl Stage {
             library.context.get().time.set(self.time.get());
         }
         self.queue.start_frame();
+        self.forgive_runaways();
         let posts = self.mailbox.end();
         self.collect_some_posts(posts);
         self.lazy_starts.set(0);
@@ -27,8 +29,10 @@ impl Stage {
             self.deliver_as(0, 0, || self.start(catalog, index));
         }
         self.empty_queue_and_inbox(catalog, posts);
+        self.forgive_runaways();
         self.resume_due_waits(catalog);
         self.empty_queue(catalog);
+        self.forgive_runaways();
         let mut tick = (dt as f32).to_le_bytes();
         self.deliver_as(0, 0, || self.broadcast(catalog, TICK, tick.as_mut_ptr()));
         self.empty_queue(catalog);
@@ -37,6 +41,7 @@ impl Stage {
     }
 
     pub(crate) fn run_queue(&self) {
+        self.forgive_runaways();
         let posts = self.mailbox.end();
         self.collect_some_posts(posts);
         self.empty_queue_and_inbox(&self.catalog.borrow(), posts);
@@ -64,7 +69,8 @@ impl Stage {
     pub(crate) fn deliver_as(&self, chain: u32, depth: u32, deliver: impl FnOnce()) {
         self.queue.caused_by(chain, depth, || {
             deliver();
-            self.spent.take()
+            self.count(|counts| counts.budget_spent = counts.budget_spent.wrapping_add(self.spent.get()));
+            (self.spent.take(), self.work.take())
         });
     }
 
@@ -111,13 +117,12 @@ impl Stage {
     #[inline]
     fn dropped_by_storm(&self, catalog: &Catalog, entry: &Entry) -> bool {
         let chain = &self.queue.chains[entry.chain.get()];
-        let is_storm =
-            chain.queued.get() >= self.config.storm_entries || chain.spent.get() >= self.config.storm_spending();
-        if !is_storm || entry.certain.get() != 0 {
+        if !self.limits.get().is_storm(chain) || entry.certain.get() != 0 {
             return false;
         }
         if chain.reported.replace(1) == 0 {
             self.report_entry(entry, Detail::of(Reason::Storm, 0));
+            self.note_storm(chain);
         }
         if let (queue::SPAWN | queue::SPAWN_NOT_URGENT, Some(index)) = (entry.kind.get(), self.target_instance(entry)) {
             self.remove_instance(catalog, index);
@@ -177,7 +182,8 @@ impl Stage {
 
     fn start_backlog_on(&self, catalog: &Catalog, object: &ObjectSlot) {
         if self.instances.first_in_backlog().is_some() {
-            let waiting = self.instances.on_object(object).filter(|(_, slot)| slot.phase.get() == BACKLOGGED);
+            let all = self.instances.on_object(object).inspect(|_| self.add_work(1));
+            let waiting = all.filter(|(_, slot)| slot.phase.get() == BACKLOGGED);
             waiting.for_each(|(index, _)| self.start(catalog, index));
         }
     }
@@ -202,16 +208,12 @@ impl Stage {
 
     /// Visits the scripts on an object in program order, so that the cost does not grow with the program.
     fn offer_to_object(&self, catalog: &Catalog, object: &ObjectSlot, event: u32, payload: *mut u8) {
-        let started = || self.instances.on_object(object).filter(|(_, slot)| slot.phase.get() == STARTED);
-        let order = |script: u32| (catalog.library_of(ScriptId(script)).sequence, script);
-        let mut done = (0, 0);
-        while let Some(next) = started().map(|(_, slot)| order(slot.script.get())).filter(|&next| next > done).min() {
-            let (script, library) = (ScriptId(next.1), catalog.library_of(ScriptId(next.1)));
+        for (first, slot) in self.instances.groups(object).filter(|(_, first)| first.has_started()) {
+            let script = ScriptId(slot.script.get());
+            let library = catalog.library_of(script);
             for entry in library.scripts[script.index()].entries_for(event) {
-                let instances = started().filter(|(_, slot)| slot.script.get() == script.0);
-                instances.for_each(|(index, _)| self.offer(library, entry, payload, index));
+                self.instances.in_group(first).for_each(|(index, _)| self.offer(library, entry, payload, index));
             }
-            done = next;
         }
     }
 
@@ -222,6 +224,7 @@ impl Stage {
 
     #[inline]
     fn count_listeners(&self, offered: u32, ran: u32) {
+        self.add_work(u64::from(ran + offered.div_ceil(ROWS_PER_STEP)));
         self.count(|counts| {
             counts.listeners += u64::from(offered);
             counts.handlers_run += u64::from(ran);

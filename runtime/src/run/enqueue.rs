@@ -4,7 +4,8 @@ use super::library::{Library, ScriptId};
 use crate::error::{Error, ErrorKind};
 use crate::program::abi::{ANY_SCRIPT, INSTANCE_SELF, INSTANCE_SLOT};
 use crate::stage::Stage;
-use crate::state::instances::{self, InstanceSlot};
+use crate::state::attached::DOOMED;
+use crate::state::instances;
 use crate::state::queue;
 use crate::value::{Instance, Object};
 
@@ -97,6 +98,7 @@ impl Stage {
         slot.phase.set(instances::QUEUED);
         if let Some(object) = self.objects.live(on) {
             self.instances.attach(index, object);
+            self.join_group(index, object);
         }
         Ok(index)
     }
@@ -111,26 +113,29 @@ impl Stage {
     /// Queues the despawn of a script's instances on an object, or of all of them.
     pub(crate) fn queue_despawn_on(&self, object: Object, script: u32, certain: bool, blame: Blame) {
         let Some(slot) = self.objects.known(object) else { return };
-        let targets = self.instances.on_object(slot).map(|(_, instance)| instance);
-        let targets = targets.filter(|instance| script == ANY_SCRIPT || instance.script.get() == script);
-        self.queue_despawn((queue::DESPAWN_ON_OBJECT, script, object.0), targets, certain, blame);
+        let groups =
+            self.instances.groups(slot).filter(|(_, first)| script == ANY_SCRIPT || first.script.get() == script);
+        let doom = || groups.filter(|&(first, _)| self.instances.doom_group(first)).count() > 0;
+        self.queue_despawn((queue::DESPAWN_ON_OBJECT, script, object.0), doom, certain, blame);
     }
 
     pub(crate) fn queue_despawn_of(&self, index: u32, blame: Blame) {
-        let entry = (queue::DESPAWN_INSTANCE, 0, self.instances.handle(index).0);
-        self.queue_despawn(entry, std::iter::once(&self.instances.slots[index]), false, blame);
+        let (entry, doomed) =
+            ((queue::DESPAWN_INSTANCE, 0, self.instances.handle(index).0), &self.instances.slots[index].doomed);
+        self.queue_despawn(entry, || doomed.replace(doomed.get().max(DOOMED)) == 0, false, blame);
     }
 
     /// Despawning never fails: a full queue still takes one despawn for each instance, and needs no second.
-    fn queue_despawn<'a>(
+    /// `doom` marks the targets, and says whether any of them needed it.
+    fn queue_despawn(
         &self,
         (kind, script, target): (u8, u32, u64),
-        targets: impl Iterator<Item = &'a InstanceSlot>,
+        doom: impl FnOnce() -> bool,
         certain: bool,
         blame: Blame,
     ) {
         let certain = certain || self.queue.is_full();
-        if certain && targets.filter(|instance| instance.doomed.replace(1) == 0).count() == 0 {
+        if certain && !doom() {
             return;
         }
         if let Some(entry) = self.queue.prepare(kind, script, target, 0) {

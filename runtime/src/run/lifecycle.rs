@@ -19,14 +19,21 @@ impl Stage {
 
     /// The first started instance of a script on an object.
     pub(crate) fn first_instance(&self, script: ScriptId, object: Object) -> Option<u32> {
-        let mut instances = self.instances.on_object(self.objects.known(object)?);
-        instances.find(|(_, slot)| slot.script.get() == script.0 && slot.phase.get() == STARTED).map(|(index, _)| index)
+        let mut groups = self.instances.groups(self.objects.known(object)?);
+        groups.find(|(_, first)| first.script.get() == script.0 && first.has_started()).map(|(index, _)| index)
+    }
+
+    /// Puts an instance that has been attached, or has just started, in its group on its object.
+    pub(crate) fn join_group(&self, index: u32, object: &ObjectSlot) {
+        let (catalog, own) = (self.catalog.borrow(), self.instances.slots[index].script.get());
+        let order = |script: u32| (catalog.library_of(ScriptId(script)).sequence, script);
+        self.instances.join_group(index, object, |other| order(own) < order(other));
     }
 
     /// Starts an instance, unless its object was destroyed while it waited.
     pub(crate) fn start(&self, catalog: &Catalog, index: u32) {
-        let object = self.self_of(index);
-        if object != Object::NONE && self.objects.live(object).is_none() {
+        let object = self.objects.live(self.self_of(index));
+        if object.is_none() && self.self_of(index) != Object::NONE {
             return self.remove_instance(catalog, index);
         }
         self.instances.leave_backlog(index);
@@ -34,7 +41,9 @@ impl Stage {
         let script = ScriptId(slot.script.get());
         let library = catalog.library_of(script);
         slot.row.set(library.scripts[script.index()].roster.add(&self.heap, &self.instances, slot.data.get()));
+        object.into_iter().for_each(|object| self.instances.leave_group(index, object));
         slot.phase.set(STARTED);
+        object.into_iter().for_each(|object| self.join_group(index, object));
         self.write_keys(library, index);
         self.register_waits(library, index);
         self.as_one_event(catalog, || {
@@ -58,6 +67,7 @@ impl Stage {
 
     pub(crate) fn despawn_on(&self, catalog: &Catalog, object: &ObjectSlot, script: u32) {
         for (index, slot) in self.instances.on_object(object) {
+            self.add_work(1);
             if script != ANY_SCRIPT && slot.script.get() != script {
                 continue;
             }
@@ -105,6 +115,7 @@ impl Stage {
             roster.break_promise(&self.heap, &self.instances);
         }
         if let Some(object_slot) = self.objects.known(object) {
+            self.instances.leave_group(index, object_slot);
             self.instances.detach(index, object_slot);
             self.objects.retire_if_unused(object.0 as u32);
         }

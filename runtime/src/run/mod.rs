@@ -9,9 +9,11 @@ mod lifecycle;
 mod load;
 pub(crate) mod mailbox;
 mod members;
+pub mod probe;
 pub(crate) mod report;
 pub(crate) mod saved;
 mod services;
+pub(crate) mod storms;
 mod text;
 pub(crate) mod waits;
 

@@ -2,6 +2,7 @@
 
 use super::Blame;
 use super::library::ScriptId;
+use super::storms::WORK_OF_A_FAULT;
 use crate::fault::{Detail, Fault, Place, Reason};
 use crate::host::Host;
 use crate::stage::Stage;
@@ -23,6 +24,7 @@ impl Stage {
     #[cold]
     pub(crate) fn report(&self, blame: Blame, detail: Detail<'_>) {
         self.count(|counts| counts.faults += 1);
+        self.add_work(WORK_OF_A_FAULT);
         let catalog = self.catalog.borrow();
         let (mut place, mut script) = (Place::default(), "");
         if blame.script != ScriptId::NONE {

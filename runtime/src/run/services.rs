@@ -101,7 +101,10 @@ extern "C" fn fault(context: Ctx, instance: *mut u8, site: u32, reason: Reason, 
             let message = text_at(std::ptr::with_exposed_provenance(first as usize));
             detail.words[0] = str::from_utf8(message).unwrap_or_default();
         }
-        Reason::Budget => detail.numbers[0] = stage.config.starting_budget(),
+        Reason::Budget => {
+            detail.numbers[0] = stage.limits.get().budget;
+            stage.note_runaway(detail.numbers[0] as u64);
+        }
         _ => {}
     }
     stage.report(stage.blame(instance, site), detail);

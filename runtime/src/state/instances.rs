@@ -1,7 +1,6 @@
 //! The table of instances, and the lists that they are on.
 
 use super::handle;
-use super::objects::ObjectSlot;
 use crate::memory::{Carver, Slots, record};
 use crate::value::Instance;
 use std::cell::Cell;
@@ -18,6 +17,10 @@ record! {
         next_in_backlog: u32,
         next_on_object: u32,
         previous_on_object: u32,
+        /// A group is a ring. Its first instance leads to the next group.
+        next_in_group: u32,
+        previous_in_group: u32,
+        next_group: u32,
         phase: u8,
         /// Set once a despawn that cannot be dropped is queued for it.
         doomed: u8,
@@ -61,29 +64,6 @@ impl Instances {
         if slot.generation.get() < u32::MAX {
             self.slots.free(index);
         }
-    }
-
-    /// The instances on an object. The one just yielded may be removed meanwhile.
-    pub fn on_object(&self, object: &ObjectSlot) -> impl Iterator<Item = (u32, &InstanceSlot)> + use<'_> {
-        let mut next = object.first_instance.get();
-        std::iter::from_fn(move || {
-            let index = Some(next).filter(|&index| index != 0)?;
-            next = self.slots[index].next_on_object.get();
-            Some((index, &self.slots[index]))
-        })
-    }
-
-    pub fn attach(&self, index: u32, object: &ObjectSlot) {
-        let last = object.last_instance.replace(index);
-        self.slots[index].previous_on_object.set(last);
-        self.slots[index].next_on_object.set(0);
-        if last == 0 { &object.first_instance } else { &self.slots[last].next_on_object }.set(index);
-    }
-
-    pub fn detach(&self, index: u32, object: &ObjectSlot) {
-        let (previous, next) = (self.slots[index].previous_on_object.get(), self.slots[index].next_on_object.get());
-        if previous == 0 { &object.first_instance } else { &self.slots[previous].next_on_object }.set(next);
-        if next == 0 { &object.last_instance } else { &self.slots[next].previous_on_object }.set(previous);
     }
 
     pub fn first_in_backlog(&self) -> Option<u32> {

@@ -1,5 +1,6 @@
 //! The state of a world. It lives in the world's block, and holds offsets and indexes but no address.
 
+pub(crate) mod attached;
 pub(crate) mod instances;
 pub(crate) mod objects;
 pub(crate) mod paths;

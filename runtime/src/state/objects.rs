@@ -18,7 +18,7 @@ pub(crate) struct ObjectSlot {
     generation: Cell<u32>,
     path: Cell<u32>,
     pub first_instance: Cell<u32>,
-    pub last_instance: Cell<u32>,
+    pub first_group: Cell<u32>,
 }
 
 #[allow(unsafe_code)]

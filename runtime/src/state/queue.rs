@@ -42,6 +42,8 @@ record! {
     /// What one post, `Tick` or spawn from the host has caused in this frame.
     struct Chain {
         spent: u64,
+        /// What it has cost that no budget counts.
+        work: u64,
         queued: u32,
         /// Entries that name it, and one more while it is running.
         holders: u32,
@@ -200,6 +202,7 @@ impl Queue {
             entry.depth.set(0);
             self.chains[entry.chain.get()].queued.set(0);
             self.chains[entry.chain.get()].spent.set(0);
+            self.chains[entry.chain.get()].work.set(0);
             true
         });
         if self.now.first.get() == 0 {
@@ -208,13 +211,14 @@ impl Queue {
         self.entries[last.get()].next.set(self.now.first.replace(first.take()));
     }
 
-    /// Runs `deliver` as the cause of whatever it queues. `deliver` gives the budget that it spent.
+    /// Runs `deliver` as the cause of whatever it queues. `deliver` gives the budget that it spent, and its work.
     #[inline]
-    pub fn caused_by(&self, chain: u32, depth: u32, deliver: impl FnOnce() -> u64) {
+    pub fn caused_by(&self, chain: u32, depth: u32, deliver: impl FnOnce() -> (u64, u64)) {
         let outer = self.cause.replace(Some(Cause { chain, depth }));
-        let spent = deliver();
+        let (spent, work) = deliver();
         if let Some(Cause { chain: ended @ 1.., .. }) = self.cause.replace(outer) {
             self.chains[ended].spent.update(|total| total.saturating_add(spent));
+            self.chains[ended].work.update(|total| total + work);
             if chain == 0 {
                 self.release(ended);
             }
@@ -225,6 +229,7 @@ impl Queue {
         let Some(index) = self.chains.take() else { unreachable!("there is room for a chain for each entry") };
         let chain = &self.chains[index];
         chain.spent.set(0);
+        chain.work.set(0);
         chain.queued.set(0);
         chain.holders.set(1);
         chain.reported.set(0);

@@ -1,0 +1,133 @@
+//! Events, scripts and handlers.
+
+use super::super::tangle::{JUMP, LABEL};
+use super::{Body, Event, Generator, Script, Variable};
+use crate::ir::Type;
+
+impl Generator {
+    pub(super) fn whole_program(&mut self) -> String {
+        self.choose_types();
+        for mark in [LABEL, JUMP].into_iter().filter(|_| self.has_jumps) {
+            self.top_level += &format!("query {mark}(n: int) -> int {{ return n }}\n");
+        }
+        self.several(1, 2, |this| this.event(None));
+        let count = self.dice.one_of([1, 1, 2, 2, 3]);
+        (0..count).for_each(|script| self.script_head(script));
+        let (mut spare, share) = (0, self.fuel / count as i32);
+        for script in 0..count {
+            self.fuel = share + spare;
+            self.script_body(script);
+            spare = self.fuel.max(0);
+        }
+        if self.dice.percent(30) {
+            let body = Body { script: Some(0), ..Body::default() };
+            self.declaration(body, |this| this.block("on Start", Generator::sweep));
+        }
+        let scripts = self.scripts.iter().map(|script| format!("script {} {{\n{}}}\n", script.name, script.text));
+        std::iter::once(self.top_level.clone()).chain(scripts).collect()
+    }
+
+    /// Mostly of a type that filters test.
+    fn input(&mut self, prefix: &str) -> Variable {
+        let key = self.dice.pick(&self.key_types).copied().filter(|_| self.dice.percent(65));
+        Variable { name: self.new_name(prefix), ty: key.unwrap_or_else(|| self.any_type()), is_mutable: false }
+    }
+
+    fn event(&mut self, script: Option<usize>) {
+        let (name, fields) = (self.new_name("Event"), self.several(1, 4, |this| this.input("e")));
+        let declared: Vec<String> =
+            fields.iter().map(|field| format!("{}: {}", field.name, self.types.name(field.ty))).collect();
+        self.declaration(Body { script, ..Body::default() }, |this| {
+            this.line(format!("event {name}({})", declared.join(", ")))
+        });
+        self.events.push(Event { name, fields, script });
+    }
+
+    /// What any script needs to know of another, to spawn it.
+    fn script_head(&mut self, script: usize) {
+        let name = self.new_name("Script");
+        self.scripts.push(Script { name, ..Script::default() });
+        self.declaration(Body { script: Some(script), ..Body::default() }, |this| {
+            for param in this.several(1, 3, |this| this.input("p")) {
+                let default = this.dice.percent(70).then(|| format!(" = {}", this.constant(param.ty)));
+                this.scripts[script].required_params.extend(default.is_none().then(|| param.name.clone()));
+                this.line(format!(
+                    "param {}: {}{}",
+                    param.name,
+                    this.types.name(param.ty),
+                    default.unwrap_or_default()
+                ));
+                this.scripts[script].members.push(param);
+            }
+        });
+    }
+
+    fn script_body(&mut self, script: usize) {
+        let in_script = || Body { script: Some(script), is_query: true, ..Body::default() };
+        self.several(0, 3, |this| this.declaration(in_script(), |this| this.var(script)));
+        for inner in 0..script {
+            for _ in 0..self.dice.one_of([0, 0, 1, 1, 2]) {
+                self.declaration(in_script(), |this| this.embed(script, inner));
+            }
+        }
+        if self.dice.percent(30) {
+            self.event(Some(script));
+        }
+        for _ in 0..6 {
+            self.declaration(in_script(), |this| this.handler(script));
+            if self.fuel < 0 {
+                break;
+            }
+        }
+    }
+
+    fn var(&mut self, script: usize) {
+        let (name, ty) = (self.new_name("m"), self.any_type());
+        let value = match self.dice.within(..10) {
+            0..3 => format!(" = {}", self.deeper(|this| this.expected(ty))),
+            3..9 => format!(" = {}", self.constant(ty)),
+            _ => String::new(),
+        };
+        let saved = if self.dice.percent(15) { "saved " } else { "" };
+        self.line(format!("{saved}var {name}: {}{value}", self.types.name(ty)));
+        self.scripts[script].members.push(Variable { name, ty, is_mutable: true });
+    }
+
+    fn embed(&mut self, script: usize, inner: usize) {
+        let (name, mut arguments) = (self.new_name("inner"), Vec::new());
+        for param in self.scripts[inner].members.clone().into_iter().filter(|member| !member.is_mutable) {
+            let own = self.scripts[script].members.iter().filter(|own| !own.is_mutable && own.ty == param.ty);
+            let own = self
+                .dice
+                .pick(own.map(|own| own.name.clone()).chain((param.ty == Type::OBJECT).then(|| "self".into())));
+            let value = own.filter(|_| self.dice.percent(60)).unwrap_or_else(|| self.constant(param.ty));
+            arguments.push(format!("{}: {value}", param.name));
+        }
+        self.line(format!("embed {name} = {}({})", self.scripts[inner].name, arguments.join(", ")));
+        self.scripts[script].embeds.push((name, inner));
+    }
+
+    fn handler(&mut self, script: usize) {
+        let dt = Variable { name: "dt".into(), ty: Type::FLOAT, is_mutable: false };
+        let mut heard = vec![("Start".into(), Vec::new()); 3];
+        heard.extend([("Stop".into(), Vec::new()), ("Tick".into(), vec![dt])]);
+        for Event { name, fields, script: owner } in &self.events {
+            let embeds = self.scripts[script].embeds.iter().filter(|(_, inner)| Some(*inner) == *owner);
+            heard.extend(embeds.map(|(embed, _)| (format!("{embed}.{name}"), fields.clone())));
+            let weight = if owner.is_none() { 5 } else { usize::from(*owner == Some(script)) };
+            heard.extend(vec![(name.clone(), fields.clone()); weight]);
+        }
+        let (event, mut fields) = self.dice.pick(heard).unwrap_or_default();
+        self.dice.shuffle(&mut fields);
+        let bound: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
+        let mut head =
+            if bound.is_empty() { format!("on {event}") } else { format!("on {event}({})", bound.join(", ")) };
+        let has_filter = self.dice.percent(if fields.is_empty() { 10 } else { 55 });
+        self.body.locals = fields;
+        if has_filter {
+            head += &format!(" where {}", self.filter());
+        }
+        (self.body.is_query, self.body.can_wait) = (false, event == "Start" && self.dice.percent(60));
+        self.block(&head, |this| this.whole_body(if has_filter { 3 } else { 7 }));
+    }
+}

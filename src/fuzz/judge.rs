@@ -1,0 +1,228 @@
+//! Holding a trial in this process: building each route, playing the scenario to it, and comparing.
+
+use super::compare::difference;
+use super::play::{ENOUGH_WORK, Purpose, Run, play};
+use super::record::fault_marks;
+use super::steps::{Limits, Scenario};
+use super::tangle::tangle;
+use super::trial::{Form, Judge, Problem, Route, Subject, Symptom, Trial, Verdict};
+use super::{coverage, scenario};
+use crate::build::{BuildOptions, Plan};
+use crate::codegen::{self, Cpu};
+use crate::compile::{Compiled, analyse, compile};
+use crate::convert::convert;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::ir::{Op, Rate};
+use crate::source::Sources;
+use cuewire_runtime::Program;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// For comparing back ends on the user's scripts, when the game's own limits would take the interpreter too long.
+const SMALL_BUDGET: u64 = 1_000;
+const SMALL_LIMITS: Limits =
+    Limits { queue_entries: 1000, max_instances: 1000, max_depth: 64, storm_entries: 1000, starts_per_frame: 0 };
+
+/// What a worker tells its supervisor along the way, in case it does not get to the end.
+pub(super) trait Witness {
+    fn building(&mut self, _route: Route) {}
+    fn running(&mut self, _route: Route) {}
+    fn planned(&mut self, _scenario: &Scenario) {}
+}
+
+/// Keeps the last program built, for the next trial of it.
+#[derive(Default)]
+pub(super) struct Court {
+    built: Option<Built>,
+}
+
+struct Built {
+    subject: Subject,
+    sources: Arc<Sources>,
+    compiled: Compiled,
+    programs: BTreeMap<Route, Program>,
+}
+
+/// Why a trial ended early.
+enum Halt {
+    Problem(Box<Problem>),
+    Limit(String),
+    Error(String),
+}
+
+impl Halt {
+    fn at(route: Route, symptom: Symptom) -> Halt {
+        Halt::Problem(Box::new(Problem { route, symptom }))
+    }
+}
+
+impl Court {
+    pub fn hold(&mut self, trial: &Trial, witness: &mut dyn Witness) -> Result<Verdict, String> {
+        let mut verdict = Verdict::default();
+        match self.compare_routes(trial, witness, &mut verdict) {
+            Ok(()) => {}
+            Err(Halt::Problem(problem)) => verdict.problem = Some(*problem),
+            Err(Halt::Limit(limit)) => verdict.limit = Some(limit),
+            Err(Halt::Error(error)) => return Err(error),
+        }
+        Ok(verdict)
+    }
+
+    /// For tests, which need a route that is wrong.
+    #[cfg(test)]
+    pub fn replace(&mut self, subject: &Subject, route: Route, program: Program) {
+        self.built = Built::new(subject).ok();
+        self.built.iter_mut().for_each(|built| _ = built.programs.insert(route, program.clone()));
+    }
+
+    fn compare_routes(&mut self, trial: &Trial, witness: &mut dyn Witness, verdict: &mut Verdict) -> Result<(), Halt> {
+        witness.building(Route::Checker);
+        let kept = self.built.take().filter(|built| built.subject == trial.subject);
+        let built = self.built.insert(kept.map_or_else(|| Built::new(&trial.subject), Ok)?);
+        let games_budget = if let Subject::Scripts { budget, .. } = trial.subject { Some(budget) } else { None };
+        let mut scenario =
+            trial.scenario.clone().unwrap_or_else(|| scenario::random(trial.seed, &built.compiled.0, games_budget));
+        witness.planned(&scenario);
+        verdict.scenario = Some(scenario.clone());
+        if let Some(budget) = games_budget {
+            let run = built.run(Route::Jit, &scenario, Purpose::FindFaults, witness)?;
+            (verdict.faults, verdict.handlers_run) = (run.faults, run.handlers_run);
+            if trial.routes.is_empty() {
+                verdict.transcript = if trial.wants_transcript { run.transcript.0 } else { Vec::new() };
+                return Ok(());
+            }
+            if run.work > ENOUGH_WORK {
+                (scenario.budget, scenario.limits) = (SMALL_BUDGET.min(budget), Some(SMALL_LIMITS));
+            }
+        }
+        let mut transcript = |route: Route| Ok(built.run(route, &scenario, Purpose::Compare, witness)?.transcript.0);
+        let expected = transcript(Route::Interpreter)?;
+        verdict.transcript = if trial.wants_transcript { expected.clone() } else { Vec::new() };
+        if trial.is_as_case && fault_marks(&expected).is_none() {
+            return Ok(());
+        }
+        for &route in &trial.routes {
+            if let Some(symptom) = difference(&expected, &transcript(route)?, route, trial.is_as_case) {
+                return Err(Halt::at(route, symptom));
+            }
+        }
+        if trial.scenario.is_none() && games_budget.is_none() {
+            verdict.covered = coverage::of(&built.compiled.0, &built.sources, &scenario, &expected);
+        }
+        Ok(())
+    }
+}
+
+impl Witness for () {}
+
+/// With no worker, a crash in a trial is a crash of the caller.
+impl Judge for Court {
+    fn judge(&mut self, trial: &Trial) -> Result<Verdict, String> {
+        self.hold(trial, &mut ())
+    }
+}
+
+impl Built {
+    fn new(subject: &Subject) -> Result<Built, Halt> {
+        let sources = match subject {
+            Subject::Generated { text, form } => {
+                generated_sources(text, *form).map_err(|error| Halt::at(Route::Checker, Symptom::Refuses(error)))?
+            }
+            Subject::Scripts { paths, added, .. } => {
+                let mut sources = Sources::read(paths).map_err(|error| Halt::Error(error.0))?;
+                sources.add("replay.cw", added);
+                sources
+            }
+        };
+        let compiled = checked(&sources).map_err(|error| Halt::at(Route::Checker, Symptom::Refuses(error)))?;
+        Ok(Built { subject: subject.clone(), sources: Arc::new(sources), compiled, programs: BTreeMap::new() })
+    }
+
+    fn run(
+        &mut self,
+        route: Route,
+        scenario: &Scenario,
+        purpose: Purpose,
+        witness: &mut dyn Witness,
+    ) -> Result<Run, Halt> {
+        if !self.programs.contains_key(&route) {
+            witness.building(route);
+            self.programs.insert(route, self.build(route)?);
+        }
+        witness.running(route);
+        let run = play(&self.programs[&route], scenario, self.sources.clone(), purpose);
+        run.map_err(|error| Halt::at(route, Symptom::Refuses(error.to_string())))
+    }
+
+    fn build(&self, route: Route) -> Result<Program, Halt> {
+        let program = match (route, &self.subject) {
+            (Route::Jit, _) => codegen::jit::load(&self.compiled.0, true),
+            (Route::UnoptimisedJit, _) => codegen::jit::load(&self.compiled.0, false),
+            (Route::Library, _) if Cpu::Jaguar.features().missing_here().is_empty() => self.library(Cpu::Jaguar),
+            (Route::Library | Route::LibraryForV2, _) => self.library(Cpu::X86_64V2),
+            (Route::Text, Subject::Generated { text, .. }) => {
+                let text = generated_sources(text, Form::Text).and_then(|sources| checked(&sources));
+                // A graph may copy a large value once more than its text, and then its budget ends elsewhere.
+                text.map(|text| {
+                    if copies(&text) == copies(&self.compiled) {
+                        text.interpreted()
+                    } else {
+                        self.compiled.interpreted()
+                    }
+                })
+            }
+            _ => Ok(self.compiled.interpreted()),
+        };
+        program.map_err(|error| match codegen::is_past_stack_limit(&error) {
+            true => Halt::Limit(error),
+            false => Halt::at(route, Symptom::Refuses(error)),
+        })
+    }
+
+    fn library(&self, cpu: Cpu) -> Result<Program, String> {
+        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let path = folder.path().join("trial").with_extension(std::env::consts::DLL_EXTENSION);
+        let bytes = Plan::new(&path, &BuildOptions { cpu, ..BuildOptions::default() })
+            .and_then(|plan| plan.bytes(&self.compiled, &|_, _| {}));
+        std::fs::write(&path, bytes.map_err(|error| error.0)?).map_err(|error| error.to_string())?;
+        Program::open(&path).map_err(|error| error.to_string())
+    }
+}
+
+/// The one file of a generated program. An error is the checker's first.
+pub(super) fn generated_sources(text: &str, form: Form) -> Result<Sources, String> {
+    let mut sources = Sources::new();
+    sources.add(if form == Form::Json { "case.cwg" } else { "case.cw" }, text);
+    if matches!(form, Form::Text | Form::Json) {
+        return Ok(sources);
+    }
+    let analysis = analyse(&sources);
+    first_error(&analysis.diagnostics, &sources).map_or(Ok(()), Err)?;
+    let (mut document, mut graph) = (convert(&analysis, &sources, 0), Sources::new());
+    if form == Form::Tangled {
+        tangle(&mut document);
+    }
+    graph.add("case.cwg", document.to_text());
+    Ok(graph)
+}
+
+fn checked(sources: &Sources) -> Result<Compiled, String> {
+    let compilation = compile(sources);
+    compilation.compiled().cloned().ok_or_else(|| first_error(compilation.diagnostics(), sources).unwrap_or_default())
+}
+
+/// How many copies of large values a program pays for.
+fn copies(compiled: &Compiled) -> usize {
+    let mut count = 0;
+    compiled
+        .0
+        .functions
+        .iter()
+        .for_each(|function| function.visit(&mut |node| count += usize::from(node.kind == Op::Metered(Rate::COPY))));
+    count
+}
+
+fn first_error(diagnostics: &[Diagnostic], sources: &Sources) -> Option<String> {
+    let error = diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error)?;
+    Some(error.render(sources, false))
+}

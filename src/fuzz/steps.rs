@@ -1,0 +1,143 @@
+//! A scenario: all that the host does to a program, as data.
+
+use super::datum::{Datum, Fields, arguments, reference};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scenario {
+    pub budget: u64,
+    pub seed: u64,
+    pub dt: f64,
+    /// With none, the world has the headless host's limits.
+    pub limits: Option<Limits>,
+    pub steps: Vec<Step>,
+    /// What each native answers, in turn and round again. One with none runs its body, or gives its zero value.
+    pub replies: BTreeMap<String, Vec<Reply>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    pub queue_entries: u32,
+    pub max_instances: u32,
+    pub max_depth: u32,
+    pub storm_entries: u32,
+    pub starts_per_frame: u32,
+}
+
+/// Objects go by path, and instances by the `number` of their spawn. A step about something that is gone does nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Step {
+    Spawn {
+        number: u32,
+        script: String,
+        on: String,
+        params: Fields,
+        is_urgent: bool,
+    },
+    Post {
+        event: String,
+        to: Option<String>,
+        fields: Fields,
+    },
+    Set {
+        instance: u32,
+        name: String,
+        value: Datum,
+    },
+    Despawn {
+        instance: u32,
+    },
+    Destroy {
+        path: String,
+    },
+    /// Makes a new object at the path of a destroyed one.
+    Add {
+        path: String,
+    },
+    RunQueue,
+    Frame,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reply {
+    pub result: Option<Datum>,
+    /// What it writes to its `ref` parameters.
+    pub refs: Fields,
+    pub twist: Option<Twist>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Twist {
+    Fails,
+    /// Writes bytes that may be no value of their type.
+    GivesGarbage,
+    /// Does this from inside the call.
+    Also(Step),
+}
+
+impl Scenario {
+    /// What `cuewire run --frames` does.
+    pub fn headless(&self, script: &str, frames: usize) -> Scenario {
+        let main =
+            Step::Spawn { number: 0, script: script.into(), on: "main".into(), params: Vec::new(), is_urgent: true };
+        let steps = std::iter::once(main).chain(vec![Step::Frame; frames]).collect();
+        Scenario { limits: None, steps, replies: BTreeMap::new(), ..*self }
+    }
+
+    pub fn frames(&self) -> usize {
+        self.steps.iter().filter(|step| **step == Step::Frame).count()
+    }
+
+    /// The steps and replies, one to a line.
+    pub fn describe(&self) -> Vec<String> {
+        let runs = self.steps.chunk_by(|one, next| *one == Step::Frame && *next == Step::Frame);
+        let replies = self
+            .replies
+            .iter()
+            .flat_map(|(native, replies)| replies.iter().map(move |reply| format!("`{native}` {reply}")));
+        runs.map(|run| if run.len() > 1 { format!("run {} frames", run.len()) } else { run[0].to_string() })
+            .chain(replies)
+            .collect()
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Step::Spawn { number, script, on, params, is_urgent } => {
+                let on = if on.is_empty() { String::new() } else { format!(" on {}", reference(on)) };
+                let urgency = if *is_urgent { "" } else { ", not urgent" };
+                write!(out, "spawn {script}({}){on}  // instance {number}{urgency}", arguments(params))
+            }
+            Step::Post { event, to, fields } => {
+                let to = to.as_ref().map(|to| format!(" to {}", reference(to)));
+                write!(out, "emit {event}({}){}", arguments(fields), to.unwrap_or_default())
+            }
+            Step::Set { instance, name, value } => {
+                write!(out, "set {name} of instance {instance} to {}", value.source())
+            }
+            Step::Despawn { instance } => write!(out, "despawn instance {instance}"),
+            Step::Destroy { path } => write!(out, "destroy {}", reference(path)),
+            Step::Add { path } => write!(out, "add {}", reference(path)),
+            Step::RunQueue => out.write_str("run the queue"),
+            Step::Frame => out.write_str("run a frame"),
+        }
+    }
+}
+
+impl fmt::Display for Reply {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "gives {}", self.result.as_ref().map_or("nothing".into(), Datum::source))?;
+        if !self.refs.is_empty() {
+            write!(out, ", and writes {}", arguments(&self.refs))?;
+        }
+        match &self.twist {
+            Some(Twist::Fails) => out.write_str(", and fails"),
+            Some(Twist::GivesGarbage) => out.write_str(", overwritten with garbage"),
+            Some(Twist::Also(step)) => write!(out, ", and does: {step}"),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+use super::inputs::{generated, mutate, try_input};
+use super::judge::Court;
+use super::trial::{Form, Verdict};
+use super::*;
+use crate::{Sources, compile};
+use std::path::Path;
+
+fn trial(seed: u64) -> Trial {
+    Campaign { scripts: None, first_seed: 0, stop: Stop::Count(1), jobs: 1 }.trial(seed)
+}
+
+#[test]
+fn generated_programs_compile_and_have_every_operation_type_filter_shape_node_and_fault() {
+    let (mut court, mut coverage) = (Court::default(), Coverage::default());
+    let missing = |coverage: &Coverage| -> Vec<String> {
+        let things = coverage.groups().into_iter().flat_map(|group| group.things);
+        things.filter(|(_, programs)| *programs == 0).map(|(thing, _)| thing).collect()
+    };
+    assert!(missing(&coverage).contains(&"step RemoveAt".into()));
+    for seed in 0..6000 {
+        let verdict = court.judge(&Trial { routes: Vec::new(), ..trial(seed) }).unwrap();
+        assert!(verdict.problem.is_none(), "seed {seed}: {:?}", verdict.problem);
+        coverage.add(verdict.covered);
+        if seed % 100 == 0 && missing(&coverage).is_empty() {
+            return;
+        }
+    }
+    panic!("never generated: {:?}", missing(&coverage));
+}
+
+/// Its JIT compiles the program with one word in place of another.
+struct Crooked([&'static str; 2]);
+
+impl Judge for Crooked {
+    fn judge(&mut self, trial: &Trial) -> Result<Verdict, String> {
+        let (mut court, Subject::Generated { text, .. }) = (Court::default(), &trial.subject) else { unreachable!() };
+        if let Ok(wrong) = compile(Sources::new().add("case.cw", text.replace(self.0[0], self.0[1]))).finish() {
+            court.replace(&trial.subject, Route::Jit, wrong.interpreted());
+        }
+        court.judge(trial)
+    }
+}
+
+#[test]
+fn a_difference_shrinks_to_a_short_case_that_needs_no_host() {
+    for [right, wrong] in [["min(", "max("], [" ^ ", " | "]] {
+        let mut judge = Crooked([right, wrong]);
+        let as_text = |seed: u64| Trial { routes: vec![Route::Jit], ..trial(seed * 5) };
+        let finding = (0..1000).map(as_text).find_map(|trial| {
+            let verdict = judge.judge(&trial).unwrap();
+            Some(Finding { found: verdict.problem?, trial: Trial { scenario: verdict.scenario, ..trial } })
+        });
+        let shrunk = shrink_problem(&mut judge, finding.unwrap());
+        assert!(shrunk.trial.is_as_case && matches!(shrunk.trial.subject, Subject::Generated { form: Form::Text, .. }));
+        let [(_, case)] = &case_files(&mut judge, &shrunk, Path::new("case.cw"))[..] else { panic!("it is one file") };
+        let code: Vec<&str> = case.lines().filter(|line| !line.starts_with("//")).collect();
+        assert!(code.len() < 40 && code.concat().contains(right) && case.contains("\n//$ --frames "), "{case}");
+        assert!(case.contains("\n//> ") || case.contains("//! fault "), "{case}");
+    }
+}
+
+#[test]
+fn mutated_programs_are_refused_or_run_alike() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let written =
+        Sources::read(&["tests/cases", "tests/messages", "examples/level"].map(|folder| root.join(folder))).unwrap();
+    let written = written.files.into_iter().map(|file| (file.text, file.graph.is_some()));
+    let valid = (0..60).map(|seed| (generated(seed, seed % 2 == 0), seed % 2 == 0)).chain(written);
+    let mut outcomes = [0, 0];
+    for (text, is_graph) in valid {
+        for mutant in (0..12).map(|seed| mutate(&text, seed)) {
+            let compiles = std::panic::catch_unwind(|| try_input(mutant.as_bytes(), is_graph));
+            outcomes[usize::from(compiles.unwrap_or_else(|_| panic!("the input was:\n{mutant}")))] += 1;
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
+}
