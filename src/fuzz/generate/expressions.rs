@@ -194,7 +194,9 @@ impl Generator {
                 let ty = this.type_where(|shape| {
                     matches!(shape, Shape::Text { .. } | Shape::Array { .. } | Shape::List { .. })
                 })?;
-                Some(format!("{}.len()", this.varying(ty)))
+                let (len, is_fixed) =
+                    (format!("{}.len()", this.varying(ty)), matches!(this.types[ty].shape, Shape::Array { .. }));
+                Some(if is_fixed { format!("({len} - frame())") } else { len })
             }),
         ])
     }
