@@ -165,12 +165,12 @@ impl<'a> Converter<'a> {
         for (turn, arg) in args.iter().enumerate() {
             let is_before_effect = is_before_effect || Some(turn) < last_effect;
             let (position, pin) = findings.parameters.get(&arg.value).cloned().unwrap_or_default();
-            let is_plain = matches!(self.graph[arg.value].kind, Data::Name(_)) || self.is_stable(arg.value);
-            order.extend((!is_plain).then(|| (position, pin.clone())));
             let input = match arg.passing {
                 Passing::Ref => self.place(arg.value, is_before_effect),
                 _ => self.value(arg.value, is_before_effect),
             };
+            // Even reading a variable can be noticed: a large one costs budget, and a string may be cut.
+            order.extend(matches!(input, Input::Wire(_)).then(|| (position, pin.clone())));
             inputs.push((pin, input));
         }
         if !order.is_sorted() {
