@@ -4,6 +4,7 @@ use crate::check::{Findings, TypeTable};
 use crate::diagnostic::{Diagnostic, Report, Severity, point_out_pasted_characters};
 use crate::graph::Graph;
 use crate::limits::with_stack;
+use crate::opt::filter::Filters;
 use crate::source::{Origin, Sources};
 use crate::{check, codegen, interp, ir, link, lower, syntax};
 use cuewire_runtime::Program;
@@ -27,17 +28,23 @@ pub struct Error(pub(crate) String);
 
 /// Checks the scripts, leaving their `test` blocks out of the program.
 pub fn compile(sources: &Sources) -> Compilation<'_> {
-    compile_with(sources, false)
+    compile_with(sources, Choices::default())
 }
 
-pub(crate) fn compile_with(sources: &Sources, with_tests: bool) -> Compilation<'_> {
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Choices {
+    pub with_tests: bool,
+    pub filters: Filters,
+}
+
+pub(crate) fn compile_with(sources: &Sources, choices: Choices) -> Compilation<'_> {
     if !sources.problems.is_empty() {
         return Compilation { sources, diagnostics: sources.problems.clone(), compiled: None };
     }
     let mut report = Report::default();
     let program = with_stack(|| {
         let checked = check::check(&parse(sources, &mut report), &mut report, None);
-        let program = (report.errors() == 0).then(|| link::link(checked, with_tests, sources, &mut report))??;
+        let program = (report.errors() == 0).then(|| link::link(checked, choices, sources, &mut report))??;
         let bug = |problem: String| {
             _ = report.error("compiler_bug", Origin::default(), format!("this is a bug in Cuewire: {problem}"))
         };
@@ -75,7 +82,7 @@ fn finish(report: Report, sources: &Sources) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn parse(sources: &Sources, report: &mut Report) -> Graph {
+pub(crate) fn parse(sources: &Sources, report: &mut Report) -> Graph {
     let mut graph = Graph::default();
     for (file, number) in sources.files.iter().zip(0..) {
         match &file.graph {

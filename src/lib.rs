@@ -39,6 +39,8 @@ mod ir;
 mod limits;
 mod link;
 mod lower;
+#[doc(hidden)]
+pub mod measuring;
 mod nodes;
 mod opt;
 mod source;

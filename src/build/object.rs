@@ -1,6 +1,6 @@
 //! A program as an object file: its code, and one exported descriptor that leads to all the rest.
 
-use crate::codegen::{self, Progress, Target};
+use crate::codegen::{self, Progress, Target, Watcher};
 use crate::ir::Program;
 use cranelift_module::{DataDescription, Linkage, Module};
 use cranelift_object::{ObjectBuilder, ObjectModule};
@@ -15,7 +15,7 @@ pub(super) fn emit(
     progress: Progress<'_>,
 ) -> Result<Vec<u8>, String> {
     let isa = target.isa()?;
-    let compiled = codegen::compile(program, &*isa, progress)?;
+    let compiled = codegen::compile(program, &*isa, Watcher { progress, ..Watcher::NONE })?;
     let builder = ObjectBuilder::new(isa, "cuewire", cranelift_module::default_libcall_names());
     let mut module = ObjectModule::new(builder.map_err(|error| error.to_string())?);
     let entries = codegen::define(program, &compiled, &mut module)?;

@@ -2,7 +2,6 @@
 
 use super::loose::Loose;
 use super::names::ItemId;
-use super::tidy;
 use super::wired::Wires;
 use crate::diagnostic::Report;
 use crate::graph::Word;
@@ -226,6 +225,11 @@ impl Body {
         if let (Exit::Switch { cases, .. }, true) = (&mut self.blocks[0].exit, self.waiting.is_some()) {
             cases.retain(|&(number, _)| self.is_reached[self.sleepers[number as usize - 1]]);
         }
-        Function { blocks: tidy::tidied(self.blocks), locals: self.locals, locals_bytes: self.frame_bytes, ..function }
+        Function {
+            blocks: crate::ir::tidied(self.blocks),
+            locals: self.locals,
+            locals_bytes: self.frame_bytes,
+            ..function
+        }
     }
 }

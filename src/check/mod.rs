@@ -31,7 +31,6 @@ mod routines;
 mod scripts;
 mod sharing;
 mod statements;
-mod tidy;
 mod type_table;
 mod types;
 mod waits;

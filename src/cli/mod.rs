@@ -8,7 +8,7 @@ mod run;
 mod test;
 mod versions;
 
-use crate::compile::{Compiled, Error, compile_with};
+use crate::compile::{Choices, Compiled, Error, compile_with};
 use crate::explain::View;
 use crate::headless::Settings;
 use crate::source::Sources;
@@ -243,7 +243,7 @@ impl Paths {
 }
 
 fn compile_and_report(sources: Sources, with_tests: bool, console: &Console) -> Result<Compiled, Failure> {
-    let compilation = compile_with(console.keep(sources), with_tests);
+    let compilation = compile_with(console.keep(sources), Choices { with_tests, ..Choices::default() });
     console.diagnostics(compilation.diagnostics(), console.sources());
     compilation.compiled().cloned().ok_or(Failure::DoesNotCompile)
 }

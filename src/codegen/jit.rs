@@ -1,7 +1,7 @@
 //! Machine code in this process's memory.
 #![allow(unsafe_code)]
 
-use super::Target;
+use super::{Target, Watcher};
 use crate::ir::Program;
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cuewire_runtime::internal::abi::{Code, Entry};
@@ -20,8 +20,16 @@ impl Drop for Memory {
 }
 
 pub(crate) fn load(program: &Program, optimises: bool) -> Result<cuewire_runtime::Program, String> {
+    load_watched(program, optimises, Watcher::NONE)
+}
+
+pub(crate) fn load_watched(
+    program: &Program,
+    optimises: bool,
+    watcher: Watcher<'_>,
+) -> Result<cuewire_runtime::Program, String> {
     let isa = Target { optimises, ..Target::jit()? }.isa()?;
-    let compiled = super::compile(program, &*isa, &|_, _| {})?;
+    let compiled = super::compile(program, &*isa, watcher)?;
     // One arena keeps every call within the reach of a 32-bit offset.
     let room: usize = compiled.iter().map(|unit| unit.code.len() + 64 * (1 + unit.calls.len())).sum();
     let arena = ArenaMemoryProvider::new_with_size(room + (1 << 16))

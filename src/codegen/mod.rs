@@ -38,6 +38,7 @@ use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 /// Functions start on this boundary, as a C compiler's do.
 const FUNCTION_ALIGNMENT: u64 = 16;
@@ -48,6 +49,19 @@ const NODES_WORTH_THREADS: u64 = 2000;
 
 /// Told, from any thread, how many units are done and how many there are.
 pub(crate) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// Who is told how compiling goes.
+#[derive(Clone, Copy)]
+pub(crate) struct Watcher<'a> {
+    pub progress: Progress<'a>,
+    /// Told how long Cranelift took over each unit.
+    pub in_cranelift: &'a (dyn Fn(Duration) + Sync),
+    pub is_on_one_thread: bool,
+}
+
+impl Watcher<'_> {
+    pub const NONE: Watcher<'static> = Watcher { progress: &|_, _| {}, in_cranelift: &|_| {}, is_on_one_thread: false };
+}
 
 pub(crate) struct Compiled {
     pub unit: Unit,
@@ -65,14 +79,16 @@ fn optimises(isa: &dyn TargetIsa) -> bool {
 }
 
 /// Compiles every unit, in parallel. The result does not depend on the number of threads.
-pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, progress: Progress<'_>) -> Result<Vec<Compiled>, String> {
+pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, watcher: Watcher<'_>) -> Result<Vec<Compiled>, String> {
     let (units, done) = (units(program, isa), AtomicUsize::new(0));
     let compile = |(context, scratch): &mut (Context, FunctionBuilderContext), unit: &Unit, use_registers: bool| {
         context.clear();
         context.func = unit.lower(program, isa, scratch, use_registers);
+        let start = Instant::now();
         if let Err(error) = context.compile(isa, &mut ControlPlane::default()) {
             return Err(format!("Cranelift cannot compile `{}`: {:?}", unit.name(program), error.inner));
         }
+        (watcher.in_cranelift)(start.elapsed());
         let buffer = &context.compiled_code().ok_or("Cranelift gave no code")?.buffer;
         let calls =
             buffer.relocs().iter().map(|call| ModuleReloc::from_mach_reloc(call, &context.func, FuncId::from_u32(0)));
@@ -93,20 +109,21 @@ pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, progress: Progress
         if compiled.frame_bytes > machine_stack::frame_allowance(program, unit) {
             compiled = compile(contexts, unit, false)?;
         }
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, units.len());
+        (watcher.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, units.len());
         Ok(compiled)
     };
     let contexts = || (Context::new(), FunctionBuilderContext::new());
-    let compiled: Vec<Compiled> =
-        if program.functions.iter().map(Function::node_count).sum::<u64>() < NODES_WORTH_THREADS {
-            let mut contexts = contexts();
-            with_stack(|| units.iter().map(|unit| compile_small(&mut contexts, unit)).collect::<Result<_, String>>())?
-        } else {
-            // Threads of its own have stack enough for any function, and leave the game's pool alone.
-            let threads = rayon::ThreadPoolBuilder::new().stack_size(COMPILER_STACK_BYTES).build();
-            let threads = threads.map_err(|error| format!("cannot start threads to compile on: {error}"))?;
-            threads.install(|| units.par_iter().map_init(contexts, compile_small).collect::<Result<_, String>>())?
-        };
+    let compiled: Vec<Compiled> = if watcher.is_on_one_thread
+        || program.functions.iter().map(Function::node_count).sum::<u64>() < NODES_WORTH_THREADS
+    {
+        let mut contexts = contexts();
+        with_stack(|| units.iter().map(|unit| compile_small(&mut contexts, unit)).collect::<Result<_, String>>())?
+    } else {
+        // Threads of its own have stack enough for any function, and leave the game's pool alone.
+        let threads = rayon::ThreadPoolBuilder::new().stack_size(COMPILER_STACK_BYTES).build();
+        let threads = threads.map_err(|error| format!("cannot start threads to compile on: {error}"))?;
+        threads.install(|| units.par_iter().map_init(contexts, compile_small).collect::<Result<_, String>>())?
+    };
     machine_stack::check(program, &compiled).map(|()| compiled)
 }
 

@@ -1,6 +1,6 @@
 //! Generated code, as Cranelift's IR and as assembly.
 
-use crate::codegen::{self, Compiled, Cpu, Target};
+use crate::codegen::{self, Compiled, Cpu, Target, Watcher};
 use crate::ir::Program;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
@@ -27,7 +27,7 @@ pub(super) fn clif(program: &Program) -> Result<String, String> {
 }
 
 pub(super) fn assembly(program: &Program) -> Result<String, String> {
-    Ok(codegen::compile(program, &*jaguar()?, &|_, _| {})?.iter().map(|unit| disassemble(program, unit)).collect())
+    Ok(codegen::compile(program, &*jaguar()?, Watcher::NONE)?.iter().map(|unit| disassemble(program, unit)).collect())
 }
 
 fn disassemble(program: &Program, unit: &Compiled) -> String {

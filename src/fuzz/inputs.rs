@@ -5,7 +5,7 @@
 use super::dice::Dice;
 use super::judge::Court;
 use super::trial::{Form, Judge, Route, Subject, Trial};
-use crate::compile::{analyse, compile_with};
+use crate::compile::{Choices, analyse, compile_with};
 use crate::convert::convert;
 use crate::document::{self, Document, Side};
 use crate::draw::{PinOrders, draw, draw_changes, lay_out};
@@ -31,7 +31,7 @@ pub fn try_input(bytes: &[u8], is_graph: bool) -> bool {
     if gets_everything {
         try_tools(&sources);
     }
-    let compilation = compile_with(&sources, true);
+    let compilation = compile_with(&sources, Choices { with_tests: true, ..Choices::default() });
     for diagnostic in compilation.diagnostics().iter().take(3) {
         let shown = diagnostic.render(&sources, false) + &diagnostic.to_json(&sources);
         assert_ne!(diagnostic.code(), "compiler_bug", "{shown}");

@@ -111,6 +111,10 @@ pub(crate) enum TypeKind {
 }
 
 impl Graph {
+    pub fn node_count(&self) -> u64 {
+        (self.data.len() + self.flow.len()) as u64
+    }
+
     pub fn add_data(&mut self, kind: Data, origin: Origin) -> DataId {
         let below = kind.inputs().into_iter().map(|input| self[input].depth).max().unwrap_or(0);
         let depth = below + u32::from(!matches!(kind, Data::Pin(_)));

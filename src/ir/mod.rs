@@ -7,12 +7,14 @@
 mod nodes;
 mod print;
 mod scalar;
+mod tidy;
 mod verify;
 
 pub(crate) use crate::graph::{Arithmetic, Compare};
 pub(crate) use cuewire_runtime::internal::types::{Shape, Type, Types};
 pub(crate) use nodes::*;
 pub(crate) use scalar::Scalar;
+pub(crate) use tidy::tidied;
 
 use crate::opt::filter::FilterPlan;
 use crate::source::Origin;

@@ -9,6 +9,7 @@ mod sites;
 mod tolls;
 
 use crate::check::Checked;
+use crate::compile::Choices;
 use crate::diagnostic::Report;
 use crate::ir::{Entry, Function, Handler, Local, LocalKind, Program};
 use crate::opt::filter;
@@ -17,8 +18,8 @@ use cuewire_runtime::internal::manifest::{self, EventKind, Manifest};
 use std::collections::HashMap;
 
 /// `None` if the program is past a limit. `checked` must have no errors.
-pub(crate) fn link(mut checked: Checked, with_tests: bool, sources: &Sources, report: &mut Report) -> Option<Program> {
-    checked.scripts.retain(|script| with_tests || script.test.is_none());
+pub(crate) fn link(mut checked: Checked, choices: Choices, sources: &Sources, report: &mut Report) -> Option<Program> {
+    checked.scripts.retain(|script| choices.with_tests || script.test.is_none());
     let manifest = Manifest {
         types: checked.types.list.clone().into(),
         names: checked.names.iter().cloned().collect(),
@@ -39,7 +40,7 @@ pub(crate) fn link(mut checked: Checked, with_tests: bool, sources: &Sources, re
     program.manifest.natives = checked.natives.iter().map(|id| native(&checked.functions[id.0 as usize])).collect();
     pool::pool_constants(&checked, &members, &mut program, report)?;
     sites::number_sites(&mut program, sources);
-    filter::plan_all(&mut program);
+    filter::plan_all(&mut program, choices.filters);
     number_entries(&mut program);
     Some(program)
 }

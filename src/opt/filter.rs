@@ -10,6 +10,18 @@ use cuewire_runtime::internal::manifest::EventKind;
 /// The most columns of keys that one script gets.
 pub(crate) const MAX_KEYS: usize = 256;
 
+/// The most that is done to find the instances that pass a filter. Only benchmarks ask for less than the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Filters {
+    /// A loop that tests each.
+    OneByOne,
+    /// Sixteen at a step.
+    Scanned,
+    /// A lookup, where the filter has an equality on a key.
+    #[default]
+    Indexed,
+}
+
 #[derive(Default)]
 pub(crate) struct FilterPlan {
     /// Tests of only the event and constants.
@@ -69,7 +81,7 @@ pub(crate) fn is_broadcast(kind: EventKind) -> bool {
     matches!(kind, EventKind::Shared | EventKind::Tick)
 }
 
-pub(crate) fn plan_all(program: &mut Program) {
+pub(crate) fn plan_all(program: &mut Program, filters: Filters) {
     let Program { manifest, functions, scripts, .. } = program;
     for script in scripts {
         let mut planner = Planner { types: &manifest.types, functions, keys: &mut script.keys, obstacle: None };
@@ -77,7 +89,10 @@ pub(crate) fn plan_all(program: &mut Program) {
             script.handlers.iter_mut().filter(|handler| is_broadcast(manifest.events[handler.event as usize].kind))
         {
             if let Some(filter) = &functions[handler.function.0 as usize].filter {
-                handler.plan = planner.plan(filter);
+                handler.plan = match filters {
+                    Filters::OneByOne => FilterPlan { guards: vec![filter.clone()], ..FilterPlan::default() },
+                    _ => planner.plan(filter),
+                };
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Bringing a flow graph to its plainest form, so that text and wires that say the same give the same blocks.
 
-use crate::ir::{Block, BlockId, Exit};
+use super::{Block, BlockId, Exit};
 
 /// The blocks that can be reached, in reverse postorder, with none that only jumps and none that only follows another.
-pub(super) fn tidied(mut blocks: Vec<Block>) -> Vec<Block> {
+pub(crate) fn tidied(mut blocks: Vec<Block>) -> Vec<Block> {
     skip_empty_blocks(&mut blocks);
     let mut blocks = in_reverse_postorder(blocks);
     let mut edges_in = vec![0u32; blocks.len()];

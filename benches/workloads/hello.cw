@@ -1,0 +1,5 @@
+script Main {
+  on Tick {
+    for _line in 0..1000 { print("Hello, world!") }
+  }
+}
