@@ -1,6 +1,6 @@
 //! The example hosts and built libraries under other tools and systems. A missing tool fails its test.
 //!
-//! These use the release build, as a game would: run `cargo build --release` first.
+//! Run `cargo build` first, for the C libraries.
 
 mod common;
 
@@ -16,9 +16,9 @@ use std::process::Command;
 const EXPECTED: &str = include_str!("../examples/hosts/expected.txt");
 const JAGUAR: &str = "Opteron_G3,+ssse3,+sse4.1,+sse4.2,+avx,+xsave,+bmi1,+f16c,+movbe";
 
-fn release(name: &str) -> PathBuf {
-    let path = Path::new(common::CUEWIRE).ancestors().nth(2).unwrap().join("release").join(name);
-    assert!(path.exists(), "there is no {}: run `cargo build --release`", path.display());
+fn built(name: &str) -> PathBuf {
+    let path = Path::new(common::CUEWIRE).with_file_name("").join(name);
+    assert!(path.exists(), "there is no {}: run `cargo build`", path.display());
     path
 }
 
@@ -27,7 +27,7 @@ fn make_c_host(folder: &Path, flags: &str) -> Command {
     make.current_dir(root().join("examples/hosts/c"))
         .arg(format!("OUT={}", folder.display()))
         .arg(format!("CFLAGS=-Werror {flags}"));
-    succeeds(make.arg(format!("CUEWIRE_DIR={}", release("").display())));
+    succeeds(make.arg(format!("CUEWIRE_DIR={}", built("").display())));
     make
 }
 
@@ -46,7 +46,7 @@ fn the_cpp_host_runs_in_both_modes() {
         .arg(root().join("examples/hosts/cpp"))
         .arg("-B")
         .arg(folder.path());
-    succeeds(configure.arg(format!("-DCUEWIRE_DIR={}", release("").display())));
+    succeeds(configure.arg(format!("-DCUEWIRE_DIR={}", built("").display())));
     let ninja = || succeeds(Command::new("ninja").current_dir(folder.path()));
     ninja();
     assert!(ninja().contains("no work to do"));
@@ -77,7 +77,7 @@ fn the_c_hosts_run_under_address_sanitizer() {
     succeeds(make_c_host(folder.path(), &flags.join(" ")).arg("--question"));
     assert_eq!(succeeds(&mut Command::new(folder.path().join("game"))), EXPECTED);
     assert_eq!(
-        succeeds(&mut c_api_test(folder.path(), "cc", &flags, &release("libcuewire_runtime.a"))),
+        succeeds(&mut c_api_test(folder.path(), "cc", &flags, &built("libcuewire_runtime.a"))),
         "all passed\n"
     );
 }
@@ -87,7 +87,7 @@ fn the_c_api_works_from_cpp_and_from_the_dev_library() {
     let folder = tempfile::tempdir().unwrap();
     for library in ["libcuewire_dev.a", "libcuewire_dev.so"] {
         assert_eq!(
-            succeeds(&mut c_api_test(folder.path(), "c++", &["-std=c++11", "-x", "c++"], &release(library))),
+            succeeds(&mut c_api_test(folder.path(), "c++", &["-std=c++11", "-x", "c++"], &built(library))),
             "all passed\n"
         );
     }
@@ -139,7 +139,7 @@ fn hosts_run_with_jaguars_features_and_refuse_without_them() {
         cuewire_makes(folder.path(), &["build", level.to_str().unwrap(), "-o", "level.so", "--cpu", cpu]);
         succeeds(Command::new("strip").arg(folder.path().join("level.so")));
         for program in [&folder.path().join("level.so"), &level] {
-            assert_eq!(succeeds(on_qemu(emulated, &release("cuewire")).arg("run").arg(program)), expected);
+            assert_eq!(succeeds(on_qemu(emulated, &built("cuewire")).arg("run").arg(program)), expected);
         }
     }
 }
@@ -218,21 +218,15 @@ fn the_runtime_has_no_compiler_in_it_and_adds_under_500_kb_to_the_c_example() {
         succeeds(Command::new(env!("CARGO")).current_dir(root()).args(["tree", "--locked", "-p", "cuewire-runtime"]));
     assert!(tree.contains("memmap2") && !tree.contains("cranelift"), "{tree}");
     let folder = tempfile::tempdir().unwrap();
-    succeeds(Command::new(env!("CARGO")).current_dir(root()).args([
-        "build",
-        "--locked",
-        "--profile",
-        "ship",
-        "-p",
-        "cuewire-c",
-    ]));
-    let ship = release("").with_file_name("ship");
     let size = |name: &str| fs::metadata(folder.path().join(name)).unwrap().len();
     let flags = ["-O2", "-s", "-Wl,--gc-sections,-z,pack-relative-relocs"];
     fs::write(folder.path().join("empty.c"), "int main(void) { return 0; }\n").unwrap();
     succeeds(c_compiler("cc", folder.path()).args(flags).args(["empty.c", "-o", "empty"]));
     make_c_host(folder.path(), "");
-    let added = [release(""), ship].map(|build| {
+    let added = ["release", "ship"].map(|profile| {
+        let cargo = ["build", "--locked", "--profile", profile, "-p", "cuewire-c"];
+        succeeds(Command::new(env!("CARGO")).current_dir(root()).args(cargo));
+        let build = built("").with_file_name(profile);
         let library = build.join("libcuewire_runtime.a");
         let mut link = c_compiler("cc", folder.path());
         succeeds(

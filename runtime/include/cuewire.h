@@ -226,8 +226,8 @@ cw_status cw_despawn(cw_world *world, cw_instance instance);
 cw_status cw_find_instance(cw_world *world, const char *script, cw_object on, cw_instance *out);
 
 /* `name` has its embed path, as in "door.open". With the type "string", cw_get writes a text and a zero byte.
- * A param that is written while an event is being delivered takes effect after that event. A var changes at
- * once, also where the running native has been given a pointer to it. */
+ * A param that is written while an event is being delivered takes effect after that event. So does a var written
+ * from the config's callbacks. Any other changes at once, also where the running native has a pointer to it. */
 cw_status cw_get(cw_world *world, cw_instance instance, const char *name, const char *type, void *value, size_t size);
 cw_status cw_set(cw_world *world, cw_instance instance, const char *name, const char *type, const void *value,
                  size_t size);

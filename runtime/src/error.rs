@@ -45,6 +45,7 @@ impl Error {
         Error { kind, message: Cow::Owned(message) }
     }
 
+    #[inline]
     pub(crate) const fn fixed(kind: ErrorKind, message: &'static str) -> Error {
         Error { kind, message: Cow::Borrowed(message) }
     }

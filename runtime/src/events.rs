@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::run::mailbox::Mailbox;
 use crate::stage::Stage;
 use crate::state::queue;
-use crate::value::{Argument, Object, Value, admit};
+use crate::value::{Argument, Name, Object, Value, admit};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub trait Event: Value {
 }
 
 /// An event of one world, from [`World::event`](crate::World::event).
-pub struct EventId<T>(pub(crate) u32, pub(crate) PhantomData<fn(&T)>);
+pub struct EventId<T>(pub(crate) u32, pub(crate) Name, pub(crate) PhantomData<fn(&T)>);
 
 impl<T> Clone for EventId<T> {
     fn clone(&self) -> Self {
@@ -49,13 +49,15 @@ impl Poster {
 
 impl Stage {
     /// Queues an event for every instance. From inside a native, it is one deeper in the same chain.
+    #[inline]
     pub fn post<T: Event>(&self, event: EventId<T>, fields: &T) -> Result<(), Error> {
-        self.post_fields(event.0, None, fields)
+        self.post_typed(event, None, fields)
     }
 
     /// Queues an event for the instances on one object.
+    #[inline]
     pub fn post_to<T: Event>(&self, to: Object, event: EventId<T>, fields: &T) -> Result<(), Error> {
-        self.post_fields(event.0, Some(to), fields)
+        self.post_typed(event, Some(to), fields)
     }
 
     /// A handle that other threads can post with.
@@ -63,10 +65,29 @@ impl Stage {
         Poster(self.mailbox.clone())
     }
 
+    /// The id holds the hash of the signature that it was checked against, so most posts need no other check.
     #[inline]
+    fn post_typed<T: Event>(&self, event: EventId<T>, to: Option<Object>, fields: &T) -> Result<(), Error> {
+        let (EventId(number, signature_hash, _), size) = (event, T::SIZE as u32);
+        let known = self.mailbox.event(number).ok().filter(|known| known.signature_hash == signature_hash);
+        let is_plain = known.and_then(|known| known.payload.get()?.plain_size) == Some(size);
+        if !is_plain || to.is_some_and(|to| self.objects.live(to).is_none()) {
+            return self.post_fields(number, to, fields);
+        }
+        self.queue_event(entry_for(number, to), size, self.blame_host(), |room| {
+            fields.write(room);
+            Ok(())
+        })
+    }
+
     pub(crate) fn post_fields(&self, number: u32, to: Option<Object>, fields: &dyn Argument) -> Result<(), Error> {
         let (types, payload) = self.mailbox.postable(number, to)?;
-        let entry = (if to.is_some() { queue::TO_OBJECT } else { queue::BROADCAST }, number, to.unwrap_or_default().0);
-        self.queue_event(entry, types[payload].size, self.blame_host(), |room| admit(fields, types, payload, room))
+        let fill = |room: &mut [u8]| admit(fields, types, payload, room);
+        self.queue_event(entry_for(number, to), types[payload].size, self.blame_host(), fill)
     }
+}
+
+#[inline]
+fn entry_for(event: u32, to: Option<Object>) -> (u8, u32, u64) {
+    (if to.is_some() { queue::TO_OBJECT } else { queue::BROADCAST }, event, to.unwrap_or_default().0)
 }

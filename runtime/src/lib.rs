@@ -46,6 +46,7 @@ pub mod internal {
     pub use crate::program::manifest;
     pub use crate::program::types;
     pub use crate::run::probe;
+    pub use crate::state::key_index::INDEX_BYTES_PER_ROW;
 
     pub const HEAP_GRAIN: u32 = crate::memory::GRAIN;
     pub const INSTANCE_SLOT_BYTES: u32 = size_of::<crate::state::instances::InstanceSlot>() as u32;

@@ -19,7 +19,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-const LINE_BYTES: usize = 16 << 10;
+pub(crate) const LINE_BYTES: usize = 16 << 10;
 
 /// Objects, instances and the queue. A [`World`](crate::World) dereferences to its stage, and natives are given it.
 ///
@@ -56,8 +56,10 @@ pub struct Stage {
     /// The addresses of the `&str`s that the running native was given.
     pub(crate) lent_texts: RefCell<ArrayVec<u64, 16>>,
     pub(crate) delivering: Cell<bool>,
+    /// Whether a script is paused in a [`Host`] callback, rather than in a native.
+    pub(crate) is_in_callback: Cell<bool>,
     pub(crate) has_held_changes: Cell<bool>,
-    /// The first and last of the param writes that wait for the end of the event.
+    /// The first and last of the writes that wait for the end of the event.
     pub(crate) held_writes: Cell<[u32; 2]>,
     pub(crate) has_new_references: Cell<bool>,
     pub(crate) host_panic: Cell<Option<Box<dyn Any + Send>>>,
@@ -203,7 +205,8 @@ impl Stage {
         self.read_member(instance, name, |info, bytes| expect_type::<T>(info).map(|()| T::read(bytes)))
     }
 
-    /// Writes a param or var. A param written while an event is being delivered takes effect after that event.
+    /// Writes a param or var. A param written while an event is being delivered takes effect after that event, and so
+    /// does a var written from a [`Host`] callback.
     pub fn set<T: Value>(&self, instance: Instance, name: &str, value: &T) -> Result<(), Error> {
         self.write_member(instance, name, value)
     }
@@ -280,6 +283,7 @@ impl Stage {
             failure: Cell::default(),
             lent_texts: RefCell::default(),
             delivering: Cell::default(),
+            is_in_callback: Cell::default(),
             has_held_changes: Cell::default(),
             held_writes: Cell::default(),
             has_new_references: Cell::default(),

@@ -82,7 +82,8 @@ impl World {
 
     /// The id to post an event with. Its fields are checked against the programs that are loaded and those to come.
     pub fn event<T: Event>(&mut self) -> Result<EventId<T>, Error> {
-        self.stage.declare_event(T::NAME, &signature_of::<T>()).map(|number| EventId(number, PhantomData))
+        let signature = signature_of::<T>();
+        self.stage.declare_event(T::NAME, &signature).map(|number| EventId(number, Name::new(&signature), PhantomData))
     }
 
     /// Binds a native of any signature, for tools that do not know the scripts beforehand.
@@ -133,7 +134,9 @@ impl World {
     fn run<R>(&mut self, work: impl FnOnce(&Stage) -> R) -> R {
         let _mode = DefaultFloatMode::enter();
         let result = work(&self.stage);
-        self.stage.objects.forget_retired(&self.stage.heap);
+        if self.stage.objects.has_retired() {
+            self.stage.objects.forget_retired(&self.stage.heap);
+        }
         if let Some(panic) = self.stage.host_panic.take() {
             std::panic::resume_unwind(panic);
         }

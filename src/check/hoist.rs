@@ -157,7 +157,7 @@ impl Checker<'_> {
             Op::Local(local) => match self.body.locals[local.0 as usize].kind {
                 LocalKind::Var => takes_ref,
                 LocalKind::Ref | LocalKind::Alias => takes_ref || has_body,
-                LocalKind::Fixed | LocalKind::Param { .. } => false,
+                _ => false,
             },
             Op::Field(_) | Op::Index | Op::Convert => any(&value.args[..1]),
             Op::Choice | Op::Remote(_) => any(&value.args[1..]),

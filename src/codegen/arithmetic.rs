@@ -10,7 +10,7 @@ use cuewire_runtime::internal::abi::Math;
 
 impl Lowering<'_> {
     pub fn arithmetic(&mut self, operator: Arithmetic, left: Value, right: Value, node: &Expr) -> Value {
-        if !self.type_of(left).is_int() {
+        if !self.type_of(left).lane_type().is_int() {
             return self.decimal_arithmetic(operator, left, right);
         }
         let ins = self.b.ins();
@@ -64,7 +64,7 @@ impl Lowering<'_> {
     pub fn built_in(&mut self, built_in: Builtin, inputs: &[Value]) -> Value {
         let (x, y, ty) = (inputs[0], inputs[inputs.len().min(2) - 1], self.type_of(inputs[0]));
         match built_in {
-            Builtin::Abs if ty.is_int() => self.b.ins().iabs(x),
+            Builtin::Abs if ty.lane_type().is_int() => self.b.ins().iabs(x),
             Builtin::Abs => self.b.ins().fabs(x),
             Builtin::Min => self.pick(Compare::Less, x, y),
             Builtin::Max => self.pick(Compare::Greater, x, y),
@@ -131,6 +131,7 @@ impl Lowering<'_> {
     /// The instruction traps on 0, and on -1 with the smallest integer, so neither reaches it.
     fn divide(&mut self, wants_quotient: bool, left: Value, right: Value, node: &Expr) -> Value {
         let ty = self.type_of(left);
+        self.has_ranges = true;
         let usual = |this: &mut Self| {
             Some(if wants_quotient { this.b.ins().sdiv(left, right) } else { this.b.ins().srem(left, right) })
         };

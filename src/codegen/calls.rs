@@ -51,7 +51,7 @@ pub(super) struct Call<'c> {
 impl Lowering<'_> {
     /// Gives a scalar result; an aggregate goes to `room`.
     pub fn call(&mut self, callee: Callee, inputs: &[Value], room: Option<Value>, origin: Origin) -> Option<Value> {
-        let call = Call { id: callee.function, instance: self.instance, args: inputs, room, origin };
+        let call = Call { id: callee.function, instance: self.own.instance, args: inputs, room, origin };
         let run = |this: &mut Self, call: Call<'_>| match this.program.function(call.id).native {
             Some(native) => this.call_native(native, call),
             None => this.call_body(call),
@@ -76,12 +76,15 @@ impl Lowering<'_> {
     }
 
     pub fn call_body(&mut self, call: Call<'_>) -> Option<Value> {
-        let (facts, frame) = (self.program.function(call.id).facts, self.plus(self.frame, self.frame_bytes));
+        let (facts, frame) = (self.program.function(call.id).facts, self.plus(self.own.frame, self.own.frame_bytes));
         let recursion = if facts.is_recursive {
             self.enter_recursion(frame, facts.stack_bytes, call.origin)
         } else {
-            self.recursion
+            self.own.recursion
         };
+        if self.is_worth_inlining(call) {
+            return self.inline(call, frame, recursion);
+        }
         let hidden = [
             facts.spends.then(|| self.b.use_var(self.budget)),
             facts.reaches_recursion.then_some(recursion),
@@ -92,7 +95,8 @@ impl Lowering<'_> {
             .chain(hidden.into_iter().flatten())
             .chain(call.args.iter().copied())
             .collect();
-        let callee = self.callee(call.id);
+        let program = self.program;
+        let callee = self.import(call.id.0, || signature(program, program.function(call.id)));
         let instruction = self.b.ins().call(callee, &args);
         let mut results = self.b.inst_results(instruction).to_vec();
         if facts.spends {
@@ -108,28 +112,29 @@ impl Lowering<'_> {
     fn enter_recursion(&mut self, frame: Value, stack_bytes: u32, origin: Origin) -> Value {
         let one = self.long(1);
         self.spend(one, origin);
-        let has_depth = self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, self.recursion, i64::from(MAX_RECURSION));
-        let (top, end) = (self.plus(frame, stack_bytes), self.context_field(I64, offset_of!(Context, stack_end)));
-        let has_room = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, end);
-        for (holds, reason) in [(has_depth, Reason::StackDepth), (has_room, Reason::StackRoom)] {
+        let has_depth = self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, self.own.recursion, i64::from(MAX_RECURSION));
+        let room = self.optimiser.is_none_or(|optimiser| optimiser.can_fill_stack).then(|| {
+            let (top, end) = (self.plus(frame, stack_bytes), self.context_field(I64, offset_of!(Context, stack_end)));
+            (self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, end), Reason::StackRoom)
+        });
+        self.has_ranges = true;
+        for (holds, reason) in [(has_depth, Reason::StackDepth)].into_iter().chain(room) {
             self.require(holds, |this| {
                 let left = this.b.use_var(this.budget);
                 this.cancel(origin, reason, left);
             });
         }
-        self.b.ins().iadd_imm_u(self.recursion, 1)
-    }
-
-    fn callee(&mut self, id: FunctionId) -> FuncRef {
-        let known = self.callees.get(&id).copied();
-        let callee = known.unwrap_or_else(|| self.import(id.0, signature(self.program, self.program.function(id))));
-        *self.callees.entry(id).or_insert(callee)
+        self.b.ins().iadd_imm_u(self.own.recursion, 1)
     }
 
     /// The unit that has a number.
-    pub fn import(&mut self, number: u32, signature: Signature) -> FuncRef {
-        let signature = self.b.import_signature(signature);
+    pub fn import(&mut self, number: u32, signature: impl FnOnce() -> Signature) -> FuncRef {
+        if let Some(&known) = self.callees.get(&number) {
+            return known;
+        }
+        let signature = self.b.import_signature(signature());
         let name = ExternalName::user(self.b.func.declare_imported_user_function(UserExternalName::new(0, number)));
-        self.b.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
+        let callee = self.b.import_function(ExtFuncData { name, signature, colocated: true, patchable: false });
+        *self.callees.entry(number).or_insert(callee)
     }
 }

@@ -30,6 +30,7 @@ impl Lowering<'_> {
             Op::Local(local) => self.read_register(local),
             Op::Time => self.fixed_field(F64, offset_of!(Context, time)),
             Op::Frame => self.fixed_field(I32, offset_of!(Context, frame)),
+            Op::BudgetLeft => self.b.use_var(self.budget),
             Op::Place => self.address(&expr.args[0]),
             Op::And | Op::Or if expr.args.iter().all(|arg| self.is_cheap(arg)) => {
                 let [left, right] = [0, 1].map(|position| self.value(&expr.args[position]));
@@ -76,23 +77,22 @@ impl Lowering<'_> {
             Op::Pooled(offset) => self.constant(offset),
             Op::Local(local) => self.address_of_local(local),
             Op::Global(index) => self.fixed_field(I64, self.layout.global(index) as usize),
-            Op::Param(member) | Op::Var(member) => self.plus(self.instance, self.program.offset_of(member)),
-            Op::SelfObject => self.plus(self.instance, INSTANCE_SELF),
+            Op::Param(member) | Op::Var(member) => self.plus(self.own.instance, self.program.offset_of(member)),
+            Op::SelfObject => self.plus(self.own.instance, INSTANCE_SELF),
             Op::Field(offset) => {
                 let whole = self.address(&expr.args[0]);
                 self.plus(whole, offset)
             }
             Op::Index => self.read_item(expr, |_, item| item),
+            Op::Item(offset) => self.known_item(expr, offset),
             _ => self.value(expr),
         }
     }
 
     pub fn is_in_memory(&self, expr: &Expr) -> bool {
         match expr.kind {
-            Op::Pooled(_) | Op::Global(_) | Op::Param(_) | Op::Var(_) | Op::SelfObject => true,
-            Op::Local(local) => {
-                matches!(self.homes[local.0 as usize], Home::Frame(_) | Home::Pointer(_) | Home::Shared(_))
-            }
+            Op::Pooled(_) | Op::Global(_) | Op::Param(_) | Op::Var(_) | Op::SelfObject | Op::Item(_) => true,
+            Op::Local(local) => !matches!(self.own.homes[local.0 as usize], Home::Value(_) | Home::Variable(_)),
             Op::Field(_) => {
                 expr.args[0].ty != Type::VEC3 || expr.args[0].kind == Op::Index || self.is_in_memory(&expr.args[0])
             }
@@ -101,16 +101,17 @@ impl Lowering<'_> {
     }
 
     pub fn address_of_local(&mut self, local: LocalId) -> Value {
-        match (self.homes[local.0 as usize], self.shared) {
-            (Home::Frame(offset), _) => self.plus(self.frame, offset),
+        match (self.own.homes[local.0 as usize], self.own.shared) {
+            (Home::Frame(offset), _) => self.plus(self.own.frame, offset),
             (Home::Pointer(Some(address)), _) => address,
+            (Home::MovingPointer(address), _) => self.b.use_var(address),
             (Home::Shared(offset), Some(shared)) => self.b.ins().load(I64, ANY_ADDRESS, shared, offset as i32),
             _ => unreachable!("a local whose address is taken lives in memory, and is bound before it is used"),
         }
     }
 
     pub fn read_register(&mut self, local: LocalId) -> Value {
-        match self.homes[local.0 as usize] {
+        match self.own.homes[local.0 as usize] {
             Home::Value(Some(value)) => value,
             Home::Variable(variable) => self.b.use_var(variable),
             _ => unreachable!("blocks are lowered in an order that assigns a fixed local before it is read"),
@@ -166,9 +167,9 @@ impl Lowering<'_> {
         let object = self.value(&expr.args[0]);
         let other = self.find_instance(script, object);
         let read = |this: &mut Self| {
-            let own = std::mem::replace(&mut this.instance, other);
+            let own = std::mem::replace(&mut this.own.instance, other);
             let value = this.value(&expr.args[1]);
-            this.instance = own;
+            this.own.instance = own;
             Some(value)
         };
         let missing = |this: &mut Self| {
@@ -178,7 +179,7 @@ impl Lowering<'_> {
         self.checked(other, read, missing).unwrap_or(other)
     }
 
-    fn apply(&mut self, expr: &Expr, inputs: &[Value]) -> Value {
+    pub fn apply(&mut self, expr: &Expr, inputs: &[Value]) -> Value {
         let (ty, first_ty) = (expr.ty, expr.args.first().map_or(Type::NOTHING, |first| first.ty));
         match (&expr.kind, inputs) {
             (Op::Field(offset), &[vector]) => self.b.ins().extractlane(vector, (offset / 4) as u8),
@@ -195,6 +196,7 @@ impl Lowering<'_> {
             (Op::Convert, &[text]) if self.types().is_aggregate(ty) => text,
             (Op::Convert, &[value]) => self.convert(value, ty),
             (Op::Builtin(built_in), _) => self.built_in(*built_in, inputs),
+            (Op::SumOfLanes, &[lanes]) => self.sum_of_lanes(lanes),
             (Op::Exists, &[object]) => self.exists(object),
             (Op::Child, _) => {
                 let args = self.blamed(expr.origin, inputs);
@@ -203,10 +205,7 @@ impl Lowering<'_> {
             (Op::Build(_), &[x, y, z]) if ty == Type::VEC3 => self.vector(x, y, z),
             (Op::Build(offsets), _) => {
                 let whole = self.scratch_for(expr);
-                for ((&offset, part), &value) in offsets.iter().zip(&expr.args).zip(inputs) {
-                    let address = self.plus(whole, offset);
-                    self.store(address, part.ty, value);
-                }
+                self.store_parts(whole, expr, offsets, inputs);
                 whole
             }
             (Op::Repeat(count), &[item]) => {

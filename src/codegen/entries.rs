@@ -3,7 +3,7 @@
 use super::calls::Call;
 use super::lowering::{Home, Lowering, signature_of};
 use super::memory::ANY_ADDRESS;
-use crate::ir::{Entry, Expr, FunctionId, LocalId, Type};
+use crate::ir::{Entry, Expr, FunctionId, Handler, LocalId, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Signature, Value};
@@ -16,21 +16,21 @@ pub(super) fn signature(convention: CallConv) -> Signature {
     signature_of(convention, [I64, I64, I64, I32], [I32])
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     pub fn entry(&mut self, entry: Entry, args: &[Value]) {
         if let Entry::Adapter { native } = entry {
             return self.adapter(native, args);
         }
         let (payload, subject, ran, none) = (args[0], args[1], self.b.declare_var(I32), self.int(0));
         self.b.def_var(ran, none);
-        self.frame = self.fixed_field(I64, offset_of!(Context, stack));
-        self.homes = vec![Home::Pointer(Some(payload))];
-        self.instance = subject;
+        self.own.frame = self.fixed_field(I64, offset_of!(Context, stack));
+        self.own.homes = vec![Home::Pointer(Some(payload))];
+        self.own.instance = subject;
         match entry {
             Entry::Broadcast { script, handler } => self.broadcast(script, handler, subject, ran),
             Entry::Single { script, handler } => {
-                let id = self.program.handler(script, handler).function;
-                self.run_on_instance(id, self.program.function(id).filter.as_slice(), ran);
+                let handler = self.program.handler(script, handler);
+                self.run_on_instance(handler.function, &self.whole_filter(handler), ran);
             }
             Entry::Resume { script, handler } => {
                 self.run_on_instance(self.program.handler(script, handler).function, &[], ran)
@@ -50,12 +50,11 @@ impl Lowering<'_> {
     fn broadcast(&mut self, script: u32, handler: u32, table: Value, ran: Variable) {
         let (handler, done) = (self.program.handler(script, handler), self.b.create_block());
         self.prepare_for(handler.function);
-        let whole_filter = self.program.function(handler.function).filter.as_slice();
         let (once, batched, guards) = match (self.optimises, &handler.plan) {
-            (true, plan) => (&plan.once[..], &plan.batched[..], &plan.guards[..]),
-            (false, _) => (&[][..], &[][..], whole_filter),
+            (true, plan) => (plan.once.iter().collect(), &plan.batched[..], plan.guards.iter().collect()),
+            (false, _) => (Vec::new(), &[][..], self.whole_filter(handler)),
         };
-        self.test_all(once, done);
+        self.test_all(&once, done);
         let [block, capacity, rows] = [offset_of!(Table, block), offset_of!(Table, capacity), offset_of!(Table, rows)]
             .map(|field| self.b.ins().uload32(ANY_ADDRESS, table, field as i32));
         let heap = self.fixed_field(I64, offset_of!(Context, heap));
@@ -87,8 +86,8 @@ impl Lowering<'_> {
         let (step_offsets, lane) = (self.address_of_item(offsets, row, 4), self.b.ins().ctz(bits));
         let offset = self.address_of_item(step_offsets, lane, 4);
         let offset = self.b.ins().uload32(ANY_ADDRESS, offset, 0);
-        self.instance = self.b.ins().iadd(heap, offset);
-        self.run_on_instance(handler.function, guards, ran);
+        self.own.instance = self.b.ins().iadd(heap, offset);
+        self.run_on_instance(handler.function, &guards, ran);
         let below = self.b.ins().iadd_imm_s(bits, -1);
         let rest = self.b.ins().band(bits, below);
         self.b.ins().brif(rest, survivor, &[rest.into()], next_step, &[]);
@@ -102,14 +101,18 @@ impl Lowering<'_> {
         self.enter(done);
     }
 
+    fn whole_filter(&self, handler: &'a Handler) -> Vec<&'a Expr> {
+        self.program.function(handler.function).filter.iter().chain(&handler.opening).collect()
+    }
+
     /// A filter is evaluated in its handler's frame, before the handler needs it.
     fn prepare_for(&mut self, id: FunctionId) {
         let function = self.program.function(id);
-        (self.embed_path, self.scratch, self.frame_bytes) =
+        (self.own.embed_path, self.own.scratch, self.own.frame_bytes) =
             (function.embed_path, function.scratch_start(), function.facts.frame_bytes);
     }
 
-    fn test_all(&mut self, tests: &[Expr], otherwise: Block) {
+    fn test_all(&mut self, tests: &[&Expr], otherwise: Block) {
         for test in tests {
             let passed = self.b.create_block();
             self.branch(test, passed, otherwise);
@@ -118,7 +121,7 @@ impl Lowering<'_> {
     }
 
     /// With a fresh budget, runs a function on the current instance if it passes the guards.
-    fn run_on_instance(&mut self, id: FunctionId, guards: &[Expr], ran: Variable) {
+    fn run_on_instance(&mut self, id: FunctionId, guards: &[&Expr], ran: Variable) {
         let (function, finished) = (self.program.function(id), self.b.create_block());
         let budget = function.facts.spends.then(|| self.context_field(I64, offset_of!(Context, budget)));
         budget.into_iter().for_each(|budget| self.b.def_var(self.budget, budget));
@@ -130,8 +133,8 @@ impl Lowering<'_> {
         self.b.def_var(ran, count);
         let event: Vec<Value> =
             (0..function.param_count as u32).map(|local| self.address_of_local(LocalId(local))).collect();
-        self.frame_bytes = 0;
-        self.call_body(Call { id, instance: self.instance, args: &event, room: None, origin: function.origin });
+        self.own.frame_bytes = 0;
+        self.call_body(Call { id, instance: self.own.instance, args: &event, room: None, origin: function.origin });
         self.jump(finished, &[]);
         self.enter(finished);
         if let Some(budget) = budget {
@@ -141,7 +144,7 @@ impl Lowering<'_> {
             let spent = self.context_field(I64, offset_of!(Context, spent));
             let used = self.b.ins().isub(budget, left);
             let spent = self.b.ins().iadd(spent, used);
-            self.b.ins().store(ANY_ADDRESS, spent, self.context, offset_of!(Context, spent) as i32);
+            self.set_context_field(offset_of!(Context, spent), spent);
         }
     }
 

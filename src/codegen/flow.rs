@@ -4,7 +4,9 @@ use super::calls::scalar_result;
 use super::lowering::{Home, Lowering, register_type, service};
 use super::memory::ANY_ADDRESS;
 use super::pieces::FINISHED;
-use crate::ir::{self, Action, BlockId, Exit, Expr, Function, LocalId, LocalKind, Op, Step, Type};
+use super::wide::lanes_type;
+use crate::opt::blocks_in_loops;
+use crate::ir::{self, Action, BlockId, Exit, Expr, Function, FunctionId, LocalId, LocalKind, Op, Step, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F32X4, F64, I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
@@ -18,10 +20,19 @@ const MAX_VARIABLE_TABLE: u64 = 1 << 22;
 type Targets<'t> = &'t dyn Fn(BlockId) -> Block;
 
 impl Lowering<'_> {
-    pub fn body(&mut self, function: &Function, args: &[Value], use_registers: bool) {
+    pub fn body(&mut self, id: FunctionId, args: &[Value]) {
+        let function = self.program.function(id);
         let (room, params) = self.take_hidden_arguments(function, args);
-        (self.embed_path, self.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
-        self.give_homes(function, params.iter().copied(), use_registers);
+        self.own.site.unit = Some(id);
+        self.flow(id, params, room);
+        self.finish_cancelled(function);
+    }
+
+    pub fn flow(&mut self, id: FunctionId, params: &[Value], room: Option<Value>) {
+        let improved = self.optimiser.and_then(|optimiser| optimiser.improved(id));
+        let (function, is_called_in_loop) = (improved.unwrap_or(self.program.function(id)), self.own.site.is_in_loop);
+        (self.own.embed_path, self.own.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
+        self.give_homes(function, params.iter().copied(), improved.is_some());
 
         let blocks: Vec<Block> = function.blocks.iter().map(|_| self.b.create_block()).collect();
         let mut edges_left = vec![0u32; blocks.len()];
@@ -34,7 +45,8 @@ impl Lowering<'_> {
         if edges_left[0] == 0 {
             self.b.seal_block(blocks[0]);
         }
-        for (block, &lowered) in function.blocks.iter().zip(&blocks) {
+        for ((block, &lowered), is_in_loop) in function.blocks.iter().zip(&blocks).zip(blocks_in_loops(function)) {
+            self.own.site.is_in_loop = is_in_loop || is_called_in_loop;
             self.b.switch_to_block(lowered);
             self.block(function, block, &|target| blocks[target.0 as usize], room);
             for target in block.exit.targets().into_iter().map(|target| target.0 as usize) {
@@ -44,7 +56,6 @@ impl Lowering<'_> {
                 }
             }
         }
-        self.finish_cancelled(function);
     }
 
     /// Gives the room for an aggregate result, and the arguments for the function's own parameters.
@@ -55,18 +66,18 @@ impl Lowering<'_> {
     ) -> (Option<Value>, &'v [Value]) {
         let mut args = args.iter();
         let mut next_if = |is_there: bool| is_there.then(|| args.next().copied()).flatten();
-        (self.instance, self.frame) = next_if(true).zip(next_if(true)).unwrap_or((self.context, self.context));
+        (self.own.instance, self.own.frame) = next_if(true).zip(next_if(true)).unwrap_or((self.context, self.context));
         next_if(function.facts.spends).into_iter().for_each(|budget| self.b.def_var(self.budget, budget));
-        self.recursion = next_if(function.facts.reaches_recursion).unwrap_or(self.recursion);
+        self.own.recursion = next_if(function.facts.reaches_recursion).unwrap_or(self.own.recursion);
         (next_if(self.types().is_aggregate(function.result)), args.as_slice())
     }
 
     pub fn block(&mut self, function: &Function, block: &ir::Block, blocks: Targets<'_>, room: Option<Value>) {
         for step in &block.steps {
-            self.scratch = function.scratch_start();
+            self.own.scratch = function.scratch_start();
             self.step(function, step);
         }
-        self.scratch = function.scratch_start();
+        self.own.scratch = function.scratch_start();
         self.exit(function, &block.exit, blocks, room);
     }
 
@@ -83,7 +94,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn give_homes(&mut self, function: &Function, args: impl Iterator<Item = Value>, use_registers: bool) {
+    fn give_homes(&mut self, function: &Function, args: impl Iterator<Item = Value>, is_improved: bool) {
         let mut is_lent = vec![false; function.locals.len()];
         for place in function.steps().filter(|step| matches!(step.kind, Action::Call(_))).flat_map(|step| &step.args) {
             if let (Op::Place, Op::Local(local)) = (&place.kind, &place.root().kind) {
@@ -91,13 +102,18 @@ impl Lowering<'_> {
             }
         }
         let (mut args, mut variables_left) = (args.fuse(), MAX_VARIABLE_TABLE / function.node_count());
+        let use_registers = self.optimiser.is_some();
         for (local, is_lent) in function.locals.iter().zip(is_lent) {
             let (arg, is_aggregate) = (args.next(), self.types().is_aggregate(local.ty));
             let home = match local.kind {
+                LocalKind::Register => Home::Variable(self.b.declare_var(register_type(self.program, local.ty))),
+                LocalKind::Lanes => Home::Variable(self.b.declare_var(lanes_type(local.ty))),
+                LocalKind::Alias if is_improved => Home::MovingPointer(self.b.declare_var(I64)),
                 LocalKind::Ref | LocalKind::Alias => Home::Pointer(arg),
                 LocalKind::Param { .. } if is_aggregate => Home::Pointer(arg),
                 _ if !use_registers => Home::Frame(local.offset),
-                LocalKind::Param { .. } | LocalKind::Fixed if !is_aggregate => Home::Value(arg),
+                LocalKind::Param { .. } => Home::Value(arg),
+                LocalKind::Fixed if !is_aggregate && !is_improved => Home::Value(None),
                 _ if is_aggregate || is_lent || variables_left == 0 => Home::Frame(local.offset),
                 _ => {
                     variables_left -= 1;
@@ -105,10 +121,10 @@ impl Lowering<'_> {
                 }
             };
             if let (Home::Frame(offset), Some(arg)) = (home, arg) {
-                let address = self.plus(self.frame, offset);
+                let address = self.plus(self.own.frame, offset);
                 self.store(address, local.ty, arg);
             }
-            self.homes.push(home);
+            self.own.homes.push(home);
         }
     }
 
@@ -137,7 +153,10 @@ impl Lowering<'_> {
     }
 
     pub fn leave(&mut self, function: &Function, result: Option<Value>) {
-        if let Some(shared) = self.shared {
+        if let Some(after) = self.own.return_to {
+            return self.jump(after, result.as_slice());
+        }
+        if let Some(shared) = self.own.shared {
             result.into_iter().for_each(|result| _ = self.b.ins().store(ANY_ADDRESS, result, shared, 0));
             return self.leave_piece(FINISHED);
         }
@@ -148,6 +167,8 @@ impl Lowering<'_> {
     fn step(&mut self, function: &Function, step: &Step) {
         match (&step.kind, step.result) {
             (Action::Assign, _) => return self.assign(&step.args[0].args[0], &step.args[1]),
+            (Action::AssignLanes, _) => return self.assign_lanes(&step.args[0], &step.args[1]),
+            (Action::Push, _) => return self.push(step),
             (Action::Bind, Some(alias)) => return self.bind(function, step, alias),
             _ => {}
         }
@@ -172,10 +193,10 @@ impl Lowering<'_> {
     }
 
     fn write_local(&mut self, local: LocalId, ty: Type, value: Value) {
-        match &mut self.homes[local.0 as usize] {
+        match &mut self.own.homes[local.0 as usize] {
             Home::Value(fixed) => *fixed = Some(value),
             Home::Variable(variable) => self.b.def_var(*variable, value),
-            Home::Frame(_) | Home::Pointer(_) | Home::Shared(_) => {
+            Home::Frame(_) | Home::Pointer(_) | Home::MovingPointer(_) | Home::Shared(_) => {
                 let address = self.address_of_local(local);
                 self.store(address, ty, value);
             }
@@ -193,14 +214,14 @@ impl Lowering<'_> {
                     .map(|local| self.address_of_local(local));
                 return self.call(*callee, inputs, room, origin);
             }
-            Action::Push | Action::Pop | Action::RemoveAt | Action::Clear => return self.change_list(step, inputs),
+            Action::Pop | Action::RemoveAt | Action::Clear => return self.change_list(step, inputs),
             Action::Random => return Some(self.ask(service!(random), &[self.context], F32)),
             Action::RandomInt => {
                 return Some(self.ask(service!(random_int), &[self.context, inputs[0], inputs[1]], I32));
             }
             Action::Restore(member) => {
                 let member = self.int(member.index);
-                let was_stored = self.ask(service!(restore), &[self.context, self.instance, member], I32);
+                let was_stored = self.ask(service!(restore), &[self.context, self.own.instance, member], I32);
                 return Some(self.b.ins().icmp_imm_u(IntCC::NotEqual, was_stored, 0));
             }
             Action::Fill => {
@@ -238,7 +259,12 @@ impl Lowering<'_> {
                 let units = self.long(*units as i64);
                 self.spend(units, origin);
             }
-            Action::Assign | Action::Bind | Action::Evaluate => {}
+            Action::Debit(units) => {
+                let budget = self.b.use_var(self.budget);
+                let left = self.b.ins().iadd_imm_s(budget, -(*units as i64));
+                self.b.def_var(self.budget, left);
+            }
+            Action::Assign | Action::AssignLanes | Action::Push | Action::Bind | Action::Evaluate => {}
         }
         None
     }

@@ -2,6 +2,7 @@
 
 use super::memory::{ANY_ADDRESS, FIXED};
 use crate::ir::{self, Program, Shape, Type};
+use crate::opt::{CallSite, Optimiser};
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F32X4, F64, I8, I32, I64};
@@ -11,7 +12,6 @@ use cranelift_codegen::ir::{
 };
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::abi::{Context, Layout, OBJECT_SLOT_BYTES};
 use std::collections::HashMap;
 use std::mem::offset_of;
@@ -33,26 +33,18 @@ pub(super) enum Home {
     Frame(u32),
     /// At an address that is known once the local is bound.
     Pointer(Option<Value>),
+    /// At an address that is bound in several places.
+    MovingPointer(Variable),
     /// In a piece of a function: at the address that the shared room holds at this offset.
     Shared(u32),
 }
 
-pub(super) struct Lowering<'a> {
-    pub program: &'a Program,
-    pub b: FunctionBuilder<'a>,
-    pub layout: Layout,
-    /// The calling convention of the host.
-    pub c_abi: CallConv,
-    pub optimises: bool,
-    pub context: Value,
+/// What belongs to one call, which an inlined callee has apart from its caller.
+pub(super) struct Activation {
     pub instance: Value,
     pub frame: Value,
     /// How many calls of recursive functions are in progress.
     pub recursion: Value,
-    /// What is left. A cancelled call gives it complemented, so that its sign tells the caller.
-    pub budget: Variable,
-    /// Where flow goes, with the budget complemented, when the handler is cancelled.
-    pub cancelled: Option<Block>,
     pub homes: Vec<Home>,
     /// In a piece of a function, the room that the pieces share.
     pub shared: Option<Value>,
@@ -61,7 +53,39 @@ pub(super) struct Lowering<'a> {
     pub frame_bytes: u32,
     /// The first free byte of the frame's scratch room.
     pub scratch: u32,
-    pub callees: HashMap<ir::FunctionId, FuncRef>,
+    /// Where an inlined call goes on.
+    pub return_to: Option<Block>,
+    /// Where the block being lowered is.
+    pub site: CallSite,
+}
+
+impl Activation {
+    pub fn new(instance: Value, frame: Value, recursion: Value) -> Activation {
+        let (homes, shared, embed_path, frame_bytes, scratch, return_to, site) = Default::default();
+        Activation { instance, frame, recursion, homes, shared, embed_path, frame_bytes, scratch, return_to, site }
+    }
+}
+
+pub(super) struct Lowering<'a> {
+    pub program: &'a Program,
+    /// Without it, nothing is inlined or rewritten, and locals stay in the frame.
+    pub optimiser: Option<&'a Optimiser<'a>>,
+    pub b: FunctionBuilder<'a>,
+    pub layout: Layout,
+    /// The calling convention of the host.
+    pub c_abi: CallConv,
+    pub optimises: bool,
+    pub context: Value,
+    pub own: Activation,
+    /// What is left. A cancelled call gives it complemented, so that its sign tells the caller.
+    pub budget: Variable,
+    /// Where flow goes, with the budget complemented, when the handler is cancelled.
+    pub cancelled: Option<Block>,
+    pub nodes_inlined: u64,
+    /// Whether there is anything for range analysis to improve.
+    pub has_ranges: bool,
+    /// By the number of their unit.
+    pub callees: HashMap<u32, FuncRef>,
     signatures: HashMap<Signature, clif::SigRef>,
     slot: Option<StackSlot>,
 }
@@ -92,6 +116,7 @@ impl<'a> Lowering<'a> {
     /// Starts a function whose first argument is the context, and gives its other arguments.
     pub fn new(
         program: &'a Program,
+        optimiser: Option<&'a Optimiser<'a>>,
         isa: &dyn TargetIsa,
         function: &'a mut clif::Function,
         scratch: &'a mut FunctionBuilderContext,
@@ -107,21 +132,17 @@ impl<'a> Lowering<'a> {
         let recursion = b.ins().iconst(I32, 0);
         let lowering = Lowering {
             program,
+            optimiser,
             b,
             layout,
             c_abi,
             optimises: super::optimises(isa),
             context,
-            instance: context,
-            frame: context,
-            recursion,
+            own: Activation::new(context, context, recursion),
             budget,
             cancelled: None,
-            homes: Vec::new(),
-            shared: None,
-            embed_path: 0,
-            frame_bytes: 0,
-            scratch: 0,
+            nodes_inlined: 0,
+            has_ranges: false,
             callees: HashMap::new(),
             signatures: HashMap::new(),
             slot: None,
@@ -164,6 +185,10 @@ impl<'a> Lowering<'a> {
         self.b.ins().load(ty, ANY_ADDRESS, self.context, offset as i32)
     }
 
+    pub fn set_context_field(&mut self, offset: usize, value: Value) {
+        self.b.ins().store(ANY_ADDRESS, value, self.context, offset as i32);
+    }
+
     /// A field of the context that is fixed for the length of an entry.
     pub fn fixed_field(&mut self, ty: clif::Type, offset: usize) -> Value {
         self.b.ins().load(ty, FIXED, self.context, offset as i32)
@@ -203,22 +228,11 @@ impl<'a> Lowering<'a> {
     /// The context, instance and site that a service which can fault starts with, then `rest`.
     pub fn blamed(&mut self, origin: Origin, rest: &[Value]) -> Vec<Value> {
         let site = self.site(origin);
-        [&[self.context, self.instance, site], rest].concat()
+        [&[self.context, self.own.instance, site], rest].concat()
     }
 
     pub fn site(&mut self, origin: Origin) -> Value {
-        self.int(self.program.sites[&(origin, self.embed_path)])
-    }
-
-    /// Reports a fault, with up to two integers that its message needs.
-    pub fn fault(&mut self, origin: Origin, reason: Reason, numbers: &[Value]) {
-        let [first, second] = [0, 1].map(|position| match numbers.get(position) {
-            Some(&number) => self.widened(number),
-            None => self.long(0),
-        });
-        let reason = self.int(reason as u32);
-        let args = self.blamed(origin, &[reason, first, second]);
-        self.tell(service!(fault), &args);
+        self.int(self.program.sites[&(origin, self.own.embed_path)])
     }
 
     /// Goes on in a block whose predecessors are all known.
@@ -291,30 +305,6 @@ impl<'a> Lowering<'a> {
         result
     }
 
-    /// Reports a fault unless `condition` holds, and goes on either way.
-    pub fn fault_unless(&mut self, condition: Value, origin: Origin, reason: Reason, numbers: &[Value]) {
-        self.only_if(condition, |_| {}, origin, reason, numbers);
-    }
-
-    /// Runs `action` if `condition` holds, and else reports a fault.
-    pub fn only_if(
-        &mut self,
-        condition: Value,
-        action: impl FnOnce(&mut Self),
-        origin: Origin,
-        reason: Reason,
-        numbers: &[Value],
-    ) {
-        let usual = |this: &mut Self| {
-            action(this);
-            None
-        };
-        self.checked(condition, usual, |this| {
-            this.fault(origin, reason, numbers);
-            None
-        });
-    }
-
     /// Runs `pass` on each address from `start` up to `end`, `stride` bytes apart.
     pub fn for_each_address(&mut self, start: Value, end: Value, stride: u32, pass: impl FnOnce(&mut Self, Value)) {
         let (head, after) = (self.b.create_block(), self.b.create_block());
@@ -327,31 +317,6 @@ impl<'a> Lowering<'a> {
         self.b.ins().brif(has_next, head, &[next.into()], after, &[]);
         self.b.seal_block(head);
         self.enter(after);
-    }
-
-    /// Takes from the budget, or cancels the handler.
-    pub fn spend(&mut self, units: Value, origin: Origin) {
-        let budget = self.b.use_var(self.budget);
-        let left = self.b.ins().isub(budget, units);
-        self.b.def_var(self.budget, left);
-        let is_enough = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, left, 0);
-        self.require(is_enough, |this| {
-            let nothing = this.long(0);
-            this.cancel(origin, Reason::Budget, nothing);
-        });
-    }
-
-    /// Reports a fault and cancels the handler, with this much budget left.
-    pub fn cancel(&mut self, origin: Origin, reason: Reason, left: Value) {
-        self.fault(origin, reason, &[]);
-        let (marked, cancelled) = (self.b.ins().bnot(left), self.cancel_block());
-        self.b.def_var(self.budget, marked);
-        self.jump(cancelled, &[]);
-    }
-
-    pub fn cancel_block(&mut self) -> Block {
-        let block = self.cancelled.unwrap_or_else(|| self.cold_block());
-        *self.cancelled.insert(block)
     }
 
     /// Whether an object is alive: one load and one compare.

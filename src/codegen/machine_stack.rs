@@ -3,7 +3,6 @@
 use super::{Compiled, Unit};
 use crate::ir::Program;
 use crate::limits::MAX_MACHINE_STACK_BYTES;
-use cranelift_module::ModuleRelocTarget;
 use cuewire_runtime::internal::abi::MAX_RECURSION;
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -14,11 +13,11 @@ pub(crate) fn is_past_stack_limit(error: &str) -> bool {
     error.ends_with(PAST_THE_LIMIT)
 }
 
-/// A function whose machine frame is larger than this is compiled again, with its locals on the data stack.
+/// A function whose machine frame is larger than this is compiled again, with nothing inlined and its locals on the data stack.
 pub(super) fn frame_allowance(program: &Program, unit: &Unit) -> u32 {
     match *unit {
         Unit::Function(id) if program.function(id).facts.is_recursive => 256,
-        Unit::Function(_) => 2048,
+        Unit::Function(_) | Unit::Entry(_) => 2048,
         _ => u32::MAX,
     }
 }
@@ -26,16 +25,12 @@ pub(super) fn frame_allowance(program: &Program, unit: &Unit) -> u32 {
 /// Refuses a program whose deepest calls could take more of the host's stack than it has been told to expect.
 pub(super) fn check(program: &Program, compiled: &[Compiled]) -> Result<(), String> {
     let mut graph = DiGraph::<Option<&Compiled>, ()>::new();
-    let last_number = compiled.iter().filter_map(|unit| unit.unit.number()).max();
+    let last_number = compiled.iter().filter_map(|unit| unit.unit.number(program)).max();
     (0..=last_number.unwrap_or(0)).for_each(|_| _ = graph.add_node(None));
     for unit in compiled {
-        let node = unit.unit.number().map_or_else(|| graph.add_node(None), NodeIndex::from);
+        let node = unit.unit.number(program).map_or_else(|| graph.add_node(None), NodeIndex::from);
         graph[node] = Some(unit);
-        for call in &unit.calls {
-            if let ModuleRelocTarget::User { index, .. } = call.name {
-                graph.add_edge(node, NodeIndex::new(index as usize), ());
-            }
-        }
+        unit.callees().for_each(|callee| _ = graph.add_edge(node, NodeIndex::from(callee), ()));
     }
     // For each unit and all below it: the deepest chain of plain frames, and the largest recursive frame.
     let mut below = vec![(0, 0); graph.node_count()];

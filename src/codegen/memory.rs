@@ -2,7 +2,7 @@
 
 use super::lowering::{Lowering, register_type, service};
 use crate::ir::{Expr, Op, Shape, Type};
-use cranelift_codegen::ir::types::{F32, F32X4, F64, F64X2, I8, I8X16, I16, I32, I64};
+use cranelift_codegen::ir::types::{F32, F32X4, F64, F64X2, I8, I8X16, I16, I32, I32X4, I64};
 use cranelift_codegen::ir::{self as clif, Endianness, InstBuilder, MemFlagsData, Value};
 use cuewire_runtime::internal::types::{Items, TEXT_START};
 
@@ -12,6 +12,8 @@ pub(super) const FIXED: MemFlagsData = ANY_ADDRESS.with_readonly().with_can_move
 
 /// Up to this many bytes are moved by instructions in line rather than by a service.
 const INLINE_BYTES: u32 = 128;
+/// What one pass of a loop that fills stores.
+const FILL_BYTES: u32 = 64;
 
 impl Lowering<'_> {
     /// The value at an address; for an aggregate, the address itself.
@@ -24,7 +26,7 @@ impl Lowering<'_> {
         }
         let (xy, z) =
             (self.b.ins().load(F64, ANY_ADDRESS, address, 0), self.b.ins().load(F32, ANY_ADDRESS, address, 8));
-        let vector = self.b.ins().scalar_to_vector(F64X2, xy);
+        let vector = self.b.ins().splat(F64X2, xy);
         let vector = self.reinterpreted(F32X4, vector);
         self.b.ins().insertlane(vector, z, 2)
     }
@@ -75,9 +77,9 @@ impl Lowering<'_> {
 
     /// Room in the frame for the aggregate that a node makes.
     pub fn scratch_for(&mut self, node: &Expr) -> Value {
-        let offset = self.scratch;
-        self.scratch += node.scratch_bytes(self.types());
-        self.plus(self.frame, offset)
+        let offset = self.own.scratch;
+        self.own.scratch += node.scratch_bytes(self.types());
+        self.plus(self.own.frame, offset)
     }
 
     pub fn reinterpreted(&mut self, ty: clif::Type, vector: Value) -> Value {
@@ -107,14 +109,68 @@ impl Lowering<'_> {
                 self.tell(service!(set_bytes), &[start, byte, size]);
             }
             None => {
-                let end = self.plus(start, size);
-                self.for_each_address(start, end, items.stride, |this, at| this.store(at, items.item, value));
+                let (repeated, mut done) = (self.repeated(items, value).filter(|_| size >= FILL_BYTES), 0);
+                if let Some(vector) = repeated {
+                    done = size - size % FILL_BYTES;
+                    let end = self.plus(start, done);
+                    self.for_each_address(start, end, FILL_BYTES, |this, at| {
+                        (0..FILL_BYTES as i32).step_by(16).for_each(|offset| _ = this.b.ins().store(ANY_ADDRESS, vector, at, offset));
+                    });
+                }
+                let (rest, end) = (self.plus(start, done), self.plus(start, size));
+                self.for_each_address(rest, end, items.stride, |this, at| this.store(at, items.item, value));
             }
         }
         if items.is_list {
             let count = self.int(count);
             self.b.ins().store(ANY_ADDRESS, count, sequence, 0);
         }
+    }
+
+    /// A vector of copies of an item, if that is a scalar of 4 or 8 bytes.
+    pub fn repeated(&mut self, items: Items, item: Value) -> Option<Value> {
+        let fits = !self.types().is_aggregate(items.item) && matches!(items.stride, 4 | 8);
+        let ty = self.type_of(item).by(16 / items.stride.max(1)).filter(|_| fits)?;
+        Some(self.b.ins().splat(ty, item))
+    }
+
+    /// Stores the parts of a `Build`. A small one is stored in the moves that copy it, since a processor stalls on a
+    /// load that spans several recent stores.
+    pub fn store_parts(&mut self, whole: Value, node: &Expr, offsets: &[u32], parts: &[Value]) {
+        let size = self.types()[node.ty].size;
+        let is_word = |(part, &offset): (&Expr, &u32), position: u32| {
+            offset == position * 4 && self.types()[part.ty].size == 4 && !self.types().is_aggregate(part.ty)
+        };
+        let is_words = size == 4 * parts.len() as u32 && node.args.iter().zip(offsets).zip(0..).all(|(part, at)| is_word(part, at));
+        if !is_words || !matches!(size, 8 | 12 | 16) {
+            for ((&offset, part), &value) in offsets.iter().zip(&node.args).zip(parts) {
+                let address = self.plus(whole, offset);
+                self.store(address, part.ty, value);
+            }
+            return;
+        }
+        let word = |&part: &Value| if self.type_of(part) == I32 { part } else { self.b.ins().bitcast(I32, MemFlagsData::new(), part) };
+        let words: Vec<Value> = parts.iter().map(word).collect();
+        for (ty, offset) in pieces(size) {
+            let piece = match (ty, &words[offset as usize / 4..]) {
+                (I8X16, [first, rest @ ..]) => {
+                    let vector = self.b.ins().scalar_to_vector(I32X4, *first);
+                    rest.iter().zip(1..).fold(vector, |vector, (&word, lane)| self.b.ins().insertlane(vector, word, lane))
+                }
+                (I64, &[low, high, ..]) => {
+                    let [low, high] = [low, high].map(|word| self.b.ins().uextend(I64, word));
+                    let high = self.b.ins().ishl_imm_u(high, 32);
+                    self.b.ins().bor(low, high)
+                }
+                (_, rest) => rest[0],
+            };
+            self.b.ins().store(ANY_ADDRESS, piece, whole, offset);
+        }
+    }
+
+    pub fn is_built_of_scalars(&self, value: &Expr) -> bool {
+        let is_scalar = |part: &Expr| !self.types().is_aggregate(part.ty);
+        matches!(value.kind, Op::Build(_)) && !is_scalar(value) && value.args.iter().all(is_scalar)
     }
 
     /// Stores what an expression gives, with no detour through scratch room where none is needed.
@@ -125,6 +181,10 @@ impl Lowering<'_> {
             (Op::Repeat(count), Some(items)) => {
                 let item = self.value(&value.args[0]);
                 self.fill(address, items, *count, &value.args[0], item);
+            }
+            (Op::Build(offsets), _) if self.is_built_of_scalars(value) => {
+                let parts = self.inputs(value);
+                self.store_parts(address, value, offsets, &parts);
             }
             _ if matches!(literal.kind, Op::Pooled(_))
                 && self.types().text_capacity(value.ty).is_some()

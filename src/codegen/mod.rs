@@ -6,29 +6,36 @@ mod arithmetic;
 mod calls;
 mod data;
 mod entries;
+mod faults;
 mod flow;
+mod inline;
 pub(crate) mod jit;
 mod lanes;
 mod lists;
+mod loops;
 mod lowering;
 mod machine_stack;
 mod memory;
 mod natives;
 mod pieces;
+mod ranges;
 mod split;
 mod target;
 mod text;
 mod units;
 mod vectors;
+mod wide;
 
 pub(crate) use machine_stack::is_past_stack_limit;
 pub use target::Cpu;
 pub(crate) use target::Target;
-pub(crate) use units::{Unit, units};
+pub(crate) use units::Unit;
+use units::units;
 
 use crate::ir::{Function, Program};
+use crate::opt::Optimiser;
 use crate::limits::{COMPILER_STACK_BYTES, with_stack};
-use cranelift_codegen::Context;
+use cranelift_codegen::{CodegenError, Context};
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif};
 use cranelift_codegen::isa::TargetIsa;
@@ -78,53 +85,106 @@ fn optimises(isa: &dyn TargetIsa) -> bool {
     isa.flags().opt_level() != OptLevel::None
 }
 
-/// Compiles every unit, in parallel. The result does not depend on the number of threads.
+/// Compiles every entry and all that they still call after inlining, in parallel. The result is in the order of
+/// [`units`], whatever the number of threads.
 pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, watcher: Watcher<'_>) -> Result<Vec<Compiled>, String> {
-    let (units, done) = (units(program, isa), AtomicUsize::new(0));
-    let compile = |(context, scratch): &mut (Context, FunctionBuilderContext), unit: &Unit, use_registers: bool| {
-        context.clear();
-        context.func = unit.lower(program, isa, scratch, use_registers);
-        let start = Instant::now();
-        if let Err(error) = context.compile(isa, &mut ControlPlane::default()) {
-            return Err(format!("Cranelift cannot compile `{}`: {:?}", unit.name(program), error.inner));
-        }
-        (watcher.in_cranelift)(start.elapsed());
-        let buffer = &context.compiled_code().ok_or("Cranelift gave no code")?.buffer;
-        let calls =
-            buffer.relocs().iter().map(|call| ModuleReloc::from_mach_reloc(call, &context.func, FuncId::from_u32(0)));
-        let (signature, alignment) = (context.func.signature.clone(), FUNCTION_ALIGNMENT.max(buffer.alignment.into()));
-        let frame_bytes =
-            CALL_BYTES + buffer.frame_layout().ok_or("Cranelift gave no frame layout")?.frame_to_fp_offset;
-        Ok(Compiled {
-            unit: unit.clone(),
-            code: buffer.data().to_vec(),
-            calls: calls.collect(),
-            signature,
-            alignment,
-            frame_bytes,
-        })
-    };
-    let compile_small = |contexts: &mut (Context, FunctionBuilderContext), unit: &Unit| {
-        let mut compiled = compile(contexts, unit, optimises(isa))?;
+    let (units, optimiser) = (units(program, isa), optimises(isa).then(|| Optimiser::new(program)));
+    let (compiler, done) = (Compiler { program, isa, watcher }, AtomicUsize::new(0));
+    let compile = |contexts: &mut Contexts, &position: &usize| {
+        let unit = &units[position];
+        let mut compiled = compiler.unit(unit, optimiser.as_ref(), contexts)?;
         if compiled.frame_bytes > machine_stack::frame_allowance(program, unit) {
-            compiled = compile(contexts, unit, false)?;
+            compiled = compiler.unit(unit, None, contexts)?;
         }
         (watcher.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, units.len());
-        Ok(compiled)
+        Ok((position, compiled))
     };
-    let contexts = || (Context::new(), FunctionBuilderContext::new());
-    let compiled: Vec<Compiled> = if watcher.is_on_one_thread
+    let contexts = || (Context::new(), FunctionBuilderContext::new(), regalloc2::Ctx::default());
+    let compiled = if watcher.is_on_one_thread
         || program.functions.iter().map(Function::node_count).sum::<u64>() < NODES_WORTH_THREADS
     {
         let mut contexts = contexts();
-        with_stack(|| units.iter().map(|unit| compile_small(&mut contexts, unit)).collect::<Result<_, String>>())?
+        with_stack(|| in_waves(program, &units, |wave| wave.iter().map(|unit| compile(&mut contexts, unit)).collect()))?
     } else {
         // Threads of its own have stack enough for any function, and leave the game's pool alone.
         let threads = rayon::ThreadPoolBuilder::new().stack_size(COMPILER_STACK_BYTES).build();
         let threads = threads.map_err(|error| format!("cannot start threads to compile on: {error}"))?;
-        threads.install(|| units.par_iter().map_init(contexts, compile_small).collect::<Result<_, String>>())?
+        threads.install(|| in_waves(program, &units, |wave| wave.par_iter().map_init(contexts, compile).collect()))?
     };
+    (watcher.progress)(units.len(), units.len());
     machine_stack::check(program, &compiled).map(|()| compiled)
+}
+
+/// Each wave is the units that the one before it calls, by position.
+fn in_waves(
+    program: &Program,
+    units: &[Unit],
+    mut compile: impl FnMut(&[usize]) -> Result<Vec<(usize, Compiled)>, String>,
+) -> Result<Vec<Compiled>, String> {
+    let (mut wave, mut waiting, mut compiled) = (Vec::new(), HashMap::new(), Vec::new());
+    for (position, unit) in units.iter().enumerate() {
+        match unit.number(program) {
+            Some(number) => _ = waiting.insert(number, position),
+            None => wave.push(position),
+        }
+    }
+    while !wave.is_empty() {
+        let new = compile(&wave)?;
+        wave = new.iter().flat_map(|(_, unit)| unit.callees()).filter_map(|number| waiting.remove(&number)).collect();
+        compiled.extend(new);
+    }
+    compiled.sort_by_key(|&(position, _)| position);
+    Ok(compiled.into_iter().map(|(_, unit)| unit).collect())
+}
+
+type Contexts = (Context, FunctionBuilderContext, regalloc2::Ctx);
+
+struct Compiler<'a> {
+    program: &'a Program,
+    isa: &'a dyn TargetIsa,
+    watcher: Watcher<'a>,
+}
+
+impl Compiler<'_> {
+    fn unit(&self, unit: &Unit, optimiser: Option<&Optimiser<'_>>, contexts: &mut Contexts) -> Result<Compiled, String> {
+        let (context, scratch, allocator) = contexts;
+        context.clear();
+        context.func = unit.lower(self.program, optimiser, self.isa, scratch);
+        let refusal = |error: CodegenError| format!("Cranelift cannot compile `{}`: {error:?}", unit.name(self.program));
+        self.in_cranelift(|plane| context.optimize(self.isa, plane)).map_err(refusal)?;
+        if optimiser.is_some() {
+            loops::tune(context);
+            context.verify_if(self.isa).map_err(refusal)?;
+        }
+        let code = self.in_cranelift(|plane| self.isa.compile_function(&context.func, &context.domtree, allocator, false, plane));
+        let buffer = code.map_err(refusal)?.apply_params(&context.func.params).buffer;
+        let calls =
+            buffer.relocs().iter().map(|call| ModuleReloc::from_mach_reloc(call, &context.func, FuncId::from_u32(0)));
+        Ok(Compiled {
+            unit: unit.clone(),
+            code: buffer.data().to_vec(),
+            calls: calls.collect(),
+            signature: context.func.signature.clone(),
+            alignment: FUNCTION_ALIGNMENT.max(buffer.alignment.into()),
+            frame_bytes: CALL_BYTES + buffer.frame_layout().ok_or("Cranelift gave no frame layout")?.frame_to_fp_offset,
+        })
+    }
+
+    fn in_cranelift<R>(&self, work: impl FnOnce(&mut ControlPlane) -> R) -> R {
+        let (start, result) = (Instant::now(), work(&mut ControlPlane::default()));
+        (self.watcher.in_cranelift)(start.elapsed());
+        result
+    }
+}
+
+impl Compiled {
+    /// The numbers of the units that it calls.
+    fn callees(&self) -> impl Iterator<Item = u32> {
+        self.calls.iter().filter_map(|call| match call.name {
+            ModuleRelocTarget::User { index, .. } => Some(index),
+            _ => None,
+        })
+    }
 }
 
 /// Puts compiled units into a module, and gives the functions of the entries in order.
@@ -135,7 +195,7 @@ pub(crate) fn define(program: &Program, compiled: &[Compiled], module: &mut dyn 
         let name = format!("cw{number}_{}", name.split_whitespace().collect::<Vec<_>>().join("_"));
         let id = module.declare_function(&name, Linkage::Local, &unit.signature).map_err(|error| error.to_string())?;
         ids.push(id);
-        match unit.unit.number() {
+        match unit.unit.number(program) {
             Some(number) => _ = functions.insert(number, id),
             None => entries.push(id),
         }

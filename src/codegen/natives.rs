@@ -130,8 +130,8 @@ impl Lowering<'_> {
             .map(|zero| by_pointer(self, zero));
         args.extend(call.room.or(vector_room));
         let site = self.site(call.origin);
-        self.b.ins().store(ANY_ADDRESS, site, self.context, offset_of!(Context, call_site) as i32);
-        self.b.ins().store(ANY_ADDRESS, self.instance, self.context, offset_of!(Context, caller) as i32);
+        self.set_context_field(offset_of!(Context, call_site), site);
+        self.set_context_field(offset_of!(Context, caller), self.own.instance);
         let result = self.call_c(target, &args, c_result(self.program, function.result));
 
         let refs =

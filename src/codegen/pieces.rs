@@ -31,7 +31,7 @@ impl Lowering<'_> {
             match address {
                 Some(offset) => _ = self.b.ins().store(ANY_ADDRESS, arg, shared, *offset as i32),
                 None => {
-                    let home = self.plus(self.frame, param.offset);
+                    let home = self.plus(self.own.frame, param.offset);
                     self.store(home, param.ty, arg);
                 }
             }
@@ -47,13 +47,13 @@ impl Lowering<'_> {
         switch.emit(&mut self.b, piece, finished);
         for (number, call) in (split.first_number..).zip(calls) {
             self.enter(call);
-            let (callee, budget) = (self.import(number, signature()), self.b.use_var(self.budget));
+            let (callee, budget) = (self.import(number, signature), self.b.use_var(self.budget));
             let args = [
                 self.context,
-                self.instance,
-                self.frame,
+                self.own.instance,
+                self.own.frame,
                 budget,
-                self.recursion,
+                self.own.recursion,
                 room.unwrap_or(nothing),
                 shared,
                 block,
@@ -73,15 +73,15 @@ impl Lowering<'_> {
         let &[instance, frame, budget, recursion, room, shared, start] = args else {
             unreachable!("that is its signature")
         };
-        (self.instance, self.frame, self.recursion, self.shared) = (instance, frame, recursion, Some(shared));
-        (self.embed_path, self.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
+        (self.own.instance, self.own.frame, self.own.recursion, self.own.shared) = (instance, frame, recursion, Some(shared));
+        (self.own.embed_path, self.own.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
         self.b.def_var(self.budget, budget);
         let homes = function.locals.iter().zip(&split.addresses).map(|(local, address)| match address {
             Some(offset) => Home::Shared(*offset),
             None if local.kind == LocalKind::Alias => Home::Pointer(None),
             None => Home::Frame(local.offset),
         });
-        self.homes = homes.collect();
+        self.own.homes = homes.collect();
 
         let own = &function.blocks[piece.blocks.clone()];
         let targets = own.iter().flat_map(|block| block.exit.targets()).map(|target| target.0 as usize);

@@ -20,6 +20,9 @@ impl Lowering<'_> {
     }
 
     pub fn print(&mut self, parts: &[Expr], values: &[Value], decimals: &[Option<u32>]) {
+        if parts.len() == 1 && self.types().text_capacity(parts[0].ty).is_some() {
+            return self.tell(service!(print_text), &[self.context, values[0]]);
+        }
         let line = [self.long(0), self.int(0)];
         self.append_all(line, parts, values, decimals);
         self.tell(service!(end_line), &[self.context]);

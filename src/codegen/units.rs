@@ -2,7 +2,8 @@
 
 use super::lowering::Lowering;
 use super::split::Split;
-use super::{calls, entries, natives, optimises, pieces};
+use super::{calls, entries, faults, natives, optimises, pieces, ranges};
+use crate::opt::Optimiser;
 use crate::ir::{Entry, FunctionId, Program};
 use cranelift_codegen::ir::{self as clif, UserFuncName};
 use cranelift_codegen::isa::TargetIsa;
@@ -21,12 +22,19 @@ pub(crate) enum Unit {
     Trunk(FunctionId, Arc<Split>),
     Piece(FunctionId, Arc<Split>, usize),
     Entry(Entry),
+    /// What every fault is reported through.
+    Reporter,
 }
 
-/// Every function that has a body, then every entry in order.
+/// It follows those of the functions.
+pub(super) fn reporter_number(program: &Program) -> u32 {
+    program.functions.len() as u32
+}
+
+/// All that may be called, then every entry in order.
 pub(crate) fn units(program: &Program, isa: &dyn TargetIsa) -> Vec<Unit> {
     let (largest_whole, piece_nodes) = if optimises(isa) { PIECES } else { PIECES_WHEN_UNOPTIMISED };
-    let (mut units, mut next_number) = (Vec::new(), program.functions.len() as u32);
+    let (mut units, mut next_number) = (vec![Unit::Reporter], reporter_number(program) + 1);
     for (id, function) in
         (0..).map(FunctionId).zip(&program.functions).filter(|(_, function)| !function.blocks.is_empty())
     {
@@ -45,8 +53,9 @@ pub(crate) fn units(program: &Program, isa: &dyn TargetIsa) -> Vec<Unit> {
 
 impl Unit {
     /// What calls know it by. Only the runtime calls an entry.
-    pub fn number(&self) -> Option<u32> {
+    pub fn number(&self, program: &Program) -> Option<u32> {
         match self {
+            Unit::Reporter => Some(reporter_number(program)),
             Unit::Function(id) | Unit::Trunk(id, _) => Some(id.0),
             Unit::Piece(_, split, piece) => Some(split.first_number + *piece as u32),
             Unit::Entry(_) => None,
@@ -57,6 +66,7 @@ impl Unit {
         let handler = |script: u32, handler: u32| &program.function(program.handler(script, handler).function).name;
         let script_name = |script: u32| &program.manifest.scripts[script as usize].name;
         match *self {
+            Unit::Reporter => "(report a fault)".into(),
             Unit::Function(id) | Unit::Trunk(id, _) => program.function(id).name.clone(),
             Unit::Piece(id, _, piece) => format!("{} (piece {})", program.function(id).name, piece + 1),
             Unit::Entry(Entry::Broadcast { script, handler: index }) => {
@@ -78,26 +88,32 @@ impl Unit {
     pub fn lower(
         &self,
         program: &Program,
+        optimiser: Option<&Optimiser<'_>>,
         isa: &dyn TargetIsa,
         scratch: &mut FunctionBuilderContext,
-        use_registers: bool,
     ) -> clif::Function {
         let signature = match *self {
             Unit::Function(id) | Unit::Trunk(id, _) => calls::signature(program, program.function(id)),
             Unit::Piece(..) => pieces::signature(),
+            Unit::Reporter => faults::signature(),
             Unit::Entry(Entry::Adapter { native }) => natives::signature(program, native, isa.default_call_conv()),
             Unit::Entry(_) => entries::signature(isa.default_call_conv()),
         };
         let mut function =
-            clif::Function::with_name_signature(UserFuncName::user(0, self.number().unwrap_or(0)), signature);
-        let (mut lowering, args) = Lowering::new(program, isa, &mut function, scratch);
+            clif::Function::with_name_signature(UserFuncName::user(0, self.number(program).unwrap_or(0)), signature);
+        let (mut lowering, args) = Lowering::new(program, optimiser, isa, &mut function, scratch);
         match self {
-            Unit::Function(id) => lowering.body(program.function(*id), &args, use_registers),
+            Unit::Function(id) => lowering.body(*id, &args),
+            Unit::Reporter => lowering.reporter(),
             Unit::Trunk(_, split) => lowering.trunk(split, &args),
             Unit::Piece(_, split, piece) => lowering.piece(split, *piece, &args),
             Unit::Entry(entry) => lowering.entry(*entry, &args),
         }
+        let has_ranges = lowering.has_ranges;
         lowering.finish(isa);
+        if has_ranges && optimiser.is_some() {
+            ranges::simplify(&mut function);
+        }
         function
     }
 }

@@ -1,7 +1,7 @@
 //! For each handler, which conditions of its `where` are batched, and why any other is not.
 
 use crate::ir::{Handler, Hazard, Program};
-use crate::opt::filter::{MAX_KEYS, Obstacle, Outcome, is_broadcast};
+use crate::opt::filter::{MAX_KEYS, Obstacle, Outcome};
 use crate::source::{Origin, Sources};
 
 pub(super) fn filters(program: &Program, sources: &Sources) -> String {
@@ -21,8 +21,9 @@ pub(super) fn filters(program: &Program, sources: &Sources) -> String {
 }
 
 fn conditions(program: &Program, handler: &Handler, sources: &Sources) -> Vec<String> {
-    let is_broadcast = is_broadcast(program.manifest.events[handler.event as usize].kind);
-    let Some(filter) = &program.function(handler.function).filter else {
+    let is_broadcast = program.manifest.events[handler.event as usize].kind.is_broadcast();
+    let filter = program.function(handler.function).filter.as_ref();
+    let Some(filter) = filter.or(handler.opening.first()) else {
         return vec![format!(
             "no `where`: it runs for {}",
             if is_broadcast { "every instance" } else { "the one instance that hears this event" }
@@ -38,16 +39,16 @@ fn conditions(program: &Program, handler: &Handler, sources: &Sources) -> Vec<St
     for verdict in &handler.plan.verdicts {
         let (kind, obstacle) = match verdict.outcome {
             Outcome::Once => ("once", None),
+            Outcome::OnObject => ("lookup", None),
+            Outcome::AfterLookup => ("then", None),
+            Outcome::Indexed => ("indexed", None),
             Outcome::Batched => ("batched", None),
             Outcome::Narrowed(obstacle) => ("partly", Some(obstacle)),
             Outcome::Guard(obstacle) => ("guard", Some(obstacle)),
         };
         let condition = quote(verdict.origin, sources);
-        lines.push(if verdict.is_negated {
-            format!("{kind:8} !({condition})")
-        } else {
-            format!("{kind:8} {condition}")
-        });
+        let condition = if verdict.is_negated { format!("!({condition})") } else { condition };
+        lines.push(format!("{kind:8} {condition}{}", if verdict.is_lifted { "  (from an opening `if`)" } else { "" }));
         lines.extend(obstacle.map(|obstacle| format!("           {}", why(obstacle, sources))));
     }
     lines

@@ -2,6 +2,7 @@
 
 use crate::codegen::{self, Compiled, Cpu, Target, Watcher};
 use crate::ir::Program;
+use crate::opt::Optimiser;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::ModuleRelocTarget;
@@ -20,17 +21,20 @@ fn jaguar() -> Result<OwnedTargetIsa, String> {
 
 pub(super) fn clif(program: &Program) -> Result<String, String> {
     let (isa, mut scratch) = (jaguar()?, FunctionBuilderContext::new());
-    let units = codegen::units(program, &*isa).into_iter();
-    Ok(units
-        .map(|unit| format!("; {}\n{}\n", unit.name(program), unit.lower(program, &*isa, &mut scratch, true)))
-        .collect())
+    let (compiled, optimiser) = (codegen::compile(program, &*isa, Watcher::NONE)?, Optimiser::new(program));
+    let show = |Compiled { unit, .. }: &Compiled| {
+        format!("; {}\n{}\n", unit.name(program), unit.lower(program, Some(&optimiser), &*isa, &mut scratch))
+    };
+    Ok(compiled.iter().map(show).collect())
 }
 
 pub(super) fn assembly(program: &Program) -> Result<String, String> {
-    Ok(codegen::compile(program, &*jaguar()?, Watcher::NONE)?.iter().map(|unit| disassemble(program, unit)).collect())
+    let compiled = codegen::compile(program, &*jaguar()?, Watcher::NONE)?;
+    let names = compiled.iter().filter_map(|Compiled { unit, .. }| Some((unit.number(program)?, unit.name(program)))).collect();
+    Ok(compiled.iter().map(|unit| disassemble(program, unit, &names)).collect())
 }
 
-fn disassemble(program: &Program, unit: &Compiled) -> String {
+fn disassemble(program: &Program, unit: &Compiled, names: &BTreeMap<u32, String>) -> String {
     let (mut text, mut formatter) = (format!("{}:\n", unit.unit.name(program)), IntelFormatter::new());
     let options = formatter.options_mut();
     options.set_space_after_operand_separator(true);
@@ -45,8 +49,7 @@ fn disassemble(program: &Program, unit: &Compiled) -> String {
         text += &format!("  {:4x}  ", instruction.ip());
         match call.map(|call| &call.name) {
             Some(ModuleRelocTarget::User { index, .. }) => {
-                let callee = program.functions.get(*index as usize);
-                text += &callee.map_or("call a piece".into(), |callee| format!("call `{}`", callee.name))
+                text += &format!("call `{}`", names[index])
             }
             _ => formatter.format(&instruction, &mut text),
         }

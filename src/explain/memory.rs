@@ -3,7 +3,7 @@
 use crate::ir::{self, Program};
 use cuewire_runtime::internal::abi::{INSTANCE_SELF, INSTANCE_SLOT};
 use cuewire_runtime::internal::manifest::{MemberKind, Script};
-use cuewire_runtime::internal::{HEAP_GRAIN, INSTANCE_SLOT_BYTES, SAVED_RECORD_BYTES};
+use cuewire_runtime::internal::{HEAP_GRAIN, INDEX_BYTES_PER_ROW, INSTANCE_SLOT_BYTES, SAVED_RECORD_BYTES};
 
 pub(super) fn memory(program: &Program) -> String {
     let mut text: String = program
@@ -50,6 +50,9 @@ fn instance(program: &Program, script: &Script, code: &ir::Script) -> String {
     elsewhere(4, "its row in the script's table, and one bit more".into());
     for (key, &width) in code.keys.iter().zip(&script.key_widths) {
         elsewhere(width, format!("filter key {}", program.key_text(key)));
+    }
+    for &column in &script.indexed_keys {
+        elsewhere(INDEX_BYTES_PER_ROW, format!("index of {}", program.key_text(&code.keys[column as usize])));
     }
     for member in script.members.iter().filter(|member| member.kind == MemberKind::SavedVar) {
         let size = (SAVED_RECORD_BYTES + types[member.ty].size).next_multiple_of(HEAP_GRAIN);

@@ -7,8 +7,9 @@ use super::record::Record;
 use super::steps::{Scenario, Step};
 use crate::digraph::{Dominators, walk};
 use crate::document::text;
-use crate::ir::{Action, Arithmetic, Builtin, Compare, Exit, Expr, Function, LocalKind, Op, Program, Shape, Type};
+use crate::ir::{Action, Arithmetic, Builtin, Compare, Exit, Expr, Function, FunctionId, LocalKind, Op, Program, Shape, Type};
 use crate::nodes::Kind;
+use crate::opt::Optimiser;
 use crate::opt::filter::{Lanes, Obstacle, Outcome};
 use crate::source::Sources;
 use cuewire_runtime::internal::abi::ROWS_PER_STEP;
@@ -109,6 +110,7 @@ fn everything() -> [(&'static str, Vec<String>); 7] {
     let edges = [
         "loop with two entries",
         "aliased refs",
+        "an opening `if` in a filter",
         "recursion",
         "full list",
         "full stack",
@@ -132,6 +134,9 @@ fn everything() -> [(&'static str, Vec<String>); 7] {
 pub(super) fn of(program: &Program, sources: &Sources, scenario: &Scenario, records: &[Record]) -> BTreeSet<String> {
     let mut seen = Seen { program, things: BTreeSet::new() };
     program.functions.iter().for_each(|function| seen.function(function));
+    let optimiser = Optimiser::new(program);
+    let improved = (0..program.functions.len() as u32).filter_map(|id| optimiser.improved(FunctionId(id)));
+    improved.for_each(|function| seen.operations(function));
     seen.declarations();
     seen.filters(scenario);
     for node in
@@ -170,17 +175,22 @@ impl<'a> Seen<'a> {
         }
     }
 
+    fn operations(&mut self, function: &Function) {
+        function.visit(&mut |node| self.add(OPERATIONS, &[(&node.kind).into()]));
+        function.steps().for_each(|step| self.add(OPERATIONS, &["step", (&step.kind).into()]));
+        function.blocks.iter().for_each(|block| self.add(OPERATIONS, &["exit", (&block.exit).into()]));
+    }
+
     fn function(&mut self, function: &Function) {
+        self.operations(function);
         function.visit(&mut |node| self.data_node(node));
         for step in function.steps() {
-            self.add(OPERATIONS, &["step", (&step.kind).into()]);
             let refs: Vec<&Expr> = step.args.iter().filter(|arg| arg.kind == Op::Place).map(Expr::root).collect();
             self.edge(
                 "aliased refs",
                 (1..refs.len()).any(|later| refs[..later].iter().any(|root| root.is_same_as(refs[later]))),
             );
         }
-        function.blocks.iter().for_each(|block| self.add(OPERATIONS, &["exit", (&block.exit).into()]));
         let [parameter, result] =
             if function.native.is_some() { ["native parameter", "native result"] } else { ["parameter", "result"] };
         self.add(TYPES, &[self.kind_of(function.result), result]);
@@ -205,7 +215,6 @@ impl<'a> Seen<'a> {
     }
 
     fn data_node(&mut self, node: &Expr) {
-        self.add(OPERATIONS, &[(&node.kind).into()]);
         let (ty, first) = (self.kind_of(node.ty), node.args.first().map_or("", |first| self.kind_of(first.ty)));
         match &node.kind {
             Op::Arithmetic(operator) => self.add(TYPED, &[operator.into(), ty]),
@@ -235,6 +244,7 @@ impl<'a> Seen<'a> {
                 plan.batched.iter().for_each(|lanes| self.lanes(lanes));
                 for verdict in &plan.verdicts {
                     self.add(FILTERS, &[(&verdict.outcome).into()]);
+                    self.edge("an opening `if` in a filter", verdict.is_lifted);
                     if let Outcome::Narrowed(obstacle) | Outcome::Guard(obstacle) = &verdict.outcome {
                         self.add(FILTERS, &["obstacle", obstacle.into()]);
                     }

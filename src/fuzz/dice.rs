@@ -29,6 +29,8 @@ pub(super) struct Dice {
     random: fastrand::Rng,
     pub names: Vec<String>,
     pub paths: Vec<String>,
+    /// Unless it is 0, most whole numbers are spread evenly below it.
+    pub spread: u32,
     /// The constants of the program under test, which its conditions are likely to turn on.
     numbers: Vec<f64>,
     earlier: HashMap<Type, Vec<Datum>>,
@@ -37,7 +39,7 @@ pub(super) struct Dice {
 impl Dice {
     pub fn new(seed: u64) -> Dice {
         let (names, paths) = (["", "hit", "open"].map(String::from).into(), ["a", "b", "c"].map(String::from).into());
-        Dice { random: fastrand::Rng::with_seed(seed), names, paths, numbers: Vec::new(), earlier: HashMap::new() }
+        Dice { random: fastrand::Rng::with_seed(seed), names, paths, spread: 0, numbers: Vec::new(), earlier: HashMap::new() }
     }
 
     /// Dice that also know a program's names, objects and numbers.
@@ -87,7 +89,7 @@ impl Dice {
     }
 
     pub fn value(&mut self, types: &Types, ty: Type) -> Datum {
-        if self.percent(35)
+        if self.percent(if self.spread > 0 { 10 } else { 35 })
             && let Some(again) = self.earlier.get(&ty).and_then(|earlier| self.random.choice(earlier))
         {
             return again.clone();
@@ -161,6 +163,7 @@ impl Dice {
 
     fn whole(&mut self) -> i64 {
         match (self.within(..100), self.random.choice(&self.numbers)) {
+            (0..95, _) if self.spread > 0 => self.within(..self.spread).into(),
             (0..20, Some(&number)) => (number as i64).wrapping_add(self.one_of([0, 0, 1, -1])),
             (0..55, _) => self.random.i64(-2..6),
             (55..85, _) => self.one_of(INTEGER_EDGES),

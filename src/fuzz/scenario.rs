@@ -2,6 +2,7 @@
 
 use super::datum::{Datum, Fields};
 use super::dice::Dice;
+use super::generate::{CROWD, CROWD_INSTANCES};
 use super::steps::{Limits, Reply, Scenario, Step, Twist};
 use crate::ir::{Program, Type};
 use cuewire_runtime::internal::abi::ROWS_PER_STEP;
@@ -23,9 +24,11 @@ pub(super) fn random(seed: u64, program: &Program, games_budget: Option<u64>) ->
         steps: Vec::new(),
         spawned: Vec::new(),
     };
+    let has_crowd = (0..program.manifest.scripts.len()).any(|script| host.is_in_crowd(script));
+    host.dice.spread = if has_crowd { CROWD_INSTANCES + CROWD_INSTANCES / 2 } else { 0 };
     host.cast();
     for _ in 0..host.dice.within(2..=if host.is_rough { 4 } else { 12 }) {
-        for _ in 0..host.dice.within(1..=7) {
+        for _ in 0..host.dice.within(1..=if has_crowd { 60 } else { 7 }) {
             let step = if host.dice.percent(4) { Some(Step::RunQueue) } else { host.step() };
             host.steps.extend(step);
         }
@@ -43,7 +46,7 @@ pub(super) fn random(seed: u64, program: &Program, games_budget: Option<u64>) ->
     }
     let dice = &mut host.dice;
     let limits = host.is_rough.then(|| Limits {
-        queue_entries: dice.one_of([24, 80, 200]),
+        queue_entries: if has_crowd { 200 } else { dice.one_of([24, 80, 200]) },
         max_instances: host.spawned.len() as u32 + dice.one_of([1, 4, 12]),
         max_depth: dice.one_of([1, 3, 64]),
         storm_entries: dice.one_of([3, 8, 20]),
@@ -76,6 +79,8 @@ impl Planner<'_> {
             let is_crowd = self.dice.percent(if scripts[script].key_widths.is_empty() { 3 } else { 45 });
             let count = if scripts[script].name == "Main" {
                 1
+            } else if self.is_in_crowd(script) {
+                CROWD_INSTANCES
             } else if is_crowd {
                 edge
             } else {
@@ -86,6 +91,10 @@ impl Planner<'_> {
                 self.steps.push(step);
             }
         }
+    }
+
+    fn is_in_crowd(&self, script: usize) -> bool {
+        self.is_rough && self.manifest.scripts[script].name == CROWD
     }
 
     fn step(&mut self) -> Option<Step> {

@@ -10,7 +10,7 @@ mod flow;
 pub(crate) mod format;
 mod world;
 
-use crate::ir::{Entry, Function, Program, Scalar};
+use crate::ir::{Entry, Expr, Function, Program, Scalar};
 use crate::source::Origin;
 use cuewire_runtime::internal::Reason;
 use world::{Address, World};
@@ -45,29 +45,33 @@ struct Activation<'a> {
 
 /// Runs an entry, and gives how many handlers ran.
 fn enter(program: &Program, world: World, entry: Entry, payload: Address, subject: Address) -> u32 {
-    let run = |function: &Function, instance: Address| {
+    let run = |function: &Function, opening: &[Expr], instance: Address| {
         let given = world.budget();
         let mut budget = given;
         let mut call = Activation::new(program, world, function, instance, (0, 0), &mut budget);
         call.pass_arguments(&[Value::At(payload)][..function.param_count]);
         let filter = function.filter.as_ref().filter(|_| !matches!(entry, Entry::Resume { .. }));
         let passes = filter.is_none_or(|filter| matches!(call.test(filter), Ok(true)));
+        // The opening tests decide only what is counted: the body runs, and makes them itself.
+        let is_counted = passes && opening.iter().all(|test| matches!(call.test(test), Ok(true)));
         if passes {
             _ = call.run(None);
         }
         world.add_spent(given - budget);
-        u32::from(passes)
+        u32::from(is_counted)
     };
-    let handler = |script: u32, handler: u32| program.function(program.handler(script, handler).function);
+    let run_handler = |script: u32, handler: u32, instance: Address| {
+        let handler = program.handler(script, handler);
+        run(program.function(handler.function), &handler.opening, instance)
+    };
     match entry {
-        Entry::Broadcast { script, handler: index } => {
-            world.instances_in(subject).map(|instance| run(handler(script, index), instance)).sum()
+        Entry::Broadcast { script, handler } => {
+            world.instances_in(subject).map(|instance| run_handler(script, handler, instance)).sum()
         }
-        Entry::Single { script, handler: index } | Entry::Resume { script, handler: index } => {
-            run(handler(script, index), subject)
-        }
+        Entry::Single { script, handler } => run_handler(script, handler, subject),
+        Entry::Resume { script, handler } => run(program.function(program.handler(script, handler).function), &[], subject),
         Entry::Initialise { script } => {
-            program.scripts[script as usize].initialise.map_or(0, |id| run(program.function(id), subject))
+            program.scripts[script as usize].initialise.map_or(0, |id| run(program.function(id), &[], subject))
         }
         Entry::WriteKeys { .. } | Entry::Adapter { .. } => 0,
     }

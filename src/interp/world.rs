@@ -22,7 +22,9 @@ pub(super) struct World {
 }
 
 pub(crate) fn into_program(program: Arc<Program>) -> cuewire_runtime::Program {
-    let (manifest, entries) = (program.manifest.clone(), vec![entry as Entry; program.entries.len()]);
+    let (mut manifest, entries) = (program.manifest.clone(), vec![entry as Entry; program.entries.len()]);
+    // Every instance is offered every broadcast.
+    manifest.scripts.iter_mut().flat_map(|script| &mut script.handlers).for_each(|handler| handler.route = None);
     // SAFETY: `entry` does what each entry number stands for, and reaches natives by `call_native` alone.
     cuewire_runtime::Program::new(manifest, unsafe { Code::new(entries, Box::new(program), false) })
 }

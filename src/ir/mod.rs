@@ -4,6 +4,7 @@
 //! are trees of data nodes ([`Expr`]), which only read. A data node may fault, spend budget or call a native
 //! query, but no variable changes while one is evaluated, so a back end may handle an aggregate by address.
 
+mod compose;
 mod nodes;
 mod print;
 mod scalar;
@@ -53,6 +54,8 @@ pub(crate) struct Handler {
     pub function: FunctionId,
     /// Its wait record, if it can wait.
     pub wait_record: Option<MemberRef>,
+    /// Tests that its body starts with. It counts as having run only if they hold, so that a filter may make them.
+    pub opening: Vec<Expr>,
     /// How generated code tests the function's filter on many instances. The interpreter ignores it.
     pub plan: FilterPlan,
 }
@@ -106,6 +109,8 @@ pub(crate) struct Facts {
     pub reaches_recursion: bool,
     /// Only a function that can spend budget can be cancelled.
     pub spends: bool,
+    /// Whether it may write to a global, a var or what a `ref` names.
+    pub changes_variables: bool,
     /// Why running it can be noticed, if it can.
     pub hazard: Option<Hazard>,
 }
@@ -141,6 +146,10 @@ pub(crate) enum LocalKind {
     Ref,
     /// Names the place that a `Bind` found. Its own room is the scratch zero for when there is no such place.
     Alias,
+    /// A scalar that the optimiser made, with no room in the frame.
+    Register,
+    /// The same, for four passes of a loop at once.
+    Lanes,
 }
 
 #[derive(Clone, Debug)]
@@ -200,6 +209,22 @@ impl Program {
         self.manifest.scripts[member.script as usize].members[member.index as usize].offset
     }
 
+    /// Whether a node, apart from its inputs, can spend budget.
+    pub fn spends(&self, node: &Expr) -> bool {
+        match node.kind {
+            Op::Call(callee) => self.function(callee.function).facts.spends,
+            _ => matches!(node.kind, Op::Metered(_)),
+        }
+    }
+
+    /// The same for a step.
+    pub fn step_spends(&self, step: &Step) -> bool {
+        match step.kind {
+            Action::Call(callee) => self.function(callee.function).facts.spends,
+            _ => step.spends_itself(self.types()),
+        }
+    }
+
     pub fn site(&self, function: &Function, origin: Origin) -> u32 {
         self.sites[&(origin, function.embed_path)]
     }
@@ -251,11 +276,7 @@ impl Function {
 
     /// The root of every tree of data nodes.
     pub fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
-        let in_blocks = self
-            .blocks
-            .iter_mut()
-            .flat_map(|Block { steps, exit }| steps.iter_mut().flat_map(|step| &mut step.args).chain(exit.input_mut()));
-        self.filter.iter_mut().chain(in_blocks)
+        self.filter.iter_mut().chain(self.blocks.iter_mut().flat_map(Block::inputs_mut))
     }
 
     /// Each call that it makes.

@@ -41,7 +41,7 @@ pub(crate) enum Op {
     Frame,
     /// Struct, `vec3` or array: the part at this offset.
     Field(u32),
-    /// Array or list, integer.
+    /// Array or list, integer, and perhaps a copy of the list's length.
     Index,
     /// String, array or list.
     Length,
@@ -83,6 +83,17 @@ pub(crate) enum Op {
     Effect(Action),
     /// A data node that several pins of one flow node read. The checker moves it out too, to where it is first needed.
     Shared(u32),
+
+    // Only the optimiser makes the rest.
+    /// Array or list, and two `long`s: the item at their sum plus this, which is known to be in range.
+    Item(i64),
+    BudgetLeft,
+    /// A scalar, in every lane.
+    Spread,
+    /// 0, 1, 2 and 3.
+    LaneNumber,
+    /// Lanes of `int`s.
+    SumOfLanes,
 }
 
 #[derive(Clone, Debug, PartialEq, strum::IntoStaticStr, strum::VariantNames)]
@@ -127,6 +138,12 @@ pub(crate) enum Action {
     Spend(u64),
     /// The handler's wait record, and a count of frames (`int`) or of seconds (`double`). A return follows.
     Sleep,
+
+    // Only the optimiser makes the rest.
+    /// Takes this much budget, which is known to be there.
+    Debit(u64),
+    /// Lanes or the first of four items, and a value that is worked out for four passes of a loop at once.
+    AssignLanes,
 }
 
 // A script and its embedded copies, depth first, are its *parts*; part 0 is the script itself. The checker
@@ -258,7 +275,7 @@ impl Expr {
 
     /// What a chain of fields and indexes starts from.
     pub fn root(&self) -> &Expr {
-        if matches!(self.kind, Op::Field(_) | Op::Index | Op::Place) { self.args[0].root() } else { self }
+        if matches!(self.kind, Op::Field(_) | Op::Index | Op::Item(_) | Op::Place) { self.args[0].root() } else { self }
     }
 
     /// Whether it turns a string into a shorter type, which takes a copy. A longer type needs none.
@@ -302,6 +319,13 @@ impl Step {
     /// A step that gives nothing.
     pub fn plain(action: Action, args: Vec<Expr>, origin: Origin) -> Step {
         Step { node: Node::new(action, args, Type::NOTHING, origin), result: None }
+    }
+
+    pub fn spends_itself(&self, types: &Types) -> bool {
+        match self.kind {
+            Action::Bind => Rate::COPY.cost(types[self.ty].size) > 0,
+            ref action => matches!(action, Action::Spend(_)),
+        }
     }
 
     /// `place = [item; n]` is filled in place, so that a large array needs no scratch room.

@@ -2,7 +2,7 @@
 
 use super::tolls;
 use crate::diagnostic::Report;
-use crate::ir::{Action, Expr, Facts, Function, Hazard, Op, Program, Rate, Step, Types};
+use crate::ir::{Action, Expr, Facts, Function, Hazard, LocalKind, Op, Program, Step, Types};
 use crate::limits::{MAX_CALL_DEPTH, MAX_UNCOUNTED_WORK};
 use cuewire_runtime::internal::abi::STACK_BYTES;
 use petgraph::Direction;
@@ -65,6 +65,7 @@ pub(super) fn work_out_facts(program: &mut Program, report: &mut Report) -> Opti
                 is_recursive,
                 reaches_recursion: calls(|facts| facts.reaches_recursion),
                 spends,
+                changes_variables: calls(|facts| facts.changes_variables) || changes_variables_itself(function),
                 hazard: function
                     .native
                     .map(|_| Hazard::CallsHost)
@@ -93,12 +94,18 @@ fn frame_bytes(function: &Function, types: &Types) -> u64 {
 }
 
 fn spends_itself(function: &Function, types: &Types) -> bool {
-    let spends = |step: &Step| match step.kind {
-        Action::Bind => Rate::COPY.cost(types[step.ty].size) > 0,
-        ref action => matches!(action, Action::Spend(_)),
-    };
-    function.steps().any(spends)
+    function.steps().any(|step| step.spends_itself(types))
         || function.input_groups().flatten().any(|input| input.any(&|node| matches!(node.kind, Op::Metered(_))))
+}
+
+fn changes_variables_itself(function: &Function) -> bool {
+    let reaches_outside = |step: &Step| {
+        let mut places = step.args.iter().filter(|arg| arg.kind == Op::Place || step.kind == Action::Bind);
+        places.any(|place| matches!(place.root().kind, Op::Var(_) | Op::Global(_)))
+            || matches!(step.kind, Action::Restore(_))
+    };
+    let has_ref = function.params().iter().any(|param| param.kind == LocalKind::Ref);
+    function.native.is_some() || has_ref || function.steps().any(reaches_outside)
 }
 
 /// Only a query's matters, and of the actions only these can be in a query and be noticed.

@@ -55,6 +55,7 @@ pub(super) fn lay_out_instances(
             image: Image::default(),
             members: members.iter().zip(offsets).map(member).collect(),
             key_widths: Vec::new(),
+            indexed_keys: Vec::new(),
             initialise: None,
             write_keys: None,
             handlers: Vec::new(),

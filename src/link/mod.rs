@@ -12,9 +12,9 @@ use crate::check::Checked;
 use crate::compile::Choices;
 use crate::diagnostic::Report;
 use crate::ir::{Entry, Function, Handler, Local, LocalKind, Program};
-use crate::opt::filter;
+use crate::opt::filter::{self, FilterPlan};
 use crate::source::Sources;
-use cuewire_runtime::internal::manifest::{self, EventKind, Manifest};
+use cuewire_runtime::internal::manifest::{self, EventKind, Manifest, Route};
 use std::collections::HashMap;
 
 /// `None` if the program is past a limit. `checked` must have no errors.
@@ -73,11 +73,12 @@ fn number_entries(program: &mut Program) {
         info.initialise = code.initialise.map(|_| add(Entry::Initialise { script }));
         info.write_keys = (!code.keys.is_empty()).then(|| add(Entry::WriteKeys { script }));
         info.key_widths = code.keys.iter().map(|key| manifest.types[key.ty].size.max(4)).collect();
-        for (handler, &Handler { event, wait_record, .. }) in (0..).zip(&code.handlers) {
+        for (handler, &Handler { event, wait_record, plan: FilterPlan { route, .. }, .. }) in (0..).zip(&code.handlers) {
             let kind = manifest.events[event as usize].kind;
-            let broadcast = filter::is_broadcast(kind).then(|| add(Entry::Broadcast { script, handler }));
+            let is_scanned = kind.is_broadcast() && !matches!(route, Some(Route::OnObject { .. }));
+            let broadcast = is_scanned.then(|| add(Entry::Broadcast { script, handler }));
             let single = (kind != EventKind::Tick).then(|| add(Entry::Single { script, handler }));
-            info.handlers.push(manifest::Handler { event, broadcast, single });
+            info.handlers.push(manifest::Handler { event, broadcast, single, route });
             let record = wait_record.map(|record| info.members[record.index as usize].offset);
             info.waits
                 .extend(record.map(|record| manifest::Wait { record, resume: add(Entry::Resume { script, handler }) }));

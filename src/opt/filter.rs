@@ -3,9 +3,10 @@
 //! A test may move ahead of another only if that other cannot be noticed: it cannot fault, spend budget or
 //! call the host. So an instance is skipped early only where its `where` would have been false in silence.
 
+use super::opening;
 use crate::ir::{Compare, Expr, Function, Hazard, Op, Program, Scalar, Type, Types};
 use crate::source::Origin;
-use cuewire_runtime::internal::manifest::EventKind;
+use cuewire_runtime::internal::manifest::Route;
 
 /// The most columns of keys that one script gets.
 pub(crate) const MAX_KEYS: usize = 256;
@@ -24,6 +25,8 @@ pub enum Filters {
 
 #[derive(Default)]
 pub(crate) struct FilterPlan {
+    /// A way to find the instances without a scan. Each that it finds is given the whole filter.
+    pub route: Option<Route>,
     /// Tests of only the event and constants.
     pub once: Vec<Expr>,
     pub batched: Vec<Lanes>,
@@ -51,12 +54,20 @@ pub(crate) enum Lanes {
 pub(crate) struct Verdict {
     pub origin: Origin,
     pub is_negated: bool,
+    /// It is no part of the `where`, but of an `if` that the body opens with.
+    pub is_lifted: bool,
     pub outcome: Outcome,
 }
 
 #[derive(strum::IntoStaticStr, strum::VariantNames)]
 pub(crate) enum Outcome {
     Once,
+    /// The event names the object whose instances can pass.
+    OnObject,
+    /// Tested on the instances of that object alone.
+    AfterLookup,
+    /// Looked up where many instances differ in the key, and else batched.
+    Indexed,
     Batched,
     /// Part of it is batched to thin out the instances, and all of it is a guard.
     Narrowed(Obstacle),
@@ -77,23 +88,21 @@ pub(crate) enum Obstacle {
     TooManyKeys,
 }
 
-pub(crate) fn is_broadcast(kind: EventKind) -> bool {
-    matches!(kind, EventKind::Shared | EventKind::Tick)
-}
-
 pub(crate) fn plan_all(program: &mut Program, filters: Filters) {
     let Program { manifest, functions, scripts, .. } = program;
-    for script in scripts {
-        let mut planner = Planner { types: &manifest.types, functions, keys: &mut script.keys, obstacle: None };
-        for handler in
-            script.handlers.iter_mut().filter(|handler| is_broadcast(manifest.events[handler.event as usize].kind))
-        {
-            if let Some(filter) = &functions[handler.function.0 as usize].filter {
-                handler.plan = match filters {
-                    Filters::OneByOne => FilterPlan { guards: vec![filter.clone()], ..FilterPlan::default() },
-                    _ => planner.plan(filter),
-                };
-            }
+    for (script, info) in scripts.iter_mut().zip(&mut manifest.scripts) {
+        let (types, keys) = (&*manifest.types, &mut script.keys);
+        let indexed_keys = (filters == Filters::Indexed).then_some(&mut info.indexed_keys);
+        let mut planner = Planner { types, functions, keys, indexed_keys, obstacle: None };
+        for handler in script.handlers.iter_mut().filter(|handler| manifest.events[handler.event as usize].kind.is_broadcast()) {
+            let function = &functions[handler.function.0 as usize];
+            handler.opening = opening::tests(types, functions, function);
+            handler.plan = match filters {
+                Filters::OneByOne => {
+                    FilterPlan { guards: function.filter.iter().chain(&handler.opening).cloned().collect(), ..FilterPlan::default() }
+                }
+                _ => planner.plan(function.filter.as_ref(), &handler.opening),
+            };
         }
     }
 }
@@ -102,33 +111,71 @@ struct Planner<'a> {
     types: &'a Types,
     functions: &'a [Function],
     keys: &'a mut Vec<Expr>,
+    /// `None` if nothing is to be looked up.
+    indexed_keys: Option<&'a mut Vec<u32>>,
     /// The first thing in the current condition that could not be batched.
     obstacle: Option<Obstacle>,
 }
 
 impl Planner<'_> {
-    fn plan(&mut self, filter: &Expr) -> FilterPlan {
+    fn plan(&mut self, filter: Option<&Expr>, opening: &[Expr]) -> FilterPlan {
         let (mut plan, mut conditions, mut barrier) = (FilterPlan::default(), Vec::new(), None);
-        split(filter, true, &mut conditions);
-        for (condition, wanted) in conditions {
-            let test = if wanted { condition.clone() } else { condition.clone().wrapped(Op::Not) };
-            self.obstacle = barrier;
-            let outcome = if barrier.is_none() && self.is_shared(condition) {
-                Outcome::Once
-            } else {
-                let lanes = if barrier.is_none() { self.lanes(condition, wanted) } else { None };
-                let is_batched = lanes.map(|lanes| plan.batched.push(lanes)).is_some();
-                self.obstacle.map_or(Outcome::Batched, if is_batched { Outcome::Narrowed } else { Outcome::Guard })
+        filter.into_iter().for_each(|filter| split(filter, true, &mut conditions));
+        let written = conditions.len();
+        opening.iter().for_each(|test| split(test, true, &mut conditions));
+        let on_object = self.find_object(&conditions);
+        plan.route = on_object.map(|(_, field)| Route::OnObject { field });
+        for (position, (condition, wanted)) in conditions.into_iter().enumerate() {
+            let outcome = match on_object {
+                Some((found, _)) if found == position => Outcome::OnObject,
+                Some(_) => Outcome::AfterLookup,
+                None => self.place(condition, wanted, barrier, &mut plan),
             };
-            match outcome {
-                Outcome::Once => plan.once.push(test),
-                Outcome::Batched => {}
-                Outcome::Narrowed(_) | Outcome::Guard(_) => plan.guards.push(test),
-            }
             barrier = barrier.or(self.hazard(condition).map(|(origin, hazard)| Obstacle::Behind(origin, hazard)));
-            plan.verdicts.push(Verdict { origin: condition.origin, is_negated: !wanted, outcome });
+            let is_lifted = position >= written;
+            // Lifting adds a `!` that the source does not have.
+            let is_negated = !wanted || condition.kind == Op::Not && condition.origin == condition.args[0].origin;
+            plan.verdicts.push(Verdict { origin: condition.origin, is_negated, is_lifted, outcome });
         }
         plan
+    }
+
+    /// The position of a condition that a field is `self`, with nothing noticeable before it, and the field's offset.
+    fn find_object(&self, conditions: &[(&Expr, bool)]) -> Option<(usize, u32)> {
+        let open = conditions.iter().take_while(|(condition, _)| self.indexed_keys.is_some() && self.hazard(condition).is_none());
+        open.enumerate().find_map(|(position, &(condition, wanted))| {
+            let (field, key) = field_equal_to(condition, wanted)?;
+            (key.kind == Op::SelfObject).then_some((position, field))
+        })
+    }
+
+    fn place(&mut self, condition: &Expr, wanted: bool, barrier: Option<Obstacle>, plan: &mut FilterPlan) -> Outcome {
+        let test = if wanted { condition.clone() } else { condition.clone().wrapped(Op::Not) };
+        if barrier.is_none() && self.is_shared(condition) {
+            plan.once.push(test);
+            return Outcome::Once;
+        }
+        self.obstacle = barrier;
+        let lanes = if barrier.is_none() { self.lanes(condition, wanted) } else { None };
+        let is_batched = lanes.map(|lanes| plan.batched.push(lanes)).is_some();
+        if let Some(obstacle) = self.obstacle {
+            plan.guards.push(test);
+            return if is_batched { Outcome::Narrowed(obstacle) } else { Outcome::Guard(obstacle) };
+        }
+        let route = plan.route.is_none().then(|| self.index(condition, wanted)).flatten();
+        plan.route = plan.route.or(route);
+        if route.is_some() { Outcome::Indexed } else { Outcome::Batched }
+    }
+
+    /// Equal floats may differ in their bits, and bools and enums have too few values.
+    fn index(&mut self, condition: &Expr, wanted: bool) -> Option<Route> {
+        let (field, key) = field_equal_to(condition, wanted)?;
+        let has_many_values = [Type::INT, Type::LONG, Type::NAME, Type::OBJECT].contains(&key.ty);
+        let column = self.keys.iter().position(|known| has_many_values && known.is_same_as(key))? as u32;
+        let indexed = self.indexed_keys.as_mut()?;
+        let index = indexed.iter().position(|&known| known == column).unwrap_or(indexed.len());
+        indexed.extend((index == indexed.len()).then_some(column));
+        Some(Route::ByKey { field, index: index as u32 })
     }
 
     /// A test that an instance fails only if `condition` would, unnoticed, not be `wanted`. `None` passes all.
@@ -236,7 +283,7 @@ impl Planner<'_> {
 }
 
 /// The conditions that must all be as given for `filter` to be `wanted`, in the order that they are tested.
-fn split<'a>(filter: &'a Expr, wanted: bool, conditions: &mut Vec<(&'a Expr, bool)>) {
+pub(super) fn split<'a>(filter: &'a Expr, wanted: bool, conditions: &mut Vec<(&'a Expr, bool)>) {
     match filter.kind {
         Op::Not if matches!(filter.args[0].kind, Op::And | Op::Or | Op::Not) => {
             split(&filter.args[0], !wanted, conditions)
@@ -245,6 +292,23 @@ fn split<'a>(filter: &'a Expr, wanted: bool, conditions: &mut Vec<(&'a Expr, boo
             filter.args.iter().for_each(|part| split(part, wanted, conditions))
         }
         _ => conditions.push((filter, wanted)),
+    }
+}
+
+/// If a condition wants a field of the event to equal something: the field's offset, and that.
+fn field_equal_to(condition: &Expr, wanted: bool) -> Option<(u32, &Expr)> {
+    fn offset(expr: &Expr) -> Option<u32> {
+        match expr.kind {
+            Op::Field(own) => Some(own + offset(&expr.args[0])?),
+            _ => expr.as_local().map(|_| 0),
+        }
+    }
+    match (&condition.kind, &condition.args[..]) {
+        (Op::Not, [inner]) => field_equal_to(inner, !wanted),
+        (Op::Compare(test), [left, right]) if *test == if wanted { Compare::Equal } else { Compare::NotEqual } => {
+            [(left, right), (right, left)].into_iter().find_map(|(field, other)| Some((offset(field)?, other)))
+        }
+        _ => None,
     }
 }
 

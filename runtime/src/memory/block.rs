@@ -105,6 +105,7 @@ pub(crate) struct Pool<T> {
 impl<T: Zeroable> Deref for Pool<T> {
     type Target = [T];
 
+    #[inline]
     fn deref(&self) -> &[T] {
         // SAFETY: the carver gave this pool `len` aligned, zeroed items of a block that outlives it.
         unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len) }

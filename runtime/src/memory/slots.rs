@@ -43,6 +43,7 @@ impl<T: Zeroable> Slots<T> {
         self.freed_count.update(|count| count + 1);
     }
 
+    #[inline]
     pub fn all(&self) -> &[T] {
         &self.records
     }

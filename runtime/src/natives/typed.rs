@@ -6,7 +6,7 @@ use crate::program::abi::NativeSlot;
 use crate::program::types::{Shape, TEXT_START, Type, Types};
 use crate::stage::Stage;
 use crate::value::{Value, signature_of};
-use std::cell::RefCell;
+use std::cell::{RefCell, UnsafeCell};
 use std::ffi::c_void;
 use std::rc::Rc;
 
@@ -236,7 +236,7 @@ impl<T: Value> Outcome for T {
 /// What the user pointer of a closure's C function points to.
 struct Closure<F> {
     stage: *const Stage,
-    function: RefCell<F>,
+    function: UnsafeCell<F>,
 }
 
 macro_rules! natives {
@@ -253,13 +253,14 @@ macro_rules! natives {
                 where
                     F: for<'a> FnMut(&Stage, $($A::Lent<'a>),*) -> R,
                 {
-                    // SAFETY: the binding keeps the closure alive, and the stage owns the binding.
-                    let (stage, function) = unsafe { (&*(*closure).stage, &(*closure).function) };
+                    // SAFETY: the binding keeps the closure alive, and the stage owns the binding. No script runs
+                    // inside a native, so there is one call of it at a time.
+                    let (stage, function) = unsafe { (&*(*closure).stage, &mut *(*closure).function.get()) };
                     stage.fail_on_panic(|| {
                         // SAFETY: see this function's comment.
                         $(let mut $a = (unsafe { $A::hold($a) }, $a);)*
                         let loans: &[u64] = &[$(if $A::SIZE == 0 { $a.1.to_word() } else { 0 }),*];
-                        stage.lending(loans, || Some(function.borrow_mut()(stage, $($A::lend(&mut $a.0)?),*)))?.put(result);
+                        stage.lending(loans, || Some(function(stage, $($A::lend(&mut $a.0)?),*)))?.put(result);
                         // SAFETY: as above.
                         $(unsafe { $A::give_back($a.0, $a.1) };)*
                         Some(())
@@ -283,7 +284,7 @@ macro_rules! natives {
                     invoke::<F, R, $($A, $K),*>(closure, unsafe { bytes_at(result, R::PASSED.1) }, $($a),*);
                 }
 
-                let closure = Rc::new(Closure { stage, function: RefCell::new(self) });
+                let closure = Rc::new(Closure { stage, function: UnsafeCell::new(self) });
                 let function = match R::PASSED.0 {
                     Class::Address => writing::<F, R, $($A, $K),*> as *const c_void,
                     _ => returning::<F, R, $($A, $K),*> as *const c_void,

@@ -101,11 +101,23 @@ pub struct Context {
     pub frame: Cell<i32>,
     /// Keeps the low half of any handle inside the object table.
     pub object_mask: u32,
+    pub report: Report,
     pub services: Services,
     /// What owns the code: the interpreter finds its IR here.
     pub owner: *const c_void,
     pub(crate) stage: *const c_void,
     pub(crate) library: Cell<*const c_void>,
+}
+
+/// Room for generated code to gather the arguments of `Services::fault` in. The numbers are 0 between faults.
+#[derive(Default)]
+#[repr(C)]
+pub struct Report {
+    pub instance: Cell<u64>,
+    pub site: Cell<u32>,
+    pub reason: Cell<u32>,
+    pub first: Cell<i64>,
+    pub second: Cell<i64>,
 }
 
 /// A row of the native-call table. Without a function, the native's own body runs.
@@ -179,6 +191,8 @@ pub struct Services {
     pub append_value:
         unsafe extern "C" fn(Ctx, text: *mut u8, capacity: u32, len: u32, *const u8, ty: u32, decimals: u32) -> u32,
     pub end_line: unsafe extern "C" fn(Ctx),
+    /// A whole line that is one string.
+    pub print_text: unsafe extern "C" fn(Ctx, text: *const u8),
     pub hash_text: unsafe extern "C" fn(text: *const u8) -> u64,
     pub equal: unsafe extern "C" fn(Ctx, ty: u32, left: *const u8, right: *const u8) -> u32,
     pub copy: unsafe extern "C" fn(to: *mut u8, from: *const u8, len: u64),

@@ -115,6 +115,8 @@ pub struct Script {
     pub members: Vec<Member>,
     /// The width in bytes of each column of filter keys.
     pub key_widths: Vec<u32>,
+    /// The columns that have a hash index.
+    pub indexed_keys: Vec<u32>,
     pub initialise: Option<u32>,
     /// Writes an instance's keys, one after another, at the payload address.
     pub write_keys: Option<u32>,
@@ -157,10 +159,27 @@ impl MemberKind {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Handler {
     pub event: u32,
-    /// The entry that offers the event to every instance in a table.
+    /// The entry that offers the event to every instance in a table. Without one, each is offered it by `single`.
     pub broadcast: Option<u32>,
     /// The entry that offers it to one instance.
     pub single: Option<u32>,
+    pub route: Option<Route>,
+}
+
+/// A way to find all the instances that may pass a handler's filter, from the field at an offset of the event.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Route {
+    /// The field must be their `self`.
+    OnObject { field: u32 },
+    /// The field must be their key in the column at this position of `indexed_keys`.
+    ByKey { field: u32, index: u32 },
+}
+
+impl EventKind {
+    /// Whether more than one instance can hear it.
+    pub fn is_broadcast(self) -> bool {
+        matches!(self, EventKind::Shared | EventKind::Tick)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -38,6 +38,7 @@ impl ContextBlock {
             time: stage.time.clone(),
             frame: Cell::new(stage.frame_number()),
             object_mask: stage.objects.mask(),
+            report: Default::default(),
             services: SERVICES,
             owner: program.code().owner(),
             stage: from_ref(stage).cast(),

@@ -3,13 +3,11 @@
 use super::Blame;
 use super::library::{Catalog, Library, ScriptId, TICK};
 use crate::fault::{Detail, Reason};
-use crate::program::abi::ROWS_PER_STEP;
 use crate::stage::Stage;
 use crate::state::instances::BACKLOGGED;
 use crate::state::objects::ObjectSlot;
-use crate::state::queue::{self, Entry};
+use crate::state::queue::{self, Chain, Entry};
 use crate::value::{Instance, Object};
-use std::ptr::from_ref;
 
 impl Stage {
     pub(crate) fn run_frame(&self, dt: f64) {
@@ -34,7 +32,8 @@ impl Stage {
         self.empty_queue(catalog);
         self.forgive_runaways();
         let mut tick = (dt as f32).to_le_bytes();
-        self.deliver_as(0, 0, || self.broadcast(catalog, TICK, tick.as_mut_ptr()));
+        // No handler is found by the field of a `Tick`.
+        self.deliver_as(0, 0, || self.broadcast(catalog, TICK, tick.as_mut_ptr(), |_, _| 0));
         self.empty_queue(catalog);
         let counts = self.counts.get();
         self.call_host(|host| host.frame_ended(&counts.since(self.counts_at_last_frame.replace(counts))));
@@ -48,7 +47,11 @@ impl Stage {
     }
 
     /// Posts take half of the free room at most, so that what their handlers emit has room too.
+    #[inline]
     fn collect_some_posts(&self, end: u64) {
+        if self.mailbox.is_drained_to(end) {
+            return;
+        }
         let (len, limit) = (self.queue.len(), self.config.queue_entries);
         self.collect_posts(end, len + limit.saturating_sub(len).div_ceil(2));
     }
@@ -111,15 +114,23 @@ impl Stage {
                 self.queue.discard(index);
             }
         }
-        self.queue.retain(&self.queue.next_frame, |entry| !self.dropped_by_storm(catalog, entry));
+        if !self.queue.next_frame.is_empty() {
+            self.queue.retain(&self.queue.next_frame, |entry| !self.dropped_by_storm(catalog, entry));
+        }
     }
 
     #[inline]
     fn dropped_by_storm(&self, catalog: &Catalog, entry: &Entry) -> bool {
         let chain = &self.queue.chains[entry.chain.get()];
-        if !self.limits.get().is_storm(chain) || entry.certain.get() != 0 {
-            return false;
+        let is_dropped = self.limits.get().is_storm(chain) && entry.certain.get() == 0;
+        if is_dropped {
+            self.drop_in_storm(catalog, entry, chain);
         }
+        is_dropped
+    }
+
+    #[cold]
+    fn drop_in_storm(&self, catalog: &Catalog, entry: &Entry, chain: &Chain) {
         if chain.reported.replace(1) == 0 {
             self.report_entry(entry, Detail::of(Reason::Storm, 0));
             self.note_storm(chain);
@@ -127,7 +138,6 @@ impl Stage {
         if let (queue::SPAWN | queue::SPAWN_NOT_URGENT, Some(index)) = (entry.kind.get(), self.target_instance(entry)) {
             self.remove_instance(catalog, index);
         }
-        true
     }
 
     /// What the host posts on hearing of the fault joins the same chain, so that it too comes to an end.
@@ -142,9 +152,21 @@ impl Stage {
     fn take_turn(&self, catalog: &Catalog, index: u32) {
         let entry = &self.queue.entries[index];
         let (region, offset) = self.queue.payload(index);
-        let (kind, subject, payload) = (entry.kind.get(), entry.subject.get(), region.address(offset, 0));
+        let payload = region.address(offset, 0);
+        if entry.kind.get() != queue::BROADCAST {
+            return self.take_addressed_turn(catalog, entry, payload);
+        }
+        self.broadcast(catalog, entry.subject.get(), payload, |field, width| match width {
+            4 => region.u32(offset + field).into(),
+            _ => region.u64(offset + field),
+        });
+    }
+
+    /// Out of line, to keep the loop over broadcasts small.
+    #[inline(never)]
+    fn take_addressed_turn(&self, catalog: &Catalog, entry: &Entry, payload: *mut u8) {
+        let (kind, subject) = (entry.kind.get(), entry.subject.get());
         match kind {
-            queue::BROADCAST => self.broadcast(catalog, subject, payload),
             queue::TO_OBJECT | queue::DESPAWN_ON_OBJECT => {
                 let Some(object) = self.objects.known(Object(entry.target.get())) else { return };
                 self.start_backlog_on(catalog, object);
@@ -188,24 +210,6 @@ impl Stage {
         }
     }
 
-    #[inline]
-    fn broadcast(&self, catalog: &Catalog, event: u32, payload: *mut u8) {
-        self.as_one_event(catalog, || {
-            for listener in catalog.listeners.get(event as usize).into_iter().flatten() {
-                let roster = &listener.library.scripts[listener.script].roster;
-                if roster.started() > 0 {
-                    let ran = self.enter(
-                        &listener.library,
-                        listener.entry,
-                        payload,
-                        from_ref(&roster.table).cast_mut().cast(),
-                    );
-                    self.count_listeners(roster.started(), ran);
-                }
-            }
-        });
-    }
-
     /// Visits the scripts on an object in program order, so that the cost does not grow with the program.
     fn offer_to_object(&self, catalog: &Catalog, object: &ObjectSlot, event: u32, payload: *mut u8) {
         for (first, slot) in self.instances.groups(object).filter(|(_, first)| first.has_started()) {
@@ -219,15 +223,15 @@ impl Stage {
 
     fn offer(&self, library: &Library, entry: u32, payload: *mut u8, index: u32) {
         let ran = self.enter(library, entry, payload, self.instance_address(index));
-        self.count_listeners(1, ran);
+        self.count_listeners(1, 1, ran.into());
     }
 
     #[inline]
-    fn count_listeners(&self, offered: u32, ran: u32) {
-        self.add_work(u64::from(ran + offered.div_ceil(ROWS_PER_STEP)));
+    pub(crate) fn count_listeners(&self, offered: u64, steps: u64, ran: u64) {
+        self.add_work(ran + steps);
         self.count(|counts| {
-            counts.listeners += u64::from(offered);
-            counts.handlers_run += u64::from(ran);
+            counts.listeners += offered;
+            counts.handlers_run += ran;
         });
     }
 }

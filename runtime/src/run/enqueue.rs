@@ -144,7 +144,7 @@ impl Stage {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn submit(&self, index: u32, blame: Blame) {
         let entry = &self.queue.entries[index];
         entry.source.set(blame.instance.0);

@@ -3,32 +3,43 @@
 
 /// Keeps the CPU in the default floating-point mode until dropped, then restores the host's.
 pub(crate) struct DefaultFloatMode {
-    hosts: u32,
+    /// Unless it is the default: changing the mode is slow.
+    hosts: Option<u32>,
 }
 
 const DEFAULT: u32 = 0x1F80;
+/// These record what has happened, and change no result.
+const STATUS_FLAGS: u32 = 0x3F;
 
 impl DefaultFloatMode {
+    #[inline]
     pub fn enter() -> DefaultFloatMode {
-        DefaultFloatMode { hosts: swap(DEFAULT) }
+        DefaultFloatMode { hosts: Some(read()).filter(|mode| mode & !STATUS_FLAGS != DEFAULT).inspect(|_| write(DEFAULT)) }
     }
 }
 
 impl Drop for DefaultFloatMode {
+    #[inline]
     fn drop(&mut self) {
-        swap(self.hosts);
+        self.hosts.into_iter().for_each(write);
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-fn swap(mode: u32) -> u32 {
-    let mut old: u32 = 0;
-    // SAFETY: both addresses are of live `u32`s, and `mode` is the default or one that the CPU gave us.
-    unsafe { std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &raw mut old, in(reg) &raw const mode) };
-    old
+#[inline]
+fn read() -> u32 {
+    let mut mode = DEFAULT;
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: the address is of a live `u32`.
+    unsafe {
+        std::arch::asm!("stmxcsr [{}]", in(reg) &raw mut mode)
+    };
+    mode
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-fn swap(mode: u32) -> u32 {
-    mode
+fn write(mode: u32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: the address is of a live `u32`, which is the default or a mode that the CPU gave us.
+    unsafe {
+        std::arch::asm!("ldmxcsr [{}]", in(reg) &raw const mode)
+    };
 }

@@ -1,5 +1,6 @@
 //! What a world knows about its loaded programs. It changes only when one is loaded or unloaded.
 
+use super::audience::Audience;
 use super::context::ContextBlock;
 use crate::natives::Binding;
 use crate::program::Program;
@@ -49,15 +50,10 @@ pub(crate) struct LoadedScript {
     pub roster: Roster,
     /// Each handler's event and its entry for one instance, by event and then in program order.
     singles: Vec<(u32, u32)>,
+    /// The event of each handler that hears broadcasts.
+    pub broadcasts: Vec<u32>,
     /// Each saved member, with the key that it is stored under.
     pub saved: Vec<(u32, u64)>,
-}
-
-/// A handler that hears a broadcast.
-pub(crate) struct Listener {
-    pub library: Rc<Library>,
-    pub script: usize,
-    pub entry: u32,
 }
 
 pub(crate) struct SharedGlobal {
@@ -71,8 +67,8 @@ pub(crate) struct SharedGlobal {
 pub(crate) struct Catalog {
     pub libraries: Vec<Option<Rc<Library>>>,
     pub loads: u64,
-    /// By event, in program order.
-    pub listeners: Vec<Vec<Listener>>,
+    /// By event.
+    pub audiences: Vec<Audience>,
     pub events: HashMap<String, u32>,
     /// The events that the host has declared, whose signatures cannot change.
     pub hosts_events: Vec<u32>,
@@ -86,6 +82,15 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub fn loaded(&self) -> impl Iterator<Item = &Rc<Library>> {
         self.libraries.iter().flatten()
+    }
+
+    /// Changes which instances of a script have started, and keeps the counts of its listeners in step.
+    pub fn changing_roster<R>(&self, script: &LoadedScript, change: impl FnOnce(&Roster) -> R) -> R {
+        let (before, result) = (script.roster.started(), change(&script.roster));
+        for &event in &script.broadcasts {
+            self.audiences[event as usize].recount(before, script.roster.started());
+        }
+        result
     }
 
     /// The library of a script that has instances, or that was just looked up.
@@ -133,7 +138,9 @@ impl LoadedScript {
             crate::Name::new(&format!("{}.{}: {}", script.name, member.name, manifest.types[member.ty].signature)).0
         };
         let saved = members.map(|(index, member)| (index, key(member))).collect();
-        LoadedScript { roster: Roster::new(script.key_widths.clone()), singles, saved }
+        let heard = script.handlers.iter().map(|handler| handler.event as usize);
+        let broadcasts = heard.filter(|&event| manifest.events[event].kind.is_broadcast()).map(|event| events[event]);
+        LoadedScript { roster: Roster::new(script), singles, broadcasts: broadcasts.collect(), saved }
     }
 
     /// The entries that offer an event to one instance, in program order.

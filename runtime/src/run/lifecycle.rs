@@ -40,7 +40,8 @@ impl Stage {
         let slot = &self.instances.slots[index];
         let script = ScriptId(slot.script.get());
         let library = catalog.library_of(script);
-        slot.row.set(library.scripts[script.index()].roster.add(&self.heap, &self.instances, slot.data.get()));
+        let loaded = &library.scripts[script.index()];
+        slot.row.set(catalog.changing_roster(loaded, |roster| roster.add(&self.heap, &self.instances, slot.data.get())));
         object.into_iter().for_each(|object| self.instances.leave_group(index, object));
         slot.phase.set(STARTED);
         object.into_iter().for_each(|object| self.join_group(index, object));
@@ -107,12 +108,12 @@ impl Stage {
         let (slot, object) = (&self.instances.slots[index], self.self_of(index));
         let script = ScriptId(slot.script.get());
         let library = catalog.library_of(script);
-        let roster = &library.scripts[script.index()].roster;
+        let loaded = &library.scripts[script.index()];
         self.instances.leave_backlog(index);
         if slot.phase.get() == STARTED {
-            roster.remove(&self.heap, &self.instances, slot.row.get());
+            catalog.changing_roster(loaded, |roster| roster.remove(&self.heap, &self.instances, slot.row.get()));
         } else {
-            roster.break_promise(&self.heap, &self.instances);
+            loaded.roster.break_promise(&self.heap, &self.instances);
         }
         if let Some(object_slot) = self.objects.known(object) {
             self.instances.leave_group(index, object_slot);

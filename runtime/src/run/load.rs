@@ -1,8 +1,8 @@
 //! Loading and unloading a program: checking it against the world, and binding its names.
 
 use super::context::ContextBlock;
-use super::library::{self, Catalog, Library, Listener, LoadedScript, ScriptId, SharedGlobal};
-use super::mailbox::EventType;
+use super::library::{self, Catalog, Library, LoadedScript, ScriptId, SharedGlobal};
+use super::mailbox::{EventType, Payload};
 use crate::error::{Error, ErrorKind};
 use crate::natives::Binding;
 use crate::program::Program;
@@ -43,10 +43,9 @@ impl Stage {
         catalog.names.extend(manifest.names.iter().map(|text| (Name::new(text).0, text.clone())));
         for (index, script) in manifest.scripts.iter().enumerate() {
             catalog.scripts.entry(script.name.clone()).or_default().push(library.script_id(index as u32));
-            for handler in &script.handlers {
-                let Some(entry) = handler.broadcast else { continue };
-                let listener = Listener { library: library.clone(), script: index, entry };
-                catalog.listeners[library.events[handler.event as usize] as usize].push(listener);
+            let hears_broadcasts = |handler: &&manifest::Handler| manifest.events[handler.event as usize].kind.is_broadcast();
+            for handler in script.handlers.iter().filter(hears_broadcasts) {
+                catalog.audiences[library.events[handler.event as usize] as usize].add(&library, index, handler);
             }
         }
         catalog.libraries.resize(catalog.libraries.len().max(slot + 1), None);
@@ -86,7 +85,7 @@ impl Stage {
         }
         let catalog = &mut *self.catalog.borrow_mut();
         catalog.libraries[library.slot as usize] = None;
-        catalog.listeners.iter_mut().for_each(|all| all.retain(|listener| listener.library.sequence != sequence));
+        catalog.audiences.iter_mut().for_each(|audience| audience.forget(&library));
         catalog.scripts.retain(|_, ids| {
             ids.retain(|id| !is_its(id.0));
             !ids.is_empty()
@@ -182,6 +181,7 @@ impl Stage {
             let number = self.mailbox.declare(EventType {
                 name: name.into(),
                 signature: signature.into(),
+                signature_hash: Name::new(signature),
                 payload: OnceLock::new(),
             });
             catalog.events.insert(name.into(), number);
@@ -196,12 +196,12 @@ impl Stage {
                 _ = self
                     .mailbox
                     .event(number)
-                    .map(|known| known.payload.get_or_init(|| (manifest.types.clone(), event.payload)));
+                    .map(|known| known.payload.get_or_init(|| Payload::new(&manifest.types, event.payload)));
                 number
             })
         });
         let numbers = numbers.collect();
-        catalog.listeners.resize_with(self.mailbox.event_count(), Vec::new);
+        catalog.audiences.resize_with(self.mailbox.event_count(), Default::default);
         numbers
     }
 

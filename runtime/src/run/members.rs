@@ -9,11 +9,13 @@ use crate::state::instances::STARTED;
 use crate::value::{Argument, Instance, admit};
 
 // A write is a block among the large events: these fields, then the value. It is checked there, and waits
-// there if it is a param and an event is being delivered.
+// there for the end of the event if it is a param, which a filter's loop may be reading. So does a var that a callback
+// other than a native writes, since generated code may hold it in a register until the next native.
 const INSTANCE: u32 = 0;
 const NEXT: u32 = 8;
 const OFFSET: u32 = 12;
 const SIZE: u32 = 16;
+const IS_KEY: u32 = 20;
 const VALUE: u32 = 24;
 
 impl Stage {
@@ -52,7 +54,9 @@ impl Stage {
         room.bytes.set_u32(write + OFFSET, member.offset);
         room.bytes.set_u32(write + SIZE, size);
         let is_key = member.kind.is_param() && self.instances.slots[index].phase.get() == STARTED;
-        if is_key && self.delivering.get() {
+        room.bytes.set_u32(write + IS_KEY, is_key.into());
+        let interrupts_a_script = self.is_in_callback.get() && !member.kind.is_param();
+        if (is_key || interrupts_a_script) && self.delivering.get() {
             let [first, last] = self.held_writes.get();
             if first != 0 {
                 room.bytes.set_u32(last + NEXT, write);
@@ -60,7 +64,7 @@ impl Stage {
             self.held_writes.set([if first == 0 { write } else { first }, write]);
             self.has_held_changes.set(true);
         } else {
-            self.apply_write(&catalog, write, is_key);
+            self.apply_write(&catalog, write);
         }
         Ok(())
     }
@@ -100,7 +104,7 @@ impl Stage {
         let [mut write, _] = self.held_writes.take();
         while write != 0 {
             let next = self.queue.large.bytes.u32(write + NEXT);
-            self.apply_write(catalog, write, true);
+            self.apply_write(catalog, write);
             write = next;
         }
         if self.has_new_references.take() {
@@ -124,7 +128,7 @@ impl Stage {
         }
     }
 
-    fn apply_write(&self, catalog: &Catalog, write: u32, is_key: bool) {
+    fn apply_write(&self, catalog: &Catalog, write: u32) {
         let room = &self.queue.large;
         let size = room.bytes.u32(write + SIZE);
         if let Some(index) = self.instances.find(Instance(room.bytes.u64(write + INSTANCE))) {
@@ -132,7 +136,7 @@ impl Stage {
             self.heap
                 .bytes
                 .write(slot.data.get() + room.bytes.u32(write + OFFSET), room.bytes.view(write + VALUE, size));
-            if is_key {
+            if room.bytes.u32(write + IS_KEY) != 0 {
                 let _mode = super::float_mode::DefaultFloatMode::enter();
                 self.write_keys(catalog.library_of(ScriptId(slot.script.get())), index);
             }

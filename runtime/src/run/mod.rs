@@ -1,5 +1,6 @@
 //! Running programs against the state: loading, delivering events, starting and stopping instances.
 
+pub(crate) mod audience;
 pub(crate) mod context;
 mod dispatch;
 mod enqueue;

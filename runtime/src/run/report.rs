@@ -11,10 +11,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 impl Stage {
     /// Nothing may unwind through generated code, so a panic is kept until the call into the world returns.
+    #[inline]
     pub(crate) fn call_host<R>(&self, call: impl FnOnce(&dyn Host) -> R) -> Option<R> {
         // Only a native can fail: `fail` from any other callback must not be blamed on the next one.
         let failed = self.running_context().map(|context| (context, context.failed.get()));
+        let outer = self.is_in_callback.replace(true);
         let result = catch_unwind(AssertUnwindSafe(|| call(&*self.host)));
+        self.is_in_callback.set(outer);
         if let Some((context, before)) = failed {
             context.failed.set(before);
         }

@@ -13,7 +13,7 @@ use crate::program::abi::{ANY_SCRIPT, Ctx, MAX_PATH_BYTES, SHORTEST, Services, T
 use crate::program::data::{self, Printer};
 use crate::program::manifest::EventKind;
 use crate::program::types::{TEXT_START, Type};
-use crate::stage::Stage;
+use crate::stage::{LINE_BYTES, Stage};
 use crate::state::queue;
 use crate::value::{Name, Object, Text};
 use std::fmt::Write;
@@ -47,6 +47,7 @@ pub(super) const SERVICES: Services = Services {
     append_long,
     append_value,
     end_line,
+    print_text,
     hash_text,
     equal,
     copy,
@@ -295,6 +296,16 @@ extern "C" fn append_value(
 
 extern "C" fn end_line(context: Ctx) {
     LineSink(world_of(context).0).flush(true);
+}
+
+extern "C" fn print_text(context: Ctx, text: *const u8) {
+    let (stage, text) = (world_of(context).0, text_at(text));
+    if text.len() > LINE_BYTES {
+        LineSink(stage).push(text);
+        return end_line(context);
+    }
+    // SAFETY: by the contract, a string is UTF-8. The host cannot change it meanwhile: its writes are held.
+    stage.call_host(|host| host.print(unsafe { str::from_utf8_unchecked(text) }, true));
 }
 
 extern "C" fn hash_text(text: *const u8) -> u64 {

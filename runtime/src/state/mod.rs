@@ -2,6 +2,7 @@
 
 pub(crate) mod attached;
 pub(crate) mod instances;
+pub(crate) mod key_index;
 pub(crate) mod objects;
 pub(crate) mod paths;
 pub(crate) mod queue;

@@ -56,6 +56,7 @@ impl Objects {
         Objects { slots, paths: Paths::new(carver, limit), retired: Cell::new(0) }
     }
 
+    #[inline]
     pub fn mask(&self) -> u32 {
         self.slots.all().len() as u32 - 1
     }
@@ -123,8 +124,13 @@ impl Objects {
         }
     }
 
+    #[inline]
+    pub fn has_retired(&self) -> bool {
+        self.retired.get() != 0
+    }
+
     pub fn forget_retired(&self, heap: &Heap) {
-        while self.retired.get() != 0 {
+        while self.has_retired() {
             let index = self.retired.get();
             let slot = &self.slots[index];
             self.retired.set(slot.host_id.get() as u32);

@@ -58,6 +58,13 @@ pub(crate) struct Line {
     last: Cell<u32>,
 }
 
+impl Line {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.first.get() == 0
+    }
+}
+
 /// The entry being delivered, which whatever is queued now descends from.
 #[derive(Clone, Copy)]
 struct Cause {
@@ -94,10 +101,12 @@ impl Queue {
         }
     }
 
+    #[inline]
     pub fn len(&self) -> u32 {
         self.len.get()
     }
 
+    #[inline]
     pub fn is_full(&self) -> bool {
         self.len.get() >= self.limit
     }
@@ -143,18 +152,22 @@ impl Queue {
     /// Queues a prepared entry, one deeper than its cause if it has one.
     #[inline]
     pub fn submit(&self, index: u32) {
-        if let Some(mut cause) = self.cause.get() {
-            if cause.chain == 0 {
-                cause.chain = self.new_chain();
-                self.cause.set(Some(cause));
-            }
-            let chain = &self.chains[cause.chain];
-            chain.queued.update(|queued| queued.saturating_add(1));
-            chain.holders.update(|holders| holders + 1);
-            self.entries[index].chain.set(cause.chain);
-            self.entries[index].depth.set(cause.depth.saturating_add(1));
+        if let Some(cause) = self.cause.get() {
+            self.join_chain(index, cause);
         }
         self.push(&self.now, index);
+    }
+
+    fn join_chain(&self, index: u32, mut cause: Cause) {
+        if cause.chain == 0 {
+            cause.chain = self.new_chain();
+            self.cause.set(Some(cause));
+        }
+        let chain = &self.chains[cause.chain];
+        chain.queued.update(|queued| queued.saturating_add(1));
+        chain.holders.update(|holders| holders + 1);
+        self.entries[index].chain.set(cause.chain);
+        self.entries[index].depth.set(cause.depth.saturating_add(1));
     }
 
     #[inline]
@@ -174,7 +187,7 @@ impl Queue {
     }
 
     /// Frees an entry that is in no line.
-    #[inline]
+    #[inline(always)]
     pub fn discard(&self, index: u32) {
         let entry = &self.entries[index];
         if entry.payload_size.get() > SMALL_PAYLOAD {

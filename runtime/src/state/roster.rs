@@ -4,31 +4,75 @@
 //! during an event, therefore only reserves a larger block; the rows move into it when an instance starts.
 
 use super::instances::Instances;
+use super::key_index::{INDEX_BYTES_PER_ROW, KeyIndex};
 use crate::memory::Heap;
-use crate::program::abi::{INSTANCE_SLOT, ROWS_PER_STEP, Table};
+use crate::program::manifest::Script;
+use crate::program::abi::{INSTANCE_SELF, INSTANCE_SLOT, ROWS_PER_STEP, Table};
 use std::cell::Cell;
 
 pub(crate) struct Roster {
     pub table: Table,
     key_widths: Vec<u32>,
     row_bytes: u32,
+    /// They follow the table's columns in its block.
+    indexes: Vec<Indexed>,
     started: Cell<u32>,
+    /// Of those started, how many are on no object.
+    unattached: Cell<u32>,
     /// Spawned, with a row promised, and not started yet.
     promised: Cell<u32>,
     /// The block and capacity that the table moves to next.
     spare: Cell<Option<(u32, u32)>>,
 }
 
+/// A column of keys that has an index.
+struct Indexed {
+    /// The total width of the columns before it.
+    before: u32,
+    width: u32,
+    buckets_in_use: Cell<u32>,
+}
+
 impl Roster {
-    pub fn new(key_widths: Vec<u32>) -> Roster {
+    pub fn new(script: &Script) -> Roster {
+        let key_widths = script.key_widths.clone();
+        let indexed = |&column: &u32| Indexed {
+            before: 4 + key_widths[..column as usize].iter().sum::<u32>(),
+            width: key_widths[column as usize],
+            buckets_in_use: Cell::new(0),
+        };
+        let indexes = script.indexed_keys.iter().map(indexed).collect();
         let row_bytes = 4 + key_widths.iter().sum::<u32>();
-        let (started, promised, spare) = Default::default();
-        Roster { table: Table::default(), key_widths, row_bytes, started, promised, spare }
+        let (started, unattached, promised, spare) = Default::default();
+        Roster { table: Table::default(), key_widths, row_bytes, indexes, started, unattached, promised, spare }
     }
 
     #[inline]
     pub fn started(&self) -> u32 {
         self.started.get()
+    }
+
+    pub fn has_unattached(&self) -> bool {
+        self.unattached.get() > 0
+    }
+
+    #[inline]
+    pub fn index<'a>(&'a self, heap: &'a Heap, number: usize) -> KeyIndex<'a> {
+        let (block, capacity, column) = (self.table.block.get(), self.table.capacity.get(), &self.indexes[number]);
+        KeyIndex {
+            bytes: &heap.bytes,
+            keys: block + capacity * column.before,
+            key_width: column.width,
+            start: block + self.bytes_before_index(number, capacity) as u32,
+            capacity,
+            buckets_in_use: &column.buckets_in_use,
+        }
+    }
+
+    /// The heap offset of a row's instance, or 0 if it is gone.
+    #[inline]
+    pub fn instance_at(&self, heap: &Heap, row: u32) -> u32 {
+        heap.bytes.u32(self.table.block.get() + row * 4)
     }
 
     /// Makes sure that one more instance can start.
@@ -58,10 +102,14 @@ impl Roster {
         self.mark(heap, row, true);
         self.promised.update(|count| count - 1);
         self.started.update(|count| count + 1);
+        self.unattached.update(|count| count + u32::from(heap.bytes.u64(data + INSTANCE_SELF) == 0));
         row
     }
 
     pub fn remove(&self, heap: &Heap, instances: &Instances, row: u32) {
+        let object = heap.bytes.u64(self.instance_at(heap, row) + INSTANCE_SELF);
+        self.unattached.update(|count| count - u32::from(object == 0));
+        self.all_indexes(heap).for_each(|index| index.remove(row));
         heap.bytes.set_u32(self.table.block.get() + row * 4, 0);
         self.mark(heap, row, false);
         self.started.update(|count| count - 1);
@@ -70,7 +118,7 @@ impl Roster {
 
     /// The heap offsets of the started instances.
     pub fn instances<'a>(&'a self, heap: &'a Heap) -> impl Iterator<Item = u32> + 'a {
-        (0..self.table.rows.get()).map(|row| heap.bytes.u32(self.table.block.get() + row * 4)).filter(|&data| data != 0)
+        (0..self.table.rows.get()).map(|row| self.instance_at(heap, row)).filter(|&data| data != 0)
     }
 
     pub fn key_bytes(&self) -> u32 {
@@ -79,10 +127,16 @@ impl Roster {
 
     /// Spreads one instance's keys over the columns.
     pub fn set_keys(&self, heap: &Heap, row: u32, keys: &[u8]) {
+        self.all_indexes(heap).for_each(|index| index.remove(row));
         for (before, width) in self.columns().skip(1) {
             let column = self.table.block.get() + self.table.capacity.get() * before;
             heap.bytes.write(column + row * width, &keys[before as usize - 4..][..width as usize]);
         }
+        self.all_indexes(heap).for_each(|index| index.insert(row));
+    }
+
+    fn all_indexes<'a>(&'a self, heap: &'a Heap) -> impl Iterator<Item = KeyIndex<'a>> {
+        (0..self.indexes.len()).map(|number| self.index(heap, number))
     }
 
     /// Each column's width, after the total width of those before it.
@@ -91,8 +145,14 @@ impl Roster {
         widths.scan(0, |before, width| Some((std::mem::replace(before, *before + width), width)))
     }
 
+    #[inline]
+    fn bytes_before_index(&self, number: usize, capacity: u32) -> u64 {
+        let row_bytes = u64::from(self.row_bytes) + number as u64 * u64::from(INDEX_BYTES_PER_ROW);
+        u64::from(capacity) * row_bytes + u64::from(capacity / 8).next_multiple_of(4)
+    }
+
     fn block_bytes(&self, capacity: u32) -> u32 {
-        capacity.saturating_mul(self.row_bytes).saturating_add(capacity / 8)
+        self.bytes_before_index(self.indexes.len(), capacity).try_into().unwrap_or(u32::MAX)
     }
 
     fn reserve(&self, heap: &Heap, rows: u32) -> bool {
@@ -145,6 +205,10 @@ impl Roster {
             kept += 1;
         }
         self.table.rows.set(kept);
+        for index in self.all_indexes(heap) {
+            index.clear();
+            (0..kept).for_each(|row| index.insert(row));
+        }
         if to != from {
             self.free(heap, Some((from, from_capacity)));
         }

@@ -23,6 +23,9 @@ impl Generator {
             let body = Body { script: Some(0), ..Body::default() };
             self.declaration(body, |this| this.block("on Start", Generator::sweep));
         }
+        if self.dice.percent(3) {
+            self.crowd();
+        }
         let scripts = self.scripts.iter().map(|script| format!("script {} {{\n{}}}\n", script.name, script.text));
         std::iter::once(self.top_level.clone()).chain(scripts).collect()
     }
@@ -35,6 +38,8 @@ impl Generator {
 
     fn event(&mut self, script: Option<usize>) {
         let (name, fields) = (self.new_name("Event"), self.several(1, 4, |this| this.input("e")));
+        let target = self.dice.percent(30).then(|| Variable { name: self.new_name("e"), ty: Type::OBJECT, is_mutable: false });
+        let fields: Vec<Variable> = fields.into_iter().chain(target).collect();
         let declared: Vec<String> =
             fields.iter().map(|field| format!("{}: {}", field.name, self.types.name(field.ty))).collect();
         self.declaration(Body { script, ..Body::default() }, |this| {
@@ -127,7 +132,15 @@ impl Generator {
         if has_filter {
             head += &format!(" where {}", self.filter());
         }
+        let opening = self.dice.percent(if self.body.locals.is_empty() { 5 } else { 20 }).then(|| self.filter());
         (self.body.is_query, self.body.can_wait) = (false, event == "Start" && self.dice.percent(60));
-        self.block(&head, |this| this.whole_body(if has_filter { 3 } else { 7 }));
+        self.block(&head, |this| match opening {
+            Some(test) if this.dice.percent(50) => this.block(&format!("if {test}"), |this| this.statements(2)),
+            Some(test) => {
+                this.line(format!("if {} {{ return }}", if test.len() % 2 == 0 { format!("!({test})") } else { test }));
+                this.whole_body(3);
+            }
+            None => this.whole_body(if has_filter { 3 } else { 7 }),
+        });
     }
 }

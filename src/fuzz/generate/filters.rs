@@ -28,6 +28,12 @@ impl Generator {
                 }
                 Some(format!("({})", sides.join(&format!(" {} ", this.comparison(key.ty)))))
             }),
+            (8, &|this| {
+                let field = this.dice.pick(this.body.locals.iter().filter(|field| field.ty == Type::OBJECT))?;
+                let mut sides = [field.name.clone(), "self".into()];
+                this.dice.shuffle(&mut sides);
+                Some(format!("({})", sides.join(this.dice.one_of([" == ", " == ", " == ", " != "]))))
+            }),
             (2, &|this| this.key().filter(|key| key.ty == Type::BOOL).map(|key| key.name)),
             (2, &|this| {
                 let field = this.dice.pick(&this.body.locals)?.clone();

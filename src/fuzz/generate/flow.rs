@@ -69,6 +69,7 @@ impl Generator {
             (6, &Generator::if_chain),
             (4, &Generator::range_loop),
             (2, &Generator::while_loop),
+            (if self.body.loops > 0 { 0 } else { 3 }, &Generator::array_loop),
             (3, &|this| {
                 let ty = this.sequence_type()?;
                 let (name, sequence, item) = (this.new_name("item"), this.varying(ty), this.types.items(ty)?.item);
@@ -89,7 +90,7 @@ impl Generator {
         ])
     }
 
-    fn statements(&mut self, most: u32) {
+    pub(super) fn statements(&mut self, most: u32) {
         let first_local = self.body.locals.len();
         self.statement();
         for _ in 0..self.dice.within(..most) {
@@ -102,11 +103,14 @@ impl Generator {
 
     /// What nothing reads, no test can see.
     fn show_locals(&mut self, first: usize) {
-        let inserts: Vec<String> =
-            self.body.locals[first..].iter().map(|local| format!("{{{}}}", local.name)).collect();
-        if inserts.is_empty() || self.dice.percent(25) {
-            return;
+        let names: Vec<String> = self.body.locals[first..].iter().map(|local| local.name.clone()).collect();
+        if !names.is_empty() && self.dice.percent(75) {
+            self.show(&names);
         }
+    }
+
+    pub(super) fn show(&mut self, names: &[impl AsRef<str>]) {
+        let inserts: Vec<String> = names.iter().map(|name| format!("{{{}}}", name.as_ref())).collect();
         if self.body.is_query && !self.top_level.contains(SHOW) {
             self.top_level += SHOW;
         }

@@ -3,7 +3,9 @@
 //! Globals and functions are declared when an expression first wants one, so nearly all of a program is used. Each
 //! program turns some options off and others up, which finds more than mixing them all evenly every time.
 
+mod arrays;
 mod calls;
+mod crowds;
 mod declarations;
 mod expressions;
 mod filters;
@@ -12,6 +14,8 @@ mod statements;
 mod sweeps;
 mod types;
 mod variables;
+
+pub(super) use crowds::{CROWD, CROWD_INSTANCES};
 
 use super::dice::Dice;
 use crate::ir::{Type, Types};

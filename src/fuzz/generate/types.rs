@@ -100,7 +100,7 @@ impl Generator {
         Some(self.any_type()).filter(|&ty| self.types[ty].size <= MAX_PART_BYTES).unwrap_or(Type::INT)
     }
 
-    fn type_with(&mut self, shape: Shape) -> Type {
+    pub(super) fn type_with(&mut self, shape: Shape) -> Type {
         self.type_where(|known| *known == shape).unwrap_or_else(|| self.types.add(shape))
     }
 }

@@ -1,0 +1,56 @@
+//! Tuning loops in Cranelift's IR after its own optimiser, which places values and blocks with little regard for them.
+
+mod counters;
+mod hoisting;
+
+use cranelift_codegen::Context;
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
+use cranelift_codegen::ir::{Block, DataFlowGraph, InstBuilder, InstructionData, Opcode, Value};
+
+/// Leaves the dominator tree up to date.
+pub(super) fn tune(context: &mut Context) {
+    context.flowgraph();
+    context.compute_loop_analysis();
+    if context.loop_analysis.loops().next().is_none() {
+        return;
+    }
+    let blocks: Vec<Block> = context.domtree.cfg_rpo().copied().collect();
+    counters::share_sums(context, &blocks);
+    counters::end_old_values(context, &blocks);
+    hoisting::hoist(context, &blocks);
+    put_exits_last(context, &blocks);
+    context.flowgraph();
+}
+
+/// Cranelift lays out the second target of a branch first, so that should be the one that stays in the loop.
+fn put_exits_last(Context { func, loop_analysis: loops, .. }: &mut Context, blocks: &[Block]) {
+    for &block in blocks {
+        let Some((inner, branch)) = loops.innermost_loop(block).zip(func.layout.last_inst(block)) else { continue };
+        let InstructionData::Brif { opcode, arg, blocks: [then, otherwise] } = func.dfg.insts[branch] else { continue };
+        let [first, second] = [then, otherwise].map(|call| call.block(&func.dfg.value_lists));
+        if first == loops.loop_header(inner) || !loops.is_in_loop(first, inner) || loops.is_in_loop(second, inner) {
+            continue;
+        }
+        let (test, mut cursor) = (definition(&func.dfg, arg), FuncCursor::new(func).at_inst(branch));
+        let opposite = match test {
+            Some(InstructionData::IntCompare { cond, args: [a, b], .. }) => cursor.ins().icmp(cond.complement(), a, b),
+            Some(InstructionData::FloatCompare { cond, args: [a, b], .. }) => cursor.ins().fcmp(cond.complement(), a, b),
+            _ => cursor.ins().icmp_imm_u(IntCC::Equal, arg, 0),
+        };
+        func.dfg.insts[branch] = InstructionData::Brif { opcode, arg: opposite, blocks: [otherwise, then] };
+    }
+}
+
+fn definition(dfg: &DataFlowGraph, value: Value) -> Option<InstructionData> {
+    dfg.value_def(value).inst().map(|instruction| dfg.insts[instruction])
+}
+
+/// The value and the constant of an addition or subtraction that has one.
+fn as_offset(dfg: &DataFlowGraph, data: InstructionData) -> Option<(Value, i64)> {
+    let InstructionData::Binary { opcode: opcode @ (Opcode::Iadd | Opcode::Isub), args: [value, constant] } = data else {
+        return None;
+    };
+    let InstructionData::UnaryImm { imm, .. } = definition(dfg, constant)? else { return None };
+    Some((value, if opcode == Opcode::Iadd { imm.bits() } else { imm.bits().wrapping_neg() }))
+}
