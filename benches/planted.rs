@@ -24,7 +24,7 @@ fn build_with_bugs(folder: &Path) -> PathBuf {
         let (name, mut bytes) =
             (entry.path().strip_prefix(root).expect("it is inside"), fs::read(entry.path()).expect("it is read"));
         for (number, [_, file, right, wrong]) in planted::BUGS.into_iter().enumerate() {
-            if name == Path::new("src").join(file) {
+            if name == file.strip_prefix("../").map_or(Path::new("src").join(file), PathBuf::from) {
                 let either = format!(
                     r#"(if std::env::var("{SWITCH}").as_deref() == Ok("{number}") {{ {wrong} }} else {{ {right} }})"#
                 );

@@ -76,10 +76,7 @@ fn the_c_hosts_run_under_address_sanitizer() {
     let flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g"];
     succeeds(make_c_host(folder.path(), &flags.join(" ")).arg("--question"));
     assert_eq!(succeeds(&mut Command::new(folder.path().join("game"))), EXPECTED);
-    assert_eq!(
-        succeeds(&mut c_api_test(folder.path(), "cc", &flags, &built("libcuewire_runtime.a"))),
-        "all passed\n"
-    );
+    assert_eq!(succeeds(&mut c_api_test(folder.path(), "cc", &flags, &built("libcuewire_runtime.a"))), "all passed\n");
 }
 
 #[test]

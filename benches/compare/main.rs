@@ -1,6 +1,6 @@
 //! Cuewire against C and four Luas, as tables and a chart: `cargo bench --bench compare`.
 //!
-//! Words after `--` choose peers (`jit c luajit`) and workloads (`sieve level scan compiling`). A run of everything
+//! Words after `--` choose peers (`jit c luajit`) and workloads (`sieve level scan compiling`, or a title). A run of everything
 //! also prints the targets, and draws `docs/speed.svg`.
 
 mod chart;
@@ -38,15 +38,18 @@ fn main() {
         .filter(|(_, _, key)| peer_words.is_empty() || peer_words.iter().any(|word| word == key))
         .collect();
     let is_chosen = |name: &str| other_words.is_empty() || other_words.iter().any(|word| *word == name);
-    let names = || WORKLOADS.iter().map(|workload| workload.stem).chain(["scan", "compiling"]);
+    let names = || WORKLOADS.iter().flat_map(|workload| [workload.stem, workload.title]).chain(["scan", "compiling"]);
     if let Some(word) = other_words.iter().find(|word| names().all(|name| name != **word)) {
         let known: std::collections::BTreeSet<&str> = names().chain(PEERS.map(|(_, _, key)| key)).collect();
-        eprintln!("`{word}` is no peer or workload; there are: {}", Vec::from_iter(known).join(" "));
+        eprintln!("`{word}` is no peer or workload; there are: {}", Vec::from_iter(known).join("; "));
         std::process::exit(2);
     }
 
     let mut results = Results::default();
-    WORKLOADS.iter().filter(|workload| is_chosen(workload.stem)).for_each(|workload| results.time(workload, &peers));
+    WORKLOADS
+        .iter()
+        .filter(|workload| is_chosen(workload.stem) || is_chosen(workload.title))
+        .for_each(|workload| results.time(workload, &peers));
     if is_chosen("level") {
         results.weigh_level(&peers);
     }

@@ -69,8 +69,9 @@ impl Stage {
     #[inline]
     fn post_typed<T: Event>(&self, event: EventId<T>, to: Option<Object>, fields: &T) -> Result<(), Error> {
         let (EventId(number, signature_hash, _), size) = (event, T::SIZE as u32);
-        let known = self.mailbox.event(number).ok().filter(|known| known.signature_hash == signature_hash);
-        let is_plain = known.and_then(|known| known.payload.get()?.plain_size) == Some(size);
+        let plain =
+            self.catalog.try_borrow().ok().and_then(|catalog| catalog.audiences.get(number as usize)?.plain_payload);
+        let is_plain = plain == Some((signature_hash, size));
         if !is_plain || to.is_some_and(|to| self.objects.live(to).is_none()) {
             return self.post_fields(number, to, fields);
         }
@@ -80,6 +81,7 @@ impl Stage {
         })
     }
 
+    #[inline(never)]
     pub(crate) fn post_fields(&self, number: u32, to: Option<Object>, fields: &dyn Argument) -> Result<(), Error> {
         let (types, payload) = self.mailbox.postable(number, to)?;
         let fill = |room: &mut [u8]| admit(fields, types, payload, room);

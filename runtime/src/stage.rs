@@ -42,16 +42,20 @@ pub struct Stage {
     pub(crate) limits: Cell<Limits>,
     /// What has gone to budget faults and storms in this step of the frame.
     pub(crate) runaway: Cell<u64>,
+    /// The budget and the work that have been used since the world was made.
+    pub(crate) spent: Cell<u64>,
+    pub(crate) work: Cell<u64>,
+    /// All but `budget_spent`.
     pub(crate) counts: Cell<Counts>,
     pub(crate) counts_at_last_frame: Cell<Counts>,
 
     // These mean something only while an entry is being delivered.
     pub(crate) stack: Region,
     pub(crate) line: Region,
+    /// The payload of `Tick`.
+    pub(crate) tick: Region,
     pub(crate) line_len: Cell<u32>,
     pub(crate) running: Cell<*const Context>,
-    pub(crate) spent: Cell<u64>,
-    pub(crate) work: Cell<u64>,
     pub(crate) failure: Cell<Text>,
     /// The addresses of the `&str`s that the running native was given.
     pub(crate) lent_texts: RefCell<ArrayVec<u64, 16>>,
@@ -72,6 +76,7 @@ pub struct Stage {
 struct Parts {
     stack: Region,
     line: Region,
+    tick: Region,
     ring: Region,
     objects: Objects,
     instances: Instances,
@@ -84,6 +89,7 @@ impl Parts {
         Parts {
             stack: carver.region(STACK_BYTES as usize),
             line: carver.region(LINE_BYTES + 1),
+            tick: carver.region(size_of::<f32>()),
             ring: carver.region(config.inbox_bytes.next_power_of_two() as usize),
             objects: Objects::new(carver, config.max_objects),
             instances: Instances::new(carver, config.max_instances),
@@ -239,7 +245,7 @@ impl Stage {
 
     /// The work done since the world was made.
     pub fn counts(&self) -> Counts {
-        self.counts.get()
+        Counts { budget_spent: self.spent.get(), ..self.counts.get() }
     }
 
     /// How much of the world's memory is in use.
@@ -255,7 +261,8 @@ impl Stage {
     }
 
     pub(crate) fn new(config: Config, block: Block, host: Box<dyn Host>) -> Stage {
-        let Parts { stack, line, ring, objects, instances, queue, heap } = Parts::carve(&mut block.carver(), &config);
+        let Parts { stack, line, tick, ring, objects, instances, queue, heap } =
+            Parts::carve(&mut block.carver(), &config);
         let object_table = std::ptr::from_ref(objects.slots.all());
         Stage {
             random: Cell::new(config.seed),
@@ -276,6 +283,7 @@ impl Stage {
             counts_at_last_frame: Cell::default(),
             stack,
             line,
+            tick,
             line_len: Cell::default(),
             running: Cell::new(std::ptr::null()),
             spent: Cell::default(),

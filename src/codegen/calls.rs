@@ -117,7 +117,6 @@ impl Lowering<'_> {
             let (top, end) = (self.plus(frame, stack_bytes), self.context_field(I64, offset_of!(Context, stack_end)));
             (self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, end), Reason::StackRoom)
         });
-        self.has_ranges = true;
         for (holds, reason) in [(has_depth, Reason::StackDepth)].into_iter().chain(room) {
             self.require(holds, |this| {
                 let left = this.b.use_var(this.budget);

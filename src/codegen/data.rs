@@ -53,7 +53,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Branches on a condition. Each part of `&&`, `||` and `!` is a branch of its own.
+    /// Branches on a condition. Each part of `&&`, `||`, `!` and `?:` is a branch of its own.
     pub fn branch(&mut self, condition: &Expr, then: Block, otherwise: Block) {
         match condition.kind {
             Op::Not => self.branch(&condition.args[0], otherwise, then),
@@ -63,6 +63,14 @@ impl Lowering<'_> {
                 self.branch(&condition.args[0], on_true, on_false);
                 self.enter(second);
                 self.branch(&condition.args[1], then, otherwise);
+            }
+            Op::Choice => {
+                let choices = [self.b.create_block(), self.b.create_block()];
+                self.branch(&condition.args[0], choices[0], choices[1]);
+                for (block, chosen) in choices.into_iter().zip(&condition.args[1..]) {
+                    self.enter(block);
+                    self.branch(chosen, then, otherwise);
+                }
             }
             _ => {
                 let holds = self.value(condition);

@@ -141,10 +141,10 @@ impl<'a> Lowering<'a> {
             let left = self.b.use_var(self.budget);
             let if_cancelled = self.b.ins().sshr_imm_u(left, 63);
             let left = self.b.ins().bxor(left, if_cancelled);
-            let spent = self.context_field(I64, offset_of!(Context, spent));
-            let used = self.b.ins().isub(budget, left);
+            let (total, used) = (self.context_field(I64, offset_of!(Context, spent)), self.b.ins().isub(budget, left));
+            let spent = self.b.ins().load(I64, ANY_ADDRESS, total, 0);
             let spent = self.b.ins().iadd(spent, used);
-            self.set_context_field(offset_of!(Context, spent), spent);
+            self.b.ins().store(ANY_ADDRESS, spent, total, 0);
         }
     }
 

@@ -70,6 +70,7 @@ impl Lowering<'_> {
     /// Takes from the budget, or cancels the handler.
     pub fn spend(&mut self, units: Value, origin: Origin) {
         let budget = self.b.use_var(self.budget);
+        self.has_ranges = true;
         let is_enough = self.b.ins().icmp(IntCC::SignedGreaterThanOrEqual, budget, units);
         self.require(is_enough, |this| {
             let nothing = this.long(0);

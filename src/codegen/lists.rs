@@ -4,10 +4,12 @@ use super::lowering::{Home, Lowering, service};
 use super::memory::ANY_ADDRESS;
 use crate::ir::{Action, Compare, Expr, Function, LocalId, Op, Rate, Step, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::types::{I8, I8X16, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::types::Items;
+
+const SHORT_LIST_BYTES: u32 = 512;
 
 impl Lowering<'_> {
     pub fn items(&self, ty: Type) -> Items {
@@ -169,10 +171,8 @@ impl Lowering<'_> {
             Action::RemoveAt => {
                 let remove = |this: &mut Self| {
                     let (gap, end) = (this.item(list, items, inputs[1]), this.item(list, items, len));
-                    let rest = this.plus(gap, items.stride);
-                    let size = this.b.ins().isub(end, rest);
                     shorten(this);
-                    this.tell(service!(copy), &[gap, rest, size]);
+                    this.close_gap(gap, end, items);
                 };
                 let is_inside = self.is_in_range(inputs[1], len);
                 self.only_if(is_inside, remove, origin, Reason::Index, &[inputs[1], len]);
@@ -183,6 +183,22 @@ impl Lowering<'_> {
             }
         }
         None
+    }
+
+    /// Moves the items between a gap and the end down by one. A short list does so in line, sparing its loop a call.
+    fn close_gap(&mut self, gap: Value, end: Value, items: Items) {
+        let rest = self.plus(gap, items.stride);
+        let size = self.b.ins().isub(end, rest);
+        if items.stride % 4 != 0 || items.stride * items.capacity > SHORT_LIST_BYTES {
+            return self.tell(service!(copy), &[gap, rest, size]);
+        }
+        let (in_vectors, mut from) = (self.b.ins().band_imm_s(size, -16), rest);
+        for (ty, until) in [(I8X16, self.b.ins().iadd(rest, in_vectors)), (I32, end)] {
+            self.for_each_address(std::mem::replace(&mut from, until), until, ty.bytes(), |this, at| {
+                let moved = this.b.ins().load(ty, ANY_ADDRESS, at, 0);
+                this.b.ins().store(ANY_ADDRESS, moved, at, -(items.stride as i32));
+            });
+        }
     }
 
     fn length_checked(&mut self, node: &Expr, sequence: Value) -> Value {

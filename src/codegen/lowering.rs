@@ -308,12 +308,13 @@ impl<'a> Lowering<'a> {
     /// Runs `pass` on each address from `start` up to `end`, `stride` bytes apart.
     pub fn for_each_address(&mut self, start: Value, end: Value, stride: u32, pass: impl FnOnce(&mut Self, Value)) {
         let (head, after) = (self.b.create_block(), self.b.create_block());
-        let (at, has_first) = (self.b.append_block_param(head, I64), self.b.ins().icmp(IntCC::NotEqual, start, end));
+        let (at, has_first) =
+            (self.b.append_block_param(head, I64), self.b.ins().icmp(IntCC::UnsignedLessThan, start, end));
         self.b.ins().brif(has_first, head, &[start.into()], after, &[]);
         self.b.switch_to_block(head);
         pass(self, at);
         let next = self.plus(at, stride);
-        let has_next = self.b.ins().icmp(IntCC::NotEqual, next, end);
+        let has_next = self.b.ins().icmp(IntCC::UnsignedLessThan, next, end);
         self.b.ins().brif(has_next, head, &[next.into()], after, &[]);
         self.b.seal_block(head);
         self.enter(after);

@@ -114,7 +114,9 @@ impl Lowering<'_> {
                     done = size - size % FILL_BYTES;
                     let end = self.plus(start, done);
                     self.for_each_address(start, end, FILL_BYTES, |this, at| {
-                        (0..FILL_BYTES as i32).step_by(16).for_each(|offset| _ = this.b.ins().store(ANY_ADDRESS, vector, at, offset));
+                        (0..FILL_BYTES as i32)
+                            .step_by(16)
+                            .for_each(|offset| _ = this.b.ins().store(ANY_ADDRESS, vector, at, offset));
                     });
                 }
                 let (rest, end) = (self.plus(start, done), self.plus(start, size));
@@ -141,7 +143,8 @@ impl Lowering<'_> {
         let is_word = |(part, &offset): (&Expr, &u32), position: u32| {
             offset == position * 4 && self.types()[part.ty].size == 4 && !self.types().is_aggregate(part.ty)
         };
-        let is_words = size == 4 * parts.len() as u32 && node.args.iter().zip(offsets).zip(0..).all(|(part, at)| is_word(part, at));
+        let is_words = size == 4 * parts.len() as u32
+            && node.args.iter().zip(offsets).zip(0..).all(|(part, at)| is_word(part, at));
         if !is_words || !matches!(size, 8 | 12 | 16) {
             for ((&offset, part), &value) in offsets.iter().zip(&node.args).zip(parts) {
                 let address = self.plus(whole, offset);
@@ -149,13 +152,17 @@ impl Lowering<'_> {
             }
             return;
         }
-        let word = |&part: &Value| if self.type_of(part) == I32 { part } else { self.b.ins().bitcast(I32, MemFlagsData::new(), part) };
+        let word = |&part: &Value| {
+            if self.type_of(part) == I32 { part } else { self.b.ins().bitcast(I32, MemFlagsData::new(), part) }
+        };
         let words: Vec<Value> = parts.iter().map(word).collect();
         for (ty, offset) in pieces(size) {
             let piece = match (ty, &words[offset as usize / 4..]) {
                 (I8X16, [first, rest @ ..]) => {
                     let vector = self.b.ins().scalar_to_vector(I32X4, *first);
-                    rest.iter().zip(1..).fold(vector, |vector, (&word, lane)| self.b.ins().insertlane(vector, word, lane))
+                    rest.iter()
+                        .zip(1..)
+                        .fold(vector, |vector, (&word, lane)| self.b.ins().insertlane(vector, word, lane))
                 }
                 (I64, &[low, high, ..]) => {
                     let [low, high] = [low, high].map(|word| self.b.ins().uextend(I64, word));

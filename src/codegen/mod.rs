@@ -17,6 +17,7 @@ mod lowering;
 mod machine_stack;
 mod memory;
 mod natives;
+mod parameters;
 mod pieces;
 mod ranges;
 mod split;
@@ -33,13 +34,13 @@ pub(crate) use units::Unit;
 use units::units;
 
 use crate::ir::{Function, Program};
-use crate::opt::Optimiser;
 use crate::limits::{COMPILER_STACK_BYTES, with_stack};
-use cranelift_codegen::{CodegenError, Context};
+use crate::opt::Optimiser;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::settings::OptLevel;
+use cranelift_codegen::{CodegenError, Context};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use rayon::prelude::*;
@@ -146,17 +147,24 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    fn unit(&self, unit: &Unit, optimiser: Option<&Optimiser<'_>>, contexts: &mut Contexts) -> Result<Compiled, String> {
+    fn unit(
+        &self,
+        unit: &Unit,
+        optimiser: Option<&Optimiser<'_>>,
+        contexts: &mut Contexts,
+    ) -> Result<Compiled, String> {
         let (context, scratch, allocator) = contexts;
         context.clear();
-        context.func = unit.lower(self.program, optimiser, self.isa, scratch);
-        let refusal = |error: CodegenError| format!("Cranelift cannot compile `{}`: {error:?}", unit.name(self.program));
+        unit.lower(self.program, optimiser, self.isa, &mut context.func, scratch);
+        let refusal =
+            |error: CodegenError| format!("Cranelift cannot compile `{}`: {error:?}", unit.name(self.program));
         self.in_cranelift(|plane| context.optimize(self.isa, plane)).map_err(refusal)?;
         if optimiser.is_some() {
             loops::tune(context);
             context.verify_if(self.isa).map_err(refusal)?;
         }
-        let code = self.in_cranelift(|plane| self.isa.compile_function(&context.func, &context.domtree, allocator, false, plane));
+        let code = self
+            .in_cranelift(|plane| self.isa.compile_function(&context.func, &context.domtree, allocator, false, plane));
         let buffer = code.map_err(refusal)?.apply_params(&context.func.params).buffer;
         let calls =
             buffer.relocs().iter().map(|call| ModuleReloc::from_mach_reloc(call, &context.func, FuncId::from_u32(0)));

@@ -73,7 +73,8 @@ impl Lowering<'_> {
         let &[instance, frame, budget, recursion, room, shared, start] = args else {
             unreachable!("that is its signature")
         };
-        (self.own.instance, self.own.frame, self.own.recursion, self.own.shared) = (instance, frame, recursion, Some(shared));
+        (self.own.instance, self.own.frame, self.own.recursion, self.own.shared) =
+            (instance, frame, recursion, Some(shared));
         (self.own.embed_path, self.own.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
         self.b.def_var(self.budget, budget);
         let homes = function.locals.iter().zip(&split.addresses).map(|(local, address)| match address {

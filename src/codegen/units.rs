@@ -2,9 +2,9 @@
 
 use super::lowering::Lowering;
 use super::split::Split;
-use super::{calls, entries, faults, natives, optimises, pieces, ranges};
-use crate::opt::Optimiser;
+use super::{calls, entries, faults, natives, optimises, parameters, pieces, ranges};
 use crate::ir::{Entry, FunctionId, Program};
+use crate::opt::Optimiser;
 use cranelift_codegen::ir::{self as clif, UserFuncName};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
@@ -84,24 +84,24 @@ impl Unit {
         }
     }
 
-    /// The unit as Cranelift's IR, before Cranelift optimises it.
+    /// Fills an empty function with the unit as Cranelift's IR, before Cranelift optimises it.
     pub fn lower(
         &self,
         program: &Program,
         optimiser: Option<&Optimiser<'_>>,
         isa: &dyn TargetIsa,
+        function: &mut clif::Function,
         scratch: &mut FunctionBuilderContext,
-    ) -> clif::Function {
-        let signature = match *self {
+    ) {
+        function.name = UserFuncName::user(0, self.number(program).unwrap_or(0));
+        function.signature = match *self {
             Unit::Function(id) | Unit::Trunk(id, _) => calls::signature(program, program.function(id)),
             Unit::Piece(..) => pieces::signature(),
             Unit::Reporter => faults::signature(),
             Unit::Entry(Entry::Adapter { native }) => natives::signature(program, native, isa.default_call_conv()),
             Unit::Entry(_) => entries::signature(isa.default_call_conv()),
         };
-        let mut function =
-            clif::Function::with_name_signature(UserFuncName::user(0, self.number(program).unwrap_or(0)), signature);
-        let (mut lowering, args) = Lowering::new(program, optimiser, isa, &mut function, scratch);
+        let (mut lowering, args) = Lowering::new(program, optimiser, isa, function, scratch);
         match self {
             Unit::Function(id) => lowering.body(*id, &args),
             Unit::Reporter => lowering.reporter(),
@@ -112,8 +112,8 @@ impl Unit {
         let has_ranges = lowering.has_ranges;
         lowering.finish(isa);
         if has_ranges && optimiser.is_some() {
-            ranges::simplify(&mut function);
+            parameters::drop_redundant(function);
+            ranges::simplify(function);
         }
-        function
     }
 }

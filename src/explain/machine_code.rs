@@ -3,6 +3,7 @@
 use crate::codegen::{self, Compiled, Cpu, Target, Watcher};
 use crate::ir::Program;
 use crate::opt::Optimiser;
+use cranelift_codegen::ir::Function;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::ModuleRelocTarget;
@@ -23,14 +24,17 @@ pub(super) fn clif(program: &Program) -> Result<String, String> {
     let (isa, mut scratch) = (jaguar()?, FunctionBuilderContext::new());
     let (compiled, optimiser) = (codegen::compile(program, &*isa, Watcher::NONE)?, Optimiser::new(program));
     let show = |Compiled { unit, .. }: &Compiled| {
-        format!("; {}\n{}\n", unit.name(program), unit.lower(program, Some(&optimiser), &*isa, &mut scratch))
+        let mut function = Function::new();
+        unit.lower(program, Some(&optimiser), &*isa, &mut function, &mut scratch);
+        format!("; {}\n{function}\n", unit.name(program))
     };
     Ok(compiled.iter().map(show).collect())
 }
 
 pub(super) fn assembly(program: &Program) -> Result<String, String> {
     let compiled = codegen::compile(program, &*jaguar()?, Watcher::NONE)?;
-    let names = compiled.iter().filter_map(|Compiled { unit, .. }| Some((unit.number(program)?, unit.name(program)))).collect();
+    let names =
+        compiled.iter().filter_map(|Compiled { unit, .. }| Some((unit.number(program)?, unit.name(program)))).collect();
     Ok(compiled.iter().map(|unit| disassemble(program, unit, &names)).collect())
 }
 
@@ -48,9 +52,7 @@ fn disassemble(program: &Program, unit: &Compiled, names: &BTreeMap<u32, String>
         let call = next_call.filter(|call| u64::from(call.offset) < instruction.next_ip());
         text += &format!("  {:4x}  ", instruction.ip());
         match call.map(|call| &call.name) {
-            Some(ModuleRelocTarget::User { index, .. }) => {
-                text += &format!("call `{}`", names[index])
-            }
+            Some(ModuleRelocTarget::User { index, .. }) => text += &format!("call `{}`", names[index]),
             _ => formatter.format(&instruction, &mut text),
         }
         text += "\n";

@@ -7,7 +7,9 @@ use super::record::Record;
 use super::steps::{Scenario, Step};
 use crate::digraph::{Dominators, walk};
 use crate::document::text;
-use crate::ir::{Action, Arithmetic, Builtin, Compare, Exit, Expr, Function, FunctionId, LocalKind, Op, Program, Shape, Type};
+use crate::ir::{
+    Action, Arithmetic, Builtin, Compare, Exit, Expr, Function, FunctionId, LocalKind, Op, Program, Shape, Type,
+};
 use crate::nodes::Kind;
 use crate::opt::Optimiser;
 use crate::opt::filter::{Lanes, Obstacle, Outcome};

@@ -39,7 +39,14 @@ pub(super) struct Dice {
 impl Dice {
     pub fn new(seed: u64) -> Dice {
         let (names, paths) = (["", "hit", "open"].map(String::from).into(), ["a", "b", "c"].map(String::from).into());
-        Dice { random: fastrand::Rng::with_seed(seed), names, paths, spread: 0, numbers: Vec::new(), earlier: HashMap::new() }
+        Dice {
+            random: fastrand::Rng::with_seed(seed),
+            names,
+            paths,
+            spread: 0,
+            numbers: Vec::new(),
+            earlier: HashMap::new(),
+        }
     }
 
     /// Dice that also know a program's names, objects and numbers.

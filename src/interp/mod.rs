@@ -69,7 +69,9 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
             world.instances_in(subject).map(|instance| run_handler(script, handler, instance)).sum()
         }
         Entry::Single { script, handler } => run_handler(script, handler, subject),
-        Entry::Resume { script, handler } => run(program.function(program.handler(script, handler).function), &[], subject),
+        Entry::Resume { script, handler } => {
+            run(program.function(program.handler(script, handler).function), &[], subject)
+        }
         Entry::Initialise { script } => {
             program.scripts[script as usize].initialise.map_or(0, |id| run(program.function(id), &[], subject))
         }

@@ -130,7 +130,8 @@ impl World {
     }
 
     pub fn add_spent(self, units: i64) {
-        self.context().spent.update(|spent| spent.wrapping_add(units as u64));
+        // SAFETY: it points into the stage, which outlives the call.
+        unsafe { &*self.context().spent }.update(|spent| spent.wrapping_add(units as u64));
     }
 
     pub fn stack(self) -> Address {

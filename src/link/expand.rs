@@ -191,7 +191,13 @@ impl Expander<'_> {
                     let wait_record = sleep.and_then(|sleep| {
                         if let Op::Var(record) = sleep.args[0].root().kind { Some(record) } else { None }
                     });
-                    handlers.push(Handler { event, function, wait_record, opening: Vec::new(), plan: Default::default() });
+                    handlers.push(Handler {
+                        event,
+                        function,
+                        wait_record,
+                        opening: Vec::new(),
+                        plan: Default::default(),
+                    });
                 }
                 Element::Initialise(function) => initialisers.push(self.copy(*function, Some(here))),
                 Element::Embed { .. } => {

@@ -73,7 +73,8 @@ fn number_entries(program: &mut Program) {
         info.initialise = code.initialise.map(|_| add(Entry::Initialise { script }));
         info.write_keys = (!code.keys.is_empty()).then(|| add(Entry::WriteKeys { script }));
         info.key_widths = code.keys.iter().map(|key| manifest.types[key.ty].size.max(4)).collect();
-        for (handler, &Handler { event, wait_record, plan: FilterPlan { route, .. }, .. }) in (0..).zip(&code.handlers) {
+        for (handler, &Handler { event, wait_record, plan: FilterPlan { route, .. }, .. }) in (0..).zip(&code.handlers)
+        {
             let kind = manifest.events[event as usize].kind;
             let is_scanned = kind.is_broadcast() && !matches!(route, Some(Route::OnObject { .. }));
             let broadcast = is_scanned.then(|| add(Entry::Broadcast { script, handler }));

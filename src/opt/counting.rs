@@ -92,7 +92,8 @@ impl Test<'_> {
                 let is_known = value.is_same_as(self.next) || is_before_step && short != 0;
                 // A counter that is to reach the end has been short of it, whatever the step.
                 let short = if is_before_step { 0 } else { short };
-                (is_known && self.effects.is_invariant(end)).then(|| Some(end.clone().converted(Type::LONG).plus(-short)))
+                (is_known && self.effects.is_invariant(end))
+                    .then(|| Some(end.clone().converted(Type::LONG).plus(-short)))
             }
             _ => None,
         }

@@ -42,8 +42,10 @@ impl<'a> Effects<'a> {
     pub fn of(program: &'a Program, function: &Function, inner: &Loop) -> Effects<'a> {
         let (count, kinds) = (function.locals.len(), function.locals.iter().map(|local| local.kind).collect());
         let (aliases, is_assigned) = (vec![None; count], vec![false; count]);
-        let results = inner.steps(function).filter(|step| step.kind != Action::Bind).filter_map(|step| step.result).collect();
-        let mut effects = Effects { program, aliases, writes: Vec::new(), is_assigned, results, kinds, calls_out: false };
+        let results =
+            inner.steps(function).filter(|step| step.kind != Action::Bind).filter_map(|step| step.result).collect();
+        let mut effects =
+            Effects { program, aliases, writes: Vec::new(), is_assigned, results, kinds, calls_out: false };
         for step in function.steps() {
             if let (Action::Bind, Some(alias)) = (&step.kind, step.result) {
                 effects.aliases[alias.0 as usize] = Some(effects.target(&step.args[0]));
@@ -127,9 +129,7 @@ impl<'a> Effects<'a> {
         let varies = |node: &Expr| match node.kind {
             Op::Local(local) => self.is_assigned(local) || !self.is_register(node),
             Op::Scalar(_) | Op::Time | Op::Frame | Op::Negate | Op::Not | Op::Compare(_) | Op::Builtin(_) => false,
-            Op::Arithmetic(_) | Op::Convert => {
-                node.own_hazard(self.program.types(), &self.program.functions).is_some()
-            }
+            Op::Arithmetic(_) | Op::Convert => node.own_hazard(self.program.types(), &self.program.functions).is_some(),
             _ => true,
         };
         !expr.any(&varies)

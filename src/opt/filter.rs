@@ -94,13 +94,16 @@ pub(crate) fn plan_all(program: &mut Program, filters: Filters) {
         let (types, keys) = (&*manifest.types, &mut script.keys);
         let indexed_keys = (filters == Filters::Indexed).then_some(&mut info.indexed_keys);
         let mut planner = Planner { types, functions, keys, indexed_keys, obstacle: None };
-        for handler in script.handlers.iter_mut().filter(|handler| manifest.events[handler.event as usize].kind.is_broadcast()) {
+        for handler in
+            script.handlers.iter_mut().filter(|handler| manifest.events[handler.event as usize].kind.is_broadcast())
+        {
             let function = &functions[handler.function.0 as usize];
             handler.opening = opening::tests(types, functions, function);
             handler.plan = match filters {
-                Filters::OneByOne => {
-                    FilterPlan { guards: function.filter.iter().chain(&handler.opening).cloned().collect(), ..FilterPlan::default() }
-                }
+                Filters::OneByOne => FilterPlan {
+                    guards: function.filter.iter().chain(&handler.opening).cloned().collect(),
+                    ..FilterPlan::default()
+                },
                 _ => planner.plan(function.filter.as_ref(), &handler.opening),
             };
         }
@@ -142,7 +145,9 @@ impl Planner<'_> {
 
     /// The position of a condition that a field is `self`, with nothing noticeable before it, and the field's offset.
     fn find_object(&self, conditions: &[(&Expr, bool)]) -> Option<(usize, u32)> {
-        let open = conditions.iter().take_while(|(condition, _)| self.indexed_keys.is_some() && self.hazard(condition).is_none());
+        let open = conditions
+            .iter()
+            .take_while(|(condition, _)| self.indexed_keys.is_some() && self.hazard(condition).is_none());
         open.enumerate().find_map(|(position, &(condition, wanted))| {
             let (field, key) = field_equal_to(condition, wanted)?;
             (key.kind == Op::SelfObject).then_some((position, field))

@@ -143,7 +143,11 @@ impl Line {
     }
 
     fn times(self, factor: i64) -> Line {
-        Line { scale: self.scale * factor, base: self.base.map(|base| base.times(factor)), offset: self.offset * factor }
+        Line {
+            scale: self.scale * factor,
+            base: self.base.map(|base| base.times(factor)),
+            offset: self.offset * factor,
+        }
     }
 
     fn long_base(&self, long: &Expr) -> Expr {

@@ -23,7 +23,9 @@ pub(crate) fn tests(types: &Types, functions: &[Function], handler: &Function) -
     let is_noticeable = |node: &Expr| node.own_hazard(types, functions).is_some();
     let can_change = |node: &Expr| match node.kind {
         Op::Local(local) => local != LocalId(0) || handler.param_count == 0,
-        _ => matches!(node.kind, Op::Var(_) | Op::Global(_) | Op::Exists | Op::Call(_)) || node.scratch_bytes(types) > 0,
+        _ => {
+            matches!(node.kind, Op::Var(_) | Op::Global(_) | Op::Exists | Op::Call(_)) || node.scratch_bytes(types) > 0
+        }
     };
     (conditions.into_iter().take(MAX_TESTS))
         .take_while(|(condition, _)| !condition.any(&is_noticeable))

@@ -8,7 +8,9 @@ use super::effects::Effects;
 use super::indexes::Indexes;
 use super::loops::Loop;
 use super::wide;
-use crate::ir::{Action, Arithmetic, Block, BlockId, Compare, Exit, Expr, Function, LocalKind, Op, Program, Step, Type};
+use crate::ir::{
+    Action, Arithmetic, Block, BlockId, Compare, Exit, Expr, Function, LocalKind, Op, Program, Step, Type,
+};
 
 /// A larger loop is not copied.
 const MAX_LOOP_NODES: u64 = 200;
@@ -140,7 +142,8 @@ impl Quick<'_> {
             most.compared(Compare::LessOrEqual, Expr::leaf(Op::BudgetLeft, Type::LONG, counter.origin))
         });
         let rises = counting.step.as_whole().is_none().then(|| step.clone().compared(Compare::Greater, step.number(0)));
-        let condition = rises.into_iter().chain(self.indexes.guards(counter, last)).chain(affords).fold(has_round, Expr::and);
+        let condition =
+            rises.into_iter().chain(self.indexes.guards(counter, last)).chain(affords).fold(has_round, Expr::and);
         let entrance = function.block_mut(self.inner.entrance);
         entrance.steps.push(Step::assign(counter.clone(), counting.counter.clone().converted(Type::LONG)));
         entrance.steps.push(Step::assign(last_start, last.clone().with(Arithmetic::Subtract, step.times(passes - 1))));

@@ -50,7 +50,8 @@ pub(super) fn widen(
         for (written, _) in widener.accesses.iter().filter(|(_, is_written)| *is_written) {
             // Two sequences of scalars are the same one or apart, so the same index is the same pass.
             let is_same_pass = |other: &Expr| {
-                other.kind == written.kind && other.args[1..].iter().zip(&written.args[1..]).all(|(a, b)| a.is_same_as(b))
+                other.kind == written.kind
+                    && other.args[1..].iter().zip(&written.args[1..]).all(|(a, b)| a.is_same_as(b))
             };
             let may_meet = |other: &Expr| effects.target(other).may_overlap(&effects.target(written), program.types());
             if widener.accesses.iter().any(|(other, _)| may_meet(other) && !is_same_pass(other)) {
@@ -150,7 +151,10 @@ impl Widener<'_> {
             _ => self.effects.stays_put(sequence),
         };
         let has_lane_type = item.ty == Type::INT || item.ty == Type::FLOAT;
-        matches!(item.kind, Op::Item(_)) && has_lane_type && item.args[2].is_same_as(self.counter) && is_fixed(&item.args[0])
+        matches!(item.kind, Op::Item(_))
+            && has_lane_type
+            && item.args[2].is_same_as(self.counter)
+            && is_fixed(&item.args[0])
     }
 
     /// Whether anything but the pass itself mentions a local. The loop's test is taken for what comes after.

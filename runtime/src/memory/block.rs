@@ -135,6 +135,12 @@ impl Region {
     }
 
     #[inline]
+    pub fn part(&self, offset: u32, len: u32) -> Region {
+        // SAFETY: `address` checked that it is inside the region, which does not hold the null address.
+        Region { start: unsafe { NonNull::new_unchecked(self.address(offset, len)) }, len: len as usize }
+    }
+
+    #[inline]
     pub fn offset_of(&self, address: *mut u8) -> u32 {
         (address.addr() - self.start.addr().get()) as u32
     }

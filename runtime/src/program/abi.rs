@@ -91,8 +91,8 @@ pub struct Context {
     pub caller: Cell<*mut u8>,
     /// What each handler starts with. It may change while one runs.
     pub budget: Cell<i64>,
-    /// Entries add the budget that they use.
-    pub spent: Cell<u64>,
+    /// Where entries add the budget that they use.
+    pub spent: *const Cell<u64>,
     pub heap: *mut u8,
     pub objects: *const u8,
     pub stack: *mut u8,

@@ -1,21 +1,25 @@
 //! Who hears a broadcast, and the quickest way to find them that keeps their order.
 
-use super::library::{Catalog, Library};
+use super::context::Door;
+use super::library::{Library, ScriptId};
+use crate::memory::Region;
 use crate::program::abi::ROWS_PER_STEP;
 use crate::program::manifest::{Handler, Route};
 use crate::stage::Stage;
 use crate::state::roster::Roster;
-use crate::value::{Object, Value};
+use crate::value::{Name, Object};
 use std::cell::Cell;
 use std::ptr::from_ref;
 use std::rc::Rc;
 
-/// Handlers that are further apart than this many scripts get tables of their own.
-const MAX_GAP: usize = 64;
+/// Handlers that are further apart than this many scripts get sections of their own.
+const MAX_GAP: usize = 16;
 
 /// The handlers of one event, in program order.
 #[derive(Default)]
 pub(crate) struct Audience {
+    /// The hash of the event's signature, and its size, if any bytes of that size are a valid payload.
+    pub plain_payload: Option<(Name, u32)>,
     sections: Vec<Section>,
     /// Pairs of a handler and a started instance.
     listeners: Cell<u64>,
@@ -24,42 +28,42 @@ pub(crate) struct Audience {
 }
 
 struct Section {
+    /// Each way is a small function of its own, which keeps what it needs in registers.
+    offer: fn(&Stage, &Section, Region),
     library: Rc<Library>,
-    script: usize,
-    search: Search,
-}
-
-/// The numbers are entries of the library.
-enum Search {
-    Scan(u32),
-    OneByOne(u32),
-    ByKey { field: u32, index: u32, single: u32, scan: u32 },
-    /// Handlers that all want this field to be `self`, one at most for each script from the section's own on.
-    OnObject { field: u32, singles: Vec<Option<u32>> },
+    script: ScriptId,
+    /// The offset of the field to look instances up by, and the index to look in unless it is an object.
+    field: u32,
+    index: Option<usize>,
+    scan: Option<Door>,
+    /// For one instance. Handlers that want the same field to be `self` share a section, which then has one at most for
+    /// each script from its own on.
+    singles: Vec<Option<Door>>,
 }
 
 impl Audience {
     pub fn add(&mut self, library: &Rc<Library>, script: usize, handler: &Handler) {
-        let search = match (handler.route, handler.single, handler.broadcast) {
-            (Some(Route::OnObject { field }), Some(single), _) => {
-                if let Some(last) = self.sections.last_mut().filter(|last| Rc::ptr_eq(&last.library, library))
-                    && let Search::OnObject { field: known, singles } = &mut last.search
-                    && *known == field
-                    && (singles.len()..singles.len() + MAX_GAP).contains(&(script - last.script))
-                {
-                    singles.resize(script - last.script, None);
-                    return singles.push(Some(single));
-                }
-                Search::OnObject { field, singles: vec![Some(single)] }
-            }
-            (Some(Route::ByKey { field, index }), Some(single), Some(scan)) => {
-                Search::ByKey { field, index, single, scan }
-            }
-            (_, _, Some(scan)) => Search::Scan(scan),
-            (_, Some(single), None) => Search::OneByOne(single),
-            (_, None, None) => return,
+        let [scan, single] = [handler.broadcast, handler.single].map(|entry| Some(Door::new(library, entry?)));
+        let (offer, field, index): (fn(&Stage, &Section, Region), _, _) = match handler.route {
+            Some(Route::OnObject { field }) => (Stage::offer_on_object, field, None),
+            Some(Route::ByKey { field, index }) => (Stage::offer_by_key, field, Some(index as usize)),
+            None if scan.is_some() => (Stage::offer_by_scan, u32::MAX, None),
+            None => (Stage::offer_one_by_one, u32::MAX, None),
         };
-        self.sections.push(Section { library: library.clone(), script, search });
+        let can_join = |last: &&mut Section| {
+            let is_alike = Rc::ptr_eq(&last.library, library) && last.field == field && last.index.is_none();
+            is_alike && (last.singles.len()..last.singles.len() + MAX_GAP).contains(&(script - last.script.index()))
+        };
+        match (handler.route, self.sections.last_mut().filter(can_join)) {
+            (Some(Route::OnObject { .. }), Some(last)) => {
+                last.singles.resize_with(script - last.script.index(), || None);
+                last.singles.push(single);
+            }
+            _ => {
+                let (library, script) = (library.clone(), library.script_id(script as u32));
+                self.sections.push(Section { offer, library, script, field, index, scan, singles: vec![single] });
+            }
+        }
     }
 
     pub fn forget(&mut self, library: &Library) {
@@ -72,73 +76,84 @@ impl Audience {
         self.listeners.update(|listeners| listeners + u64::from(after) - u64::from(before));
         self.steps.update(|total| total + steps(after) - steps(before));
     }
+
+    #[inline(always)]
+    pub fn offer(&self, stage: &Stage, payload: Region) {
+        stage.count_listeners(self.listeners.get(), self.steps.get());
+        for section in &self.sections {
+            (section.offer)(stage, section, payload);
+        }
+    }
+}
+
+impl Section {
+    fn roster(&self) -> &Roster {
+        &self.library.scripts[self.script.index()].roster
+    }
 }
 
 impl Stage {
-    #[inline(always)]
-    pub(crate) fn broadcast(&self, catalog: &Catalog, event: u32, payload: *mut u8, fields: impl Fn(u32, u32) -> u64) {
-        self.as_one_event(catalog, || {
-            let Some(audience) = catalog.audiences.get(event as usize) else { return };
-            let mut ran = 0;
-            for section in &audience.sections {
-                ran += u64::from(self.offer_to_section(section, payload, &fields));
-            }
-            self.count_listeners(audience.listeners.get(), audience.steps.get(), ran);
-        });
+    fn offer_on_object(&self, section: &Section, payload: Region) {
+        let target = Object(payload.u64(section.field));
+        let Some(object) = self.objects.known(target) else { return self.offer_on_no_object(section, target, payload) };
+        let mut groups = self.instances.groups(object);
+        let Some((first, slot)) = groups.next() else { return };
+        if slot.next_group.get() != 0 || slot.next_in_group.get() != first {
+            return self.offer_on_crowded_object(section, target, payload);
+        }
+        let single = section.singles.get(slot.script.get().wrapping_sub(section.script.0) as usize);
+        if let (Some(Some(door)), true) = (single, slot.has_started()) {
+            self.offer_to(door, payload, slot.data.get());
+        }
     }
 
-    /// `fields` gives the bits at an offset of the payload, of a width. Gives how many handlers ran.
-    #[inline(always)]
-    fn offer_to_section(&self, section: &Section, payload: *mut u8, fields: impl Fn(u32, u32) -> u64) -> u32 {
-        let (library, mut ran) = (&*section.library, 0);
-        let roster = || &library.scripts[section.script].roster;
-        let scan = |entry: u32| match roster().started() {
-            0 => 0,
-            _ => self.enter(library, entry, payload, from_ref(&roster().table).cast_mut().cast()),
-        };
-        match section.search {
-            Search::Scan(entry) => return scan(entry),
-            Search::OneByOne(entry) => return self.offer_to_each(library, roster(), entry, payload),
-            Search::ByKey { field, index, single, scan: entry } => {
-                let index = roster().index(&self.heap, index as usize);
-                if !index.is_worth_using() {
-                    return scan(entry);
-                }
-                index.for_each_row_with(fields(field, index.key_width), |row| {
-                    let instance = self.heap.bytes.address(roster().instance_at(&self.heap, row), 0);
-                    ran += self.enter(library, single, payload, instance);
-                });
-            }
-            Search::OnObject { field, ref singles } => {
-                let target = Object(fields(field, Object::SIZE as u32));
-                let Some(object) = self.objects.known(target) else {
-                    return if target == Object::NONE { self.offer_to_unattached(section, singles, payload) } else { 0 };
-                };
-                let first_script = library.script_id(section.script as u32).0;
-                for (first, slot) in self.instances.groups(object) {
-                    let single = singles.get(slot.script.get().wrapping_sub(first_script) as usize);
-                    if let (Some(&Some(entry)), true) = (single, slot.has_started()) {
-                        for (_, slot) in self.instances.in_group(first) {
-                            ran += self.enter(library, entry, payload, self.heap.bytes.address(slot.data.get(), 0));
-                        }
-                    }
-                }
+    /// The same for an object with more than one instance.
+    #[inline(never)]
+    fn offer_on_crowded_object(&self, section: &Section, target: Object, payload: Region) {
+        for (first, slot) in self.objects.known(target).into_iter().flat_map(|object| self.instances.groups(object)) {
+            let single = section.singles.get(slot.script.get().wrapping_sub(section.script.0) as usize);
+            if let (Some(Some(door)), true) = (single, slot.has_started()) {
+                self.instances.in_group(first).for_each(|(_, slot)| self.offer_to(door, payload, slot.data.get()));
             }
         }
-        ran
     }
 
     #[inline(never)]
-    fn offer_to_unattached(&self, section: &Section, singles: &[Option<u32>], payload: *mut u8) -> u32 {
-        let scripts = section.library.scripts[section.script..].iter().zip(singles);
-        let listening = scripts.filter_map(|(script, single)| Some((&script.roster, (*single)?)));
-        let unattached = listening.filter(|(roster, _)| roster.has_unattached());
-        unattached.map(|(roster, entry)| self.offer_to_each(&section.library, roster, entry, payload)).sum()
+    fn offer_on_no_object(&self, section: &Section, target: Object, payload: Region) {
+        let scripts = section.library.scripts[section.script.index()..].iter().zip(&section.singles);
+        for (script, single) in scripts.filter(|(script, _)| target == Object::NONE && script.roster.has_unattached()) {
+            single.iter().for_each(|door| self.offer_to_all(&script.roster, door, payload));
+        }
     }
 
-    #[inline(never)]
-    fn offer_to_each(&self, library: &Library, roster: &Roster, entry: u32, payload: *mut u8) -> u32 {
-        let instances = roster.instances(&self.heap);
-        instances.map(|data| self.enter(library, entry, payload, self.heap.bytes.address(data, 0))).sum()
+    fn offer_by_key(&self, section: &Section, payload: Region) {
+        let (roster, [Some(door)]) = (section.roster(), &section.singles[..]) else { return };
+        let index = section.index.map(|number| roster.index(&self.heap, number));
+        let Some(index) = index.filter(|index| index.is_worth_using()) else {
+            return self.offer_by_scan(section, payload);
+        };
+        let key = if index.key_width == 4 { payload.u32(section.field).into() } else { payload.u64(section.field) };
+        index.for_each_row_with(key, |row| self.offer_to(door, payload, roster.instance_at(&self.heap, row)));
+    }
+
+    fn offer_by_scan(&self, section: &Section, payload: Region) {
+        if let (Some(door), roster) = (&section.scan, section.roster())
+            && roster.started() > 0
+        {
+            self.count_runs(door.enter(self, payload.address(0, 0), from_ref(&roster.table).cast_mut().cast()));
+        }
+    }
+
+    fn offer_one_by_one(&self, section: &Section, payload: Region) {
+        section.singles.iter().flatten().for_each(|door| self.offer_to_all(section.roster(), door, payload));
+    }
+
+    fn offer_to_all(&self, roster: &Roster, door: &Door, payload: Region) {
+        roster.instances(&self.heap).for_each(|instance| self.offer_to(door, payload, instance));
+    }
+
+    #[inline(always)]
+    fn offer_to(&self, door: &Door, payload: Region, instance: u32) {
+        self.count_runs(door.enter(self, payload.address(0, 0), self.heap.bytes.address(instance, 0)));
     }
 }

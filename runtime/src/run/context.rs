@@ -5,11 +5,12 @@ use super::library::Library;
 use super::services::SERVICES;
 use crate::memory::{Block, Region};
 use crate::program::Program;
-use crate::program::abi::{Context, Layout, NativeSlot, STACK_BYTES};
+use crate::program::abi::{Context, Ctx, Entry, Layout, NativeSlot, STACK_BYTES};
 use crate::stage::Stage;
 use crate::{Error, Object};
 use std::cell::Cell;
 use std::ptr::{from_ref, null, null_mut};
+use std::rc::Rc;
 
 /// A [`Context`] with what follows it. It holds addresses, so it is not part of the world's state.
 pub(crate) struct ContextBlock {
@@ -30,7 +31,7 @@ impl ContextBlock {
             call_site: Cell::new(0),
             caller: Cell::new(null_mut()),
             budget: Cell::new(stage.limits.get().budget),
-            spent: Cell::new(0),
+            spent: &raw const stage.spent,
             heap: stage.heap.bytes.address(0, 0),
             objects: stage.objects.slots.all().as_ptr().cast(),
             stack: stage.stack.address(0, 0),
@@ -72,8 +73,30 @@ impl ContextBlock {
         self.bytes.view(self.layout.constant(offset), len)
     }
 
+    #[inline]
     pub fn address(&self) -> *mut u8 {
         self.bytes.address(0, 0)
+    }
+}
+
+/// An entry of a library, looked up once for many calls.
+pub(crate) struct Door {
+    context: Ctx,
+    function: Entry,
+    number: u32,
+    _library: Rc<Library>,
+}
+
+impl Door {
+    pub fn new(library: &Rc<Library>, number: u32) -> Door {
+        let (context, function) = (library.context.address().cast(), library.program.code().entry(number));
+        Door { context, function, number, _library: library.clone() }
+    }
+
+    /// As [`Stage::enter`].
+    #[inline(always)]
+    pub fn enter(&self, stage: &Stage, payload: *mut u8, subject: *mut u8) -> u32 {
+        stage.call(self.function, self.context, payload, subject, self.number)
     }
 }
 
@@ -81,22 +104,23 @@ impl Stage {
     /// Calls an entry of a library with a payload and subject of the kinds that the manifest gives it.
     #[inline]
     pub(crate) fn enter(&self, library: &Library, entry: u32, payload: *mut u8, subject: *mut u8) -> u32 {
-        let context = library.context.get();
+        self.call(library.program.code().entry(entry), library.context.address().cast(), payload, subject, entry)
+    }
+
+    #[inline(always)]
+    fn call(&self, function: Entry, context: Ctx, payload: *mut u8, subject: *mut u8, number: u32) -> u32 {
         self.running.set(context);
-        // SAFETY: `Code::new` vouches for the entry. The context is linked, and the stage and library that it
-        // points to are borrowed for the call. No entry is running: hosts can only queue work from inside one.
-        let ran =
-            unsafe { library.program.code().entry(entry)(library.context.address().cast(), payload, subject, entry) };
+        // SAFETY: `Code::new` vouches for the entry. The context is linked, and both callers borrow the stage and library
+        // that it points to. No entry is running: hosts can only queue work from inside one.
+        let ran = unsafe { function(context, payload, subject, number) };
         self.running.set(null());
-        context.caller.set(null_mut());
-        self.spent.update(|spent| spent.saturating_add(context.spent.take()));
         ran
     }
 
     /// The context of the generated code that has called out to the host, if any.
     #[inline]
     pub(crate) fn running_context(&self) -> Option<&Context> {
-        // SAFETY: the pointer is set only during `enter`, which borrows its library.
+        // SAFETY: the pointer is set only during `call`, which borrows its library.
         unsafe { self.running.get().as_ref() }
     }
 }

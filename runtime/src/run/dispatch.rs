@@ -3,10 +3,11 @@
 use super::Blame;
 use super::library::{Catalog, Library, ScriptId, TICK};
 use crate::fault::{Detail, Reason};
+use crate::memory::Region;
 use crate::stage::Stage;
 use crate::state::instances::BACKLOGGED;
 use crate::state::objects::ObjectSlot;
-use crate::state::queue::{self, Chain, Entry};
+use crate::state::queue::{self, Chain, Entry, Taken};
 use crate::value::{Instance, Object};
 
 impl Stage {
@@ -31,11 +32,10 @@ impl Stage {
         self.resume_due_waits(catalog);
         self.empty_queue(catalog);
         self.forgive_runaways();
-        let mut tick = (dt as f32).to_le_bytes();
-        // No handler is found by the field of a `Tick`.
-        self.deliver_as(0, 0, || self.broadcast(catalog, TICK, tick.as_mut_ptr(), |_, _| 0));
+        self.tick.write(0, &(dt as f32).to_le_bytes());
+        self.deliver_as(0, 0, || self.broadcast(catalog, TICK, self.tick));
         self.empty_queue(catalog);
-        let counts = self.counts.get();
+        let counts = self.counts();
         self.call_host(|host| host.frame_ended(&counts.since(self.counts_at_last_frame.replace(counts))));
     }
 
@@ -67,29 +67,25 @@ impl Stage {
         }
     }
 
-    /// Runs handlers as a link of a chain; chain 0 begins a new one.
-    #[inline]
+    /// Runs handlers as a link of a chain; chain 0 begins a new one. Calls of this do not nest.
+    #[inline(always)]
     pub(crate) fn deliver_as(&self, chain: u32, depth: u32, deliver: impl FnOnce()) {
-        self.queue.caused_by(chain, depth, || {
-            deliver();
-            self.count(|counts| counts.budget_spent = counts.budget_spent.wrapping_add(self.spent.get()));
-            (self.spent.take(), self.work.take())
-        });
+        self.queue.caused_by(chain, depth, || [self.spent.get(), self.work.get()], deliver);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_one_event(&self, catalog: &Catalog, deliver: impl FnOnce()) {
         self.count(|counts| counts.events += 1);
         self.holding_changes(catalog, deliver);
     }
 
     /// Runs handlers. Params and `@` references that the host changes meanwhile take effect afterwards.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn holding_changes(&self, catalog: &Catalog, deliver: impl FnOnce()) {
         self.delivering.set(true);
         deliver();
         self.delivering.set(false);
-        if self.has_held_changes.take() {
+        if self.has_held_changes.get() {
             self.apply_held_changes(catalog);
         }
     }
@@ -101,17 +97,21 @@ impl Stage {
     }
 
     fn empty_queue(&self, catalog: &Catalog) {
-        while let Some(index) = self.queue.pop(&self.queue.now) {
-            let entry = &self.queue.entries[index];
+        while let Some(entry) = self.queue.pop(&self.queue.now) {
             let (chain, depth) = (entry.chain.get(), entry.depth.get());
-            if self.dropped_by_storm(catalog, entry) {
-                self.queue.discard(index);
-            } else if depth > self.config.max_depth {
-                self.queue.push(&self.queue.next_frame, index);
-                self.report_entry(entry, Detail::of(Reason::Cascade, self.config.max_depth.into()));
+            if chain != 0 && self.dropped_by_storm(catalog, &entry) {
+                self.queue.discard(entry);
+            } else if chain != 0 && depth > self.config.max_depth {
+                self.queue.push(&self.queue.next_frame, entry);
+                self.report_entry(&entry, Detail::of(Reason::Cascade, self.config.max_depth.into()));
             } else {
-                self.deliver_as(chain, depth, || self.take_turn(catalog, index));
-                self.queue.discard(index);
+                self.deliver_as(
+                    chain,
+                    depth,
+                    #[inline(always)]
+                    || self.take_turn(catalog, entry),
+                );
+                self.queue.discard(entry);
             }
         }
         if !self.queue.next_frame.is_empty() {
@@ -148,18 +148,27 @@ impl Stage {
         self.deliver_as(entry.chain.get(), entry.depth.get(), || self.report(blame, detail));
     }
 
-    #[inline]
-    fn take_turn(&self, catalog: &Catalog, index: u32) {
-        let entry = &self.queue.entries[index];
-        let (region, offset) = self.queue.payload(index);
-        let payload = region.address(offset, 0);
-        if entry.kind.get() != queue::BROADCAST {
-            return self.take_addressed_turn(catalog, entry, payload);
+    #[inline(always)]
+    fn take_turn(&self, catalog: &Catalog, entry: Taken<'_>) {
+        let payload = self.queue.payload(entry, entry.payload_size.get());
+        match entry.kind.get() {
+            queue::BROADCAST => self.broadcast(catalog, entry.subject.get(), payload),
+            _ => self.take_addressed_turn(catalog, &entry, payload.address(0, 0)),
         }
-        self.broadcast(catalog, entry.subject.get(), payload, |field, width| match width {
-            4 => region.u32(offset + field).into(),
-            _ => region.u64(offset + field),
-        });
+    }
+
+    #[inline(always)]
+    fn broadcast(&self, catalog: &Catalog, event: u32, payload: Region) {
+        let audience = catalog.audiences.get(event as usize);
+        self.as_one_event(
+            catalog,
+            #[inline(always)]
+            || {
+                if let Some(audience) = audience {
+                    audience.offer(self, payload)
+                }
+            },
+        );
     }
 
     /// Out of line, to keep the loop over broadcasts small.
@@ -222,16 +231,19 @@ impl Stage {
     }
 
     fn offer(&self, library: &Library, entry: u32, payload: *mut u8, index: u32) {
-        let ran = self.enter(library, entry, payload, self.instance_address(index));
-        self.count_listeners(1, 1, ran.into());
+        self.count_listeners(1, 1);
+        self.count_runs(self.enter(library, entry, payload, self.instance_address(index)));
     }
 
     #[inline]
-    pub(crate) fn count_listeners(&self, offered: u64, steps: u64, ran: u64) {
-        self.add_work(ran + steps);
-        self.count(|counts| {
-            counts.listeners += offered;
-            counts.handlers_run += ran;
-        });
+    pub(crate) fn count_listeners(&self, offered: u64, steps: u64) {
+        self.add_work(steps);
+        self.count(|counts| counts.listeners += offered);
+    }
+
+    #[inline]
+    pub(crate) fn count_runs(&self, ran: u32) {
+        self.add_work(ran.into());
+        self.count(|counts| counts.handlers_run += u64::from(ran));
     }
 }

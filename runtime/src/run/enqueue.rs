@@ -6,7 +6,7 @@ use crate::program::abi::{ANY_SCRIPT, INSTANCE_SELF, INSTANCE_SLOT};
 use crate::stage::Stage;
 use crate::state::attached::DOOMED;
 use crate::state::instances;
-use crate::state::queue;
+use crate::state::queue::{self, Taken};
 use crate::value::{Instance, Object};
 
 /// Who is to blame for a fault: an instance and a site of its library, or the host.
@@ -37,7 +37,7 @@ impl Stage {
     /// What the host queues from inside a native is blamed on the call of that native.
     #[inline]
     pub(crate) fn blame_host(&self) -> Blame {
-        match self.running_context().filter(|context| !context.caller.get().is_null()) {
+        match self.running_context().filter(|_| !self.is_in_callback.get()) {
             Some(context) => self.blame(context.caller.get(), context.call_site.get()),
             None => Blame { instance: Instance::default(), script: ScriptId::NONE, site: 0 },
         }
@@ -51,10 +51,11 @@ impl Stage {
         blame: Blame,
         fill: impl FnOnce(&mut [u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let entry = (!self.queue.is_full()).then(|| self.queue.prepare(kind, event, target, size));
-        let entry = entry.flatten().ok_or(Error::QUEUE_FULL)?;
-        let (region, offset) = self.queue.payload(entry);
-        region.edit(offset, size, fill).inspect_err(|_| self.queue.discard(entry))?;
+        if self.queue.is_full() {
+            return Err(Error::QUEUE_FULL);
+        }
+        let Some(entry) = self.queue.prepare(kind, event, target, size) else { return Err(Error::QUEUE_FULL) };
+        self.queue.payload(entry, size).edit(0, size, fill).inspect_err(|_| self.queue.discard(entry))?;
         self.submit(entry, blame);
         Ok(())
     }
@@ -139,17 +140,16 @@ impl Stage {
             return;
         }
         if let Some(entry) = self.queue.prepare(kind, script, target, 0) {
-            self.queue.entries[entry].certain.set(certain.into());
+            entry.certain.set(certain.into());
             self.submit(entry, blame);
         }
     }
 
     #[inline(always)]
-    fn submit(&self, index: u32, blame: Blame) {
-        let entry = &self.queue.entries[index];
+    fn submit(&self, entry: Taken<'_>, blame: Blame) {
         entry.source.set(blame.instance.0);
         entry.source_script.set(blame.script.0);
         entry.site.set(blame.site);
-        self.queue.submit(index);
+        self.queue.submit(entry);
     }
 }

@@ -14,7 +14,9 @@ const STATUS_FLAGS: u32 = 0x3F;
 impl DefaultFloatMode {
     #[inline]
     pub fn enter() -> DefaultFloatMode {
-        DefaultFloatMode { hosts: Some(read()).filter(|mode| mode & !STATUS_FLAGS != DEFAULT).inspect(|_| write(DEFAULT)) }
+        DefaultFloatMode {
+            hosts: Some(read()).filter(|mode| mode & !STATUS_FLAGS != DEFAULT).inspect(|_| write(DEFAULT)),
+        }
     }
 }
 

@@ -19,10 +19,12 @@ pub(crate) struct ScriptId(pub u32);
 impl ScriptId {
     pub const NONE: ScriptId = ScriptId(u32::MAX);
 
+    #[inline]
     pub fn library(self) -> usize {
         self.0 as usize / MAX_SCRIPTS
     }
 
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize % MAX_SCRIPTS
     }

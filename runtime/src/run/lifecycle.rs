@@ -41,7 +41,8 @@ impl Stage {
         let script = ScriptId(slot.script.get());
         let library = catalog.library_of(script);
         let loaded = &library.scripts[script.index()];
-        slot.row.set(catalog.changing_roster(loaded, |roster| roster.add(&self.heap, &self.instances, slot.data.get())));
+        slot.row
+            .set(catalog.changing_roster(loaded, |roster| roster.add(&self.heap, &self.instances, slot.data.get())));
         object.into_iter().for_each(|object| self.instances.leave_group(index, object));
         slot.phase.set(STARTED);
         object.into_iter().for_each(|object| self.join_group(index, object));

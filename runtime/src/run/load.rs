@@ -2,7 +2,7 @@
 
 use super::context::ContextBlock;
 use super::library::{self, Catalog, Library, LoadedScript, ScriptId, SharedGlobal};
-use super::mailbox::{EventType, Payload};
+use super::mailbox::EventType;
 use crate::error::{Error, ErrorKind};
 use crate::natives::Binding;
 use crate::program::Program;
@@ -43,7 +43,8 @@ impl Stage {
         catalog.names.extend(manifest.names.iter().map(|text| (Name::new(text).0, text.clone())));
         for (index, script) in manifest.scripts.iter().enumerate() {
             catalog.scripts.entry(script.name.clone()).or_default().push(library.script_id(index as u32));
-            let hears_broadcasts = |handler: &&manifest::Handler| manifest.events[handler.event as usize].kind.is_broadcast();
+            let hears_broadcasts =
+                |handler: &&manifest::Handler| manifest.events[handler.event as usize].kind.is_broadcast();
             for handler in script.handlers.iter().filter(hears_broadcasts) {
                 catalog.audiences[library.events[handler.event as usize] as usize].add(&library, index, handler);
             }
@@ -181,7 +182,6 @@ impl Stage {
             let number = self.mailbox.declare(EventType {
                 name: name.into(),
                 signature: signature.into(),
-                signature_hash: Name::new(signature),
                 payload: OnceLock::new(),
             });
             catalog.events.insert(name.into(), number);
@@ -196,12 +196,19 @@ impl Stage {
                 _ = self
                     .mailbox
                     .event(number)
-                    .map(|known| known.payload.get_or_init(|| Payload::new(&manifest.types, event.payload)));
+                    .map(|known| known.payload.get_or_init(|| (manifest.types.clone(), event.payload)));
                 number
             })
         });
-        let numbers = numbers.collect();
+        let numbers: Vec<u32> = numbers.collect();
         catalog.audiences.resize_with(self.mailbox.event_count(), Default::default);
+        for (event, &number) in
+            manifest.events.iter().zip(&numbers).filter(|(event, _)| event.kind == EventKind::Shared)
+        {
+            let info = &manifest.types[event.payload];
+            catalog.audiences[number as usize].plain_payload =
+                (!info.needs_validation).then(|| (Name::new(&info.signature), info.size));
+        }
         numbers
     }
 

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind};
 use crate::memory::{Block, Region};
 use crate::program::types::{Type, Types};
 use crate::state::objects::ObjectSlot;
-use crate::value::{Argument, Name, Object, admit};
+use crate::value::{Argument, Object, admit};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -21,22 +21,8 @@ const PATIENCE: u32 = 1000;
 pub(crate) struct EventType {
     pub name: String,
     pub signature: String,
-    pub signature_hash: Name,
     /// Known once a library has declared the event; the host may have done so first.
-    pub payload: OnceLock<Payload>,
-}
-
-pub(crate) struct Payload {
-    types: Arc<Types>,
-    ty: Type,
-    /// Its size, if any bytes of that size are a value of it.
-    pub plain_size: Option<u32>,
-}
-
-impl Payload {
-    pub fn new(types: &Arc<Types>, ty: Type) -> Payload {
-        Payload { types: types.clone(), ty, plain_size: (!types[ty].needs_validation).then_some(types[ty].size) }
-    }
+    pub payload: OnceLock<(Arc<Types>, Type)>,
 }
 
 /// Keeps the ring's two ends on different cache lines.
@@ -92,7 +78,7 @@ impl Mailbox {
         let event = self.event(number)?;
         let undeclared =
             || Error::new(ErrorKind::NotFound, format!("no script so far has declared the event `{}`", event.name));
-        let Payload { types, ty: payload, .. } = event.payload.get().ok_or_else(undeclared)?;
+        let (types, payload) = event.payload.get().ok_or_else(undeclared)?;
         // SAFETY: the table's length is a power of two, it is in the block, and only an atomic field is touched.
         let live = |to: Object| unsafe {
             &(*self.objects.cast::<ObjectSlot>().add(to.0 as u32 as usize & (self.objects.len() - 1))).live_handle

@@ -101,6 +101,7 @@ impl Stage {
     /// Makes the changes that waited for the end of an event.
     #[cold]
     pub(crate) fn apply_held_changes(&self, catalog: &Catalog) {
+        self.has_held_changes.set(false);
         let [mut write, _] = self.held_writes.take();
         while write != 0 {
             let next = self.queue.large.bytes.u32(write + NEXT);

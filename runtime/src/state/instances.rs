@@ -7,23 +7,24 @@ use std::cell::Cell;
 
 record! {
     struct InstanceSlot {
-        generation: u32,
+        // Delivering an event reads the first five, so they share a cache line as often as can be.
         /// A [`ScriptId`](crate::run::library::ScriptId).
         script: u32,
         /// The heap offset of its header, params and vars.
         data: u32,
+        /// A group is a ring. Its first instance leads to the next group.
+        next_in_group: u32,
+        next_group: u32,
+        phase: u8,
+        /// Set once a despawn that cannot be dropped is queued for it.
+        doomed: u8,
+        generation: u32,
         /// Once started: its row in the script's roster. In the backlog: the instance before it.
         row: u32,
         next_in_backlog: u32,
         next_on_object: u32,
         previous_on_object: u32,
-        /// A group is a ring. Its first instance leads to the next group.
-        next_in_group: u32,
         previous_in_group: u32,
-        next_group: u32,
-        phase: u8,
-        /// Set once a despawn that cannot be dropped is queued for it.
-        doomed: u8,
     }
 }
 

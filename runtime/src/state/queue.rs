@@ -66,10 +66,27 @@ impl Line {
 }
 
 /// The entry being delivered, which whatever is queued now descends from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Cause {
     chain: u32,
-    depth: u32,
+    /// 0 while nothing is being delivered.
+    next_depth: u32,
+}
+
+/// An entry that is in no line.
+#[derive(Clone, Copy)]
+pub(crate) struct Taken<'a> {
+    index: u32,
+    entry: &'a Entry,
+}
+
+impl std::ops::Deref for Taken<'_> {
+    type Target = Entry;
+
+    #[inline]
+    fn deref(&self) -> &Entry {
+        self.entry
+    }
 }
 
 pub(crate) struct Queue {
@@ -81,7 +98,7 @@ pub(crate) struct Queue {
     pub next_frame: Line,
     len: Cell<u32>,
     limit: u32,
-    cause: Cell<Option<Cause>>,
+    cause: Cell<Cause>,
 }
 
 impl Queue {
@@ -97,7 +114,7 @@ impl Queue {
             next_frame: Line::default(),
             len: Cell::new(0),
             limit: config.queue_entries,
-            cause: Cell::new(None),
+            cause: Cell::default(),
         }
     }
 
@@ -116,14 +133,13 @@ impl Queue {
         self.entries.bytes_in_use() + small + self.chains.bytes_in_use() + u64::from(self.large.used())
     }
 
-    /// An entry that is in no line yet, whether or not the queue is at its limit.
-    #[inline]
-    pub fn prepare(&self, kind: u8, subject: u32, target: u64, payload_size: u32) -> Option<u32> {
-        let index = self.entries.take()?;
-        let entry = &self.entries[index];
+    /// A new entry, whether or not the queue is at its limit.
+    #[inline(always)]
+    pub fn prepare(&self, kind: u8, subject: u32, target: u64, payload_size: u32) -> Option<Taken<'_>> {
+        let entry = self.taken(self.entries.take()?);
         if payload_size > SMALL_PAYLOAD {
             let Some(block) = self.large.allocate(payload_size) else {
-                self.entries.free(index);
+                self.entries.free(entry.index);
                 return None;
             };
             entry.large_payload.set(block);
@@ -135,73 +151,71 @@ impl Queue {
         entry.certain.set(0);
         entry.chain.set(0);
         entry.depth.set(0);
-        Some(index)
+        Some(entry)
     }
 
-    /// The region and offset of an entry's payload.
+    /// An entry's payload, which has that size.
     #[inline]
-    pub fn payload(&self, index: u32) -> (&Region, u32) {
-        let entry = &self.entries[index];
-        if entry.payload_size.get() > SMALL_PAYLOAD {
-            (&self.large.bytes, entry.large_payload.get())
+    pub fn payload(&self, entry: Taken<'_>, size: u32) -> Region {
+        if size > SMALL_PAYLOAD {
+            self.large.bytes.part(entry.large_payload.get(), size)
         } else {
-            (&self.small, index * SMALL_PAYLOAD)
+            self.small.part(entry.index * SMALL_PAYLOAD, size)
         }
     }
 
     /// Queues a prepared entry, one deeper than its cause if it has one.
     #[inline]
-    pub fn submit(&self, index: u32) {
-        if let Some(cause) = self.cause.get() {
-            self.join_chain(index, cause);
+    pub fn submit(&self, entry: Taken<'_>) {
+        if self.cause.get().next_depth != 0 {
+            self.join_chain(&entry);
         }
-        self.push(&self.now, index);
+        self.push(&self.now, entry);
     }
 
-    fn join_chain(&self, index: u32, mut cause: Cause) {
+    fn join_chain(&self, entry: &Entry) {
+        let mut cause = self.cause.get();
         if cause.chain == 0 {
             cause.chain = self.new_chain();
-            self.cause.set(Some(cause));
+            self.cause.set(cause);
         }
         let chain = &self.chains[cause.chain];
         chain.queued.update(|queued| queued.saturating_add(1));
         chain.holders.update(|holders| holders + 1);
-        self.entries[index].chain.set(cause.chain);
-        self.entries[index].depth.set(cause.depth.saturating_add(1));
+        entry.chain.set(cause.chain);
+        entry.depth.set(cause.next_depth);
     }
 
     #[inline]
-    pub fn push(&self, line: &Line, index: u32) {
-        self.entries[index].next.set(0);
-        let last = line.last.replace(index);
-        if line.first.get() == 0 { &line.first } else { &self.entries[last].next }.set(index);
+    pub fn push(&self, line: &Line, entry: Taken<'_>) {
+        entry.next.set(0);
+        let last = line.last.replace(entry.index);
+        if line.first.get() == 0 { &line.first } else { &self.entries[last].next }.set(entry.index);
         self.len.update(|len| len + 1);
     }
 
     #[inline]
-    pub fn pop(&self, line: &Line) -> Option<u32> {
-        let index = Some(line.first.get()).filter(|&index| index != 0)?;
-        line.first.set(self.entries[index].next.get());
+    pub fn pop(&self, line: &Line) -> Option<Taken<'_>> {
+        let entry = self.taken(Some(line.first.get()).filter(|&index| index != 0)?);
+        line.first.set(entry.next.get());
         self.len.update(|len| len - 1);
-        Some(index)
+        Some(entry)
     }
 
-    /// Frees an entry that is in no line.
     #[inline(always)]
-    pub fn discard(&self, index: u32) {
-        let entry = &self.entries[index];
+    pub fn discard(&self, entry: Taken<'_>) {
         if entry.payload_size.get() > SMALL_PAYLOAD {
             self.large.free(entry.large_payload.get(), entry.payload_size.get());
         }
         self.release(entry.chain.get());
-        self.entries.free(index);
+        self.entries.free(entry.index);
     }
 
     /// Keeps, in order, the entries of a line that `keep` accepts, and discards the rest.
     pub fn retain(&self, line: &Line, mut keep: impl FnMut(&Entry) -> bool) {
         let all = Line { first: line.first.take().into(), last: line.last.take().into() };
-        while let Some(index) = self.pop(&all) {
-            if keep(&self.entries[index]) { self.push(line, index) } else { self.discard(index) }
+        while let Some(entry) = self.pop(&all) {
+            if keep(&entry) { self.push(line, entry) } else { self.discard(entry) }
         }
     }
 
@@ -224,18 +238,25 @@ impl Queue {
         self.entries[last.get()].next.set(self.now.first.replace(first.take()));
     }
 
-    /// Runs `deliver` as the cause of whatever it queues. `deliver` gives the budget that it spent, and its work.
-    #[inline]
-    pub fn caused_by(&self, chain: u32, depth: u32, deliver: impl FnOnce() -> (u64, u64)) {
-        let outer = self.cause.replace(Some(Cause { chain, depth }));
-        let (spent, work) = deliver();
-        if let Some(Cause { chain: ended @ 1.., .. }) = self.cause.replace(outer) {
-            self.chains[ended].spent.update(|total| total.saturating_add(spent));
-            self.chains[ended].work.update(|total| total + work);
+    /// Runs `deliver` as the cause of whatever it queues. `totals` gives the budget spent so far, and the work.
+    #[inline(always)]
+    pub fn caused_by(&self, chain: u32, depth: u32, totals: impl Fn() -> [u64; 2], deliver: impl FnOnce()) {
+        self.cause.set(Cause { chain, next_depth: depth.saturating_add(1) });
+        let [spent, work] = totals();
+        deliver();
+        if let ended @ 1.. = self.cause.take().chain {
+            let [spent_now, work_now] = totals();
+            self.chains[ended].spent.update(|total| total.saturating_add(spent_now.wrapping_sub(spent)));
+            self.chains[ended].work.update(|total| total + (work_now - work));
             if chain == 0 {
                 self.release(ended);
             }
         }
+    }
+
+    #[inline]
+    fn taken(&self, index: u32) -> Taken<'_> {
+        Taken { index, entry: &self.entries[index] }
     }
 
     fn new_chain(&self) -> u32 {

@@ -6,8 +6,8 @@
 use super::instances::Instances;
 use super::key_index::{INDEX_BYTES_PER_ROW, KeyIndex};
 use crate::memory::Heap;
-use crate::program::manifest::Script;
 use crate::program::abi::{INSTANCE_SELF, INSTANCE_SLOT, ROWS_PER_STEP, Table};
+use crate::program::manifest::Script;
 use std::cell::Cell;
 
 pub(crate) struct Roster {

@@ -3,6 +3,7 @@
 use super::{as_offset, definition};
 use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, Opcode, Value, ValueDef};
 use cranelift_codegen::loop_analysis::Loop;
 use std::collections::HashMap;
@@ -49,9 +50,13 @@ pub(super) fn end_old_values(context: &mut Context, blocks: &[Block]) {
     for &block in blocks {
         cursor.goto_top(block);
         while let Some(instruction) = cursor.next_inst() {
-            let is_after = |advance: &&Advance| !loops.is_in_loop(block, advance.of) && context.domtree.block_dominates(advance.latch, block);
-            let old_value = |value: Value| Some((value, *advances.get(&value).filter(is_after)?));
-            for (old, Advance { next, step, adds, .. }) in cursor.func.dfg.inst_values(instruction).filter_map(old_value).collect::<Vec<_>>() {
+            let is_after = |advance: &Advance| {
+                !loops.is_in_loop(block, advance.of) && context.domtree.block_dominates(advance.latch, block)
+            };
+            let old_value = |value: Value| Some((value, advances[value].filter(is_after)?));
+            for (old, Advance { next, step, adds, .. }) in
+                cursor.func.dfg.inst_values(instruction).filter_map(old_value).collect::<Vec<_>>()
+            {
                 let again = if adds { cursor.ins().isub(next, step) } else { cursor.ins().iadd(next, step) };
                 cursor.func.dfg.map_inst_values(instruction, |value| if value == old { again } else { value });
             }
@@ -59,8 +64,8 @@ pub(super) fn end_old_values(context: &mut Context, blocks: &[Block]) {
     }
 }
 
-fn advances(Context { func, cfg, loop_analysis: loops, .. }: &Context) -> HashMap<Value, Advance> {
-    let (mut advances, dfg) = (HashMap::new(), &func.dfg);
+fn advances(Context { func, cfg, loop_analysis: loops, .. }: &Context) -> SecondaryMap<Value, Option<Advance>> {
+    let (mut advances, dfg) = (SecondaryMap::new(), &func.dfg);
     for of in loops.loops() {
         let head = loops.loop_header(of);
         let Some(latch) = cfg.pred_iter(head).find(|way| loops.is_in_loop(way.block, of)) else { continue };
@@ -69,12 +74,17 @@ fn advances(Context { func, cfg, loop_analysis: loops, .. }: &Context) -> HashMa
             for (&param, next) in dfg.block_params(head).iter().zip(call.args(&dfg.value_lists)) {
                 let Some(next) = next.as_value() else { continue };
                 let (step, adds) = match definition(dfg, next) {
-                    Some(InstructionData::Binary { opcode, args: [old, step] }) if old == param && matches!(opcode, Opcode::Iadd | Opcode::Isub) => {
+                    Some(InstructionData::Binary { opcode, args: [old, step] })
+                        if old == param && matches!(opcode, Opcode::Iadd | Opcode::Isub) =>
+                    {
                         (step, opcode == Opcode::Iadd)
+                    }
+                    Some(InstructionData::Binary { opcode: Opcode::Iadd, args: [step, old] }) if old == param => {
+                        (step, true)
                     }
                     _ => continue,
                 };
-                advances.extend((step != param).then_some((param, Advance { of, latch: latch.block, next, step, adds })));
+                advances[param] = (step != param).then_some(Advance { of, latch: latch.block, next, step, adds });
             }
         }
     }

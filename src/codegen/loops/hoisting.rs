@@ -17,10 +17,13 @@ pub(super) fn hoist(Context { func, domtree, loop_analysis: loops, .. }: &mut Co
         let movable = func.layout.block_insts(block).filter(|&it| is_pure(func, it) && !is_cheap(func, it));
         for instruction in movable.collect::<Vec<_>>() {
             let outwards = std::iter::successors(Some(innermost), |&inner| loops.loop_parent(inner));
-            let Some(outermost) = outwards.take_while(|&around| is_invariant(func, loops, instruction, around, 0)).last() else {
+            let Some(outermost) =
+                outwards.take_while(|&around| is_invariant(func, loops, instruction, around, 0)).last()
+            else {
                 continue;
             };
-            let before = domtree.idom(loops.loop_header(outermost)).and_then(|entrance| func.layout.last_inst(entrance));
+            let before =
+                domtree.idom(loops.loop_header(outermost)).and_then(|entrance| func.layout.last_inst(entrance));
             before.into_iter().for_each(|before| move_out(func, loops, instruction, outermost, before));
         }
     }
@@ -31,7 +34,8 @@ fn is_pure(function: &Function, instruction: Inst) -> bool {
     if let InstructionData::Load { flags, .. } = data {
         return function.dfg.mem_flags[flags].readonly() && function.dfg.mem_flags[flags].can_move();
     }
-    let has_effect = opcode.can_load() || opcode.can_store() || opcode.can_trap() || opcode.is_call() || opcode.other_side_effects();
+    let has_effect =
+        opcode.can_load() || opcode.can_store() || opcode.can_trap() || opcode.is_call() || opcode.other_side_effects();
     !has_effect && function.dfg.inst_results(instruction).len() == 1
 }
 
@@ -53,9 +57,11 @@ fn made_inside(function: &Function, loops: &LoopAnalysis, value: Value, around: 
 }
 
 fn is_invariant(function: &Function, loops: &LoopAnalysis, instruction: Inst, around: Loop, depth: u32) -> bool {
-    let can_follow = |it: Inst| depth < MAX_DEPTH && is_cheap(function, it) && is_invariant(function, loops, it, around, depth + 1);
+    let can_follow =
+        |it: Inst| depth < MAX_DEPTH && is_cheap(function, it) && is_invariant(function, loops, it, around, depth + 1);
     let mut operands = function.dfg.inst_args(instruction).iter();
-    operands.all(|&operand| made_inside(function, loops, operand, around).is_none_or(|maker| maker.is_some_and(can_follow)))
+    operands
+        .all(|&operand| made_inside(function, loops, operand, around).is_none_or(|maker| maker.is_some_and(can_follow)))
 }
 
 fn move_out(function: &mut Function, loops: &LoopAnalysis, instruction: Inst, around: Loop, before: Inst) {

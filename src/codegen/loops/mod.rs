@@ -1,5 +1,6 @@
 //! Tuning loops in Cranelift's IR after its own optimiser, which places values and blocks with little regard for them.
 
+mod copies;
 mod counters;
 mod hoisting;
 
@@ -8,19 +9,20 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{Block, DataFlowGraph, InstBuilder, InstructionData, Opcode, Value};
 
-/// Leaves the dominator tree up to date.
+/// Cranelift must have optimised the function. This leaves its dominator tree up to date.
 pub(super) fn tune(context: &mut Context) {
-    context.flowgraph();
-    context.compute_loop_analysis();
-    if context.loop_analysis.loops().next().is_none() {
+    if context.loop_analysis.is_valid() && context.loop_analysis.loops().next().is_none() {
         return;
     }
+    context.compute_loop_analysis();
     let blocks: Vec<Block> = context.domtree.cfg_rpo().copied().collect();
+    super::parameters::drop_redundant(&mut context.func);
     counters::share_sums(context, &blocks);
     counters::end_old_values(context, &blocks);
     hoisting::hoist(context, &blocks);
+    copies::copy_at_edges(context, &blocks);
     put_exits_last(context, &blocks);
-    context.flowgraph();
+    context.compute_domtree();
 }
 
 /// Cranelift lays out the second target of a branch first, so that should be the one that stays in the loop.
@@ -35,7 +37,9 @@ fn put_exits_last(Context { func, loop_analysis: loops, .. }: &mut Context, bloc
         let (test, mut cursor) = (definition(&func.dfg, arg), FuncCursor::new(func).at_inst(branch));
         let opposite = match test {
             Some(InstructionData::IntCompare { cond, args: [a, b], .. }) => cursor.ins().icmp(cond.complement(), a, b),
-            Some(InstructionData::FloatCompare { cond, args: [a, b], .. }) => cursor.ins().fcmp(cond.complement(), a, b),
+            Some(InstructionData::FloatCompare { cond, args: [a, b], .. }) => {
+                cursor.ins().fcmp(cond.complement(), a, b)
+            }
             _ => cursor.ins().icmp_imm_u(IntCC::Equal, arg, 0),
         };
         func.dfg.insts[branch] = InstructionData::Brif { opcode, arg: opposite, blocks: [otherwise, then] };
@@ -48,7 +52,8 @@ fn definition(dfg: &DataFlowGraph, value: Value) -> Option<InstructionData> {
 
 /// The value and the constant of an addition or subtraction that has one.
 fn as_offset(dfg: &DataFlowGraph, data: InstructionData) -> Option<(Value, i64)> {
-    let InstructionData::Binary { opcode: opcode @ (Opcode::Iadd | Opcode::Isub), args: [value, constant] } = data else {
+    let InstructionData::Binary { opcode: opcode @ (Opcode::Iadd | Opcode::Isub), args: [value, constant] } = data
+    else {
         return None;
     };
     let InstructionData::UnaryImm { imm, .. } = definition(dfg, constant)? else { return None };

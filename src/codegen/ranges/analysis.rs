@@ -64,13 +64,14 @@ impl<'a> Analysis<'a> {
         let mut waiting = vec![(function.layout.entry_block()?, 0)];
         while let Some((block, depth)) = waiting.pop() {
             let mut ways = flow.pred_iter(block);
-            let condition = ways.next().filter(|_| ways.next().is_none()).and_then(|way| match function.dfg.insts[way.inst] {
-                InstructionData::Brif { arg, blocks, .. } => {
-                    let [if_true, if_false] = blocks.map(|call| call.block(&function.dfg.value_lists) == block);
-                    (if_true != if_false).then_some((arg, if_true))
-                }
-                _ => None,
-            });
+            let condition =
+                ways.next().filter(|_| ways.next().is_none()).and_then(|way| match function.dfg.insts[way.inst] {
+                    InstructionData::Brif { arg, blocks, .. } => {
+                        let [if_true, if_false] = blocks.map(|call| call.block(&function.dfg.value_lists) == block);
+                        (if_true != if_false).then_some((arg, if_true))
+                    }
+                    _ => None,
+                });
             position[block.as_u32() as usize] = order.len();
             order.push((block, depth, condition));
             waiting.extend(children[block.as_u32() as usize].iter().map(|&child| (child, depth + 1)));
@@ -138,7 +139,8 @@ impl<'a> Analysis<'a> {
         };
         let range = self.range(arg);
         let known = [(true, !range.covers(Interval::only(0))), (false, range == Interval::only(0))];
-        let known = known.into_iter().find_map(|(holds, is_so)| is_so.then_some(holds)).filter(|_| self.findings.is_some());
+        let known =
+            known.into_iter().find_map(|(holds, is_so)| is_so.then_some(holds)).filter(|_| self.findings.is_some());
         known.into_iter().for_each(|holds| self.note(instruction, Finding::Branches(holds)));
         for (call, holds) in blocks.into_iter().zip([true, false]).filter(|&(_, holds)| known != Some(!holds)) {
             let mark = self.replaced.len();
@@ -158,12 +160,17 @@ impl<'a> Analysis<'a> {
             InstructionData::UnaryImm { imm, .. } => Some(Interval::only(imm.bits() << (64 - bits) >> (64 - bits))),
             InstructionData::IntCompare { cond, args: [a, b], .. } => {
                 // In a loop it would keep a counter's old value alive.
-                let shorter = self.range(b).as_constant().filter(|_| !self.has_loop).and_then(|b| self.without_offsets(a, b));
-                shorter.into_iter().for_each(|(value, constant)| self.note(instruction, Finding::Compares(value, constant)));
+                let shorter =
+                    self.range(b).as_constant().filter(|_| !self.has_loop).and_then(|b| self.without_offsets(a, b));
+                shorter
+                    .into_iter()
+                    .for_each(|(value, constant)| self.note(instruction, Finding::Compares(value, constant)));
                 Some(self.range(a).compared(cond, self.range(b)))
             }
             InstructionData::FloatCompare { .. } => natural_to(1),
-            InstructionData::Ternary { opcode: Opcode::Select, args: [_, a, b] } => Some(self.range(a).or(self.range(b))),
+            InstructionData::Ternary { opcode: Opcode::Select, args: [_, a, b] } => {
+                Some(self.range(a).or(self.range(b)))
+            }
             InstructionData::Unary { opcode, arg } => match (opcode, self.range(arg)) {
                 (Opcode::Sextend, range) if range.is_natural() => {
                     self.note(instruction, Finding::IsUnsigned(Opcode::Uextend));
@@ -190,7 +197,9 @@ impl<'a> Analysis<'a> {
                     }
                     Opcode::Sshr if is_shift => a.combined(b, |value, count| Some(value >> count)),
                     Opcode::Ishl if is_shift => a.combined(b, |value, count| value.checked_mul(1 << count)),
-                    Opcode::Band => natural_to([a, b].into_iter().filter(|mask| mask.is_natural()).map(|mask| mask.high).min()?),
+                    Opcode::Band => {
+                        natural_to([a, b].into_iter().filter(|mask| mask.is_natural()).map(|mask| mask.high).min()?)
+                    }
                     _ => None,
                 }
             }
@@ -203,7 +212,10 @@ impl<'a> Analysis<'a> {
     fn without_offsets(&self, sum: Value, constant: i64) -> Option<(Value, i64)> {
         let dfg = &self.function.dfg;
         let peel = |&(sum, constant): &(Value, i64)| {
-            let InstructionData::Binary { opcode, args: [value, offset] } = dfg.insts[dfg.value_def(sum).inst()?] else { return None };
+            let InstructionData::Binary { opcode, args: [value, offset] } = dfg.insts[dfg.value_def(sum).inst()?]
+            else {
+                return None;
+            };
             let offset = self.range(offset).as_constant()?;
             let offset = match opcode {
                 Opcode::Iadd => offset,

@@ -37,7 +37,8 @@ impl Interval {
 
     /// For an operation that is at its extremes where its operands are. `None` if it overflows 64 bits.
     pub fn combined(self, other: Interval, operation: fn(i64, i64) -> Option<i64>) -> Option<Interval> {
-        let at = |own: i64| Some(Interval::only(operation(own, other.low)?).or(Interval::only(operation(own, other.high)?)));
+        let at =
+            |own: i64| Some(Interval::only(operation(own, other.low)?).or(Interval::only(operation(own, other.high)?)));
         Some(at(self.low)?.or(at(self.high)?))
     }
 
@@ -63,7 +64,9 @@ impl Interval {
             IntCC::SignedGreaterThanOrEqual => (other.low, self.high),
             IntCC::UnsignedLessThan if other.is_natural() => (0, other.high - 1),
             IntCC::UnsignedLessThanOrEqual if other.is_natural() => (0, other.high),
-            IntCC::UnsignedGreaterThan if self.is_natural() && other.is_natural() => (other.low.checked_add(1)?, self.high),
+            IntCC::UnsignedGreaterThan if self.is_natural() && other.is_natural() => {
+                (other.low.checked_add(1)?, self.high)
+            }
             IntCC::UnsignedGreaterThanOrEqual if self.is_natural() && other.is_natural() => (other.low, self.high),
             _ => return Some(self),
         };

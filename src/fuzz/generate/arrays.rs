@@ -20,7 +20,8 @@ impl Generator {
     pub(super) fn array_loop(&mut self) -> Option<()> {
         let item = self.dice.one_of([Type::INT, Type::INT, Type::FLOAT]);
         let count = self.dice.one_of([4, 8, 9, 12, 17, 24]);
-        let shape = if self.dice.percent(70) { Shape::Array { item, count } } else { Shape::List { item, capacity: count } };
+        let shape =
+            if self.dice.percent(70) { Shape::Array { item, count } } else { Shape::List { item, capacity: count } };
         let ty = self.type_with(shape);
         let (name, mut sequences) = (self.types.name(ty), Vec::new());
         for _ in 0..2 {
@@ -81,8 +82,13 @@ impl Generator {
             2 => (format!("for {counter} in {low}..={high} - 1"), None),
             3 => (format!("for {counter} in {low}{}{high} step {step}", self.dice.one_of(["..", "..="])), None),
             4 => (format!("for {counter} in {high} - 1{}{low} step -{step}", self.dice.one_of(["..", "..="])), None),
-            5 | 6 => (format!("while {counter} {} {high}", self.dice.one_of(["<", "<", "<="])), Some((low.into(), "+="))),
-            _ => (format!("while {counter} {} {low}", self.dice.one_of([">", ">="])), Some((format!("{high} - 1"), "-="))),
+            5 | 6 => {
+                (format!("while {counter} {} {high}", self.dice.one_of(["<", "<", "<="])), Some((low.into(), "+=")))
+            }
+            _ => (
+                format!("while {counter} {} {low}", self.dice.one_of([">", ">="])),
+                Some((format!("{high} - 1"), "-=")),
+            ),
         };
         advance.iter().for_each(|(start, _): &(String, _)| self.line(format!("var {counter} = {start}")));
         self.block(&head, |this| {
@@ -95,14 +101,18 @@ impl Generator {
 
     fn in_pass(&mut self, walk: &Walk) {
         let (item, value, Walk { total, counter, .. }) = (self.item(walk), self.of_items(walk, 2), walk);
-        let (sequence, test) = (self.dice.pick(&walk.sequences).cloned().unwrap_or_default(), self.comparison(Type::INT));
+        let (sequence, test) =
+            (self.dice.pick(&walk.sequences).cloned().unwrap_or_default(), self.comparison(Type::INT));
         let (number, name) = (self.dice.within(..10), self.new_name("v"));
         match self.dice.within(..if walk.is_straight { 6 } else { 12 }) {
             0..3 => self.line(format!("{item} {}= {value}", if number < 3 { "+" } else { "" })),
             3 | 4 => self.line(format!("{total} += {value}")),
             5 => self.line(format!("let {name} = {value}; {item} = {name} * {name}")),
             6 => self.line(format!("if {counter} {test} {number} {{ {item} = {value} }}")),
-            7 => self.line(format!("if {counter} - 1 {test} {number} {{ {total} += {sequence}[{counter} + {}] }}", number % 5)),
+            7 => self.line(format!(
+                "if {counter} - 1 {test} {number} {{ {total} += {sequence}[{counter} + {}] }}",
+                number % 5
+            )),
             8 => self.line(format!("if {value} > {total} {{ break }}")),
             9 => self.line(format!("if {sequence}.contains({value}) {{ {total} -= {item} }}")),
             10 => self.line(format!("if {counter} == {number} {{ {sequence} = {} }}", walk.sequences[2])),
@@ -140,7 +150,9 @@ impl Generator {
             0..3 => format!("({a} {} {b})", self.dice.one_of(["+", "-", "*"])),
             3 if is_int => format!("({a} {} {b})", self.dice.one_of(["&", "|", "^"])),
             3 => format!("({a} / {b})"),
-            4 if is_int => format!("({a} {} {})", self.dice.one_of(["<<", ">>"]), self.dice.one_of(["1", "31", &walk.base])),
+            4 if is_int => {
+                format!("({a} {} {})", self.dice.one_of(["<<", ">>"]), self.dice.one_of(["1", "31", &walk.base]))
+            }
             4 => format!("{}({a})", self.dice.one_of(["floor", "ceil", "sqrt"])),
             5 => format!("{}({a})", self.dice.one_of(["abs", "-"])),
             6 => format!("{}({a}, {b})", self.dice.one_of(["min", "max"])),

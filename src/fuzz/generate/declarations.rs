@@ -38,7 +38,8 @@ impl Generator {
 
     fn event(&mut self, script: Option<usize>) {
         let (name, fields) = (self.new_name("Event"), self.several(1, 4, |this| this.input("e")));
-        let target = self.dice.percent(30).then(|| Variable { name: self.new_name("e"), ty: Type::OBJECT, is_mutable: false });
+        let target =
+            self.dice.percent(30).then(|| Variable { name: self.new_name("e"), ty: Type::OBJECT, is_mutable: false });
         let fields: Vec<Variable> = fields.into_iter().chain(target).collect();
         let declared: Vec<String> =
             fields.iter().map(|field| format!("{}: {}", field.name, self.types.name(field.ty))).collect();
