@@ -41,6 +41,7 @@ event!(Damaged, "Damaged{target: object, source: object, amount: int}", 24,
 event!(ZoneEntered, "ZoneEntered{zone: object, who: object}", 16, zone: Object at 0, who: Object at 8);
 
 impl Host for Engine {
+    #[inline]
     fn print(&self, text: &str, _line_ends: bool) {
         self.print(text.as_bytes());
     }

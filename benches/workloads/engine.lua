@@ -9,6 +9,8 @@ if jit then
     void (*play)(void *, int32_t, int32_t);
     int32_t (*add)(void *, int32_t, int32_t);
   } *]], engine)
+  -- A light userdata as an argument would keep each call out of the traces.
+  local engine = ffi.cast("void *", engine)
   local c_print, c_report, c_play, c_add = natives.print, natives.report, natives.play, natives.add
   print = function(text) c_print(engine, text, #text) end
   report = function(value) c_report(engine, value) end

@@ -4,9 +4,10 @@ use crate::config::Config;
 use crate::error::{Error, ErrorKind};
 use crate::host::{Counts, Host, MemoryUse};
 use crate::memory::{Block, Carver, Heap, Region};
-use crate::program::abi::{ANY_SCRIPT, Context, MAX_PATH_BYTES, STACK_BYTES};
+use crate::program::abi::{ANY_SCRIPT, Context, MAX_PATH_BYTES, STACK_BYTES, Services};
 use crate::run::library::{Catalog, ScriptId};
 use crate::run::mailbox::Mailbox;
+use crate::run::services::services;
 use crate::run::storms::Limits;
 use crate::state::instances::Instances;
 use crate::state::objects::Objects;
@@ -28,6 +29,7 @@ pub struct Stage {
     pub(crate) config: Config,
     pub(crate) catalog: RefCell<Catalog>,
     pub(crate) host: Box<dyn Host>,
+    pub(crate) services: Services,
 
     pub(crate) heap: Heap,
     pub(crate) objects: Objects,
@@ -219,7 +221,7 @@ impl Stage {
 
     /// Makes the native that is running fault with this message, and give the zero value.
     pub fn fail(&self, message: &str) {
-        if let Some(context) = self.running_context() {
+        if let Some(context) = self.running_context().filter(|_| !self.is_in_callback.get()) {
             context.failed.set(1);
             self.failure.set(Text::cut(message));
         }
@@ -260,7 +262,11 @@ impl Stage {
         }
     }
 
-    pub(crate) fn new(config: Config, block: Block, host: Box<dyn Host>) -> Stage {
+    pub(crate) fn new<H: Host>(config: Config, block: Block, host: H) -> Stage {
+        Stage::with_services(config, block, Box::new(host), services::<H>())
+    }
+
+    fn with_services(config: Config, block: Block, host: Box<dyn Host>, services: Services) -> Stage {
         let Parts { stack, line, tick, ring, objects, instances, queue, heap } =
             Parts::carve(&mut block.carver(), &config);
         let object_table = std::ptr::from_ref(objects.slots.all());
@@ -271,6 +277,7 @@ impl Stage {
             config,
             catalog: RefCell::default(),
             host,
+            services,
             timers: Timers::new(heap.bytes),
             heap,
             objects,

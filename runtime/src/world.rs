@@ -48,7 +48,7 @@ impl World {
     /// A world in memory that it maps now. The system commits pages only as they are used.
     pub fn new(config: &Config, host: impl Host) -> Result<World, Error> {
         let block = Block::map(config.memory_needed()?)?;
-        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, Box::new(host))) })
+        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, host)) })
     }
 
     /// A world in memory from the host, of at least [`Config::memory_needed`] bytes.
@@ -59,7 +59,7 @@ impl World {
             return Err(Error::new(ErrorKind::OutOfMemory, message));
         }
         let block = Block::adopt(&mut memory[..needed]);
-        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, Box::new(host))) })
+        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, host)) })
     }
 
     /// Binds a closure to a native, for the programs that are loaded and those to come. Its signature is checked

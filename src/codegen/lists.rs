@@ -188,6 +188,12 @@ impl Lowering<'_> {
     /// Moves the items between a gap and the end down by one. A short list does so in line, sparing its loop a call.
     fn close_gap(&mut self, gap: Value, end: Value, items: Items) {
         let rest = self.plus(gap, items.stride);
+        if self.types()[items.item].holds_lists {
+            return self.for_each_address(rest, end, items.stride, |this, at| {
+                let before = this.b.ins().iadd_imm_s(at, -i64::from(items.stride));
+                this.store(before, items.item, at);
+            });
+        }
         let size = self.b.ins().isub(end, rest);
         if items.stride % 4 != 0 || items.stride * items.capacity > SHORT_LIST_BYTES {
             return self.tell(service!(copy), &[gap, rest, size]);

@@ -43,8 +43,13 @@ impl Lowering<'_> {
             }
             // A string may be kept in less room than its type has, so only its own length is read.
             (Shape::Text { .. }, _) => self.copy_in_use(address, value, TEXT_START + 1, 1),
-            (_, Some(items)) if items.is_list && size > INLINE_BYTES => {
+            // The unused room of a list stays as it is, since a `ref` may still name an item there.
+            (_, Some(items)) if items.is_list && !self.types()[items.item].holds_lists => {
                 self.copy_in_use(address, value, items.start, items.stride)
+            }
+            _ if self.types()[ty].holds_lists => {
+                let args = [self.context, self.int(ty.0), address, value];
+                self.tell(service!(copy_value), &args);
             }
             _ if self.types().is_aggregate(ty) => self.copy(address, value, size),
             _ => _ = self.b.ins().store(ANY_ADDRESS, value, address, 0),
@@ -57,10 +62,11 @@ impl Lowering<'_> {
         match self.types()[ty].shape {
             Shape::Text { .. } => self.set_bytes(address, 0, TEXT_START + 1),
             Shape::List { .. } => self.set_bytes(address, 0, 4),
-            _ if is_blank => self.set_bytes(address, 0, size),
+            _ if is_blank && !self.types()[ty].holds_lists => self.set_bytes(address, 0, size),
             _ => {
                 let zero = self.constant(offset);
-                self.copy(address, zero, size);
+                let zero = self.load(zero, ty);
+                self.store(address, ty, zero);
             }
         }
     }

@@ -46,6 +46,8 @@ pub(super) fn drop_redundant(function: &mut Function) {
                 for &(branch, target) in ways {
                     let calls =
                         dfg.insts[branch].branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables);
+                    // A branch that Cranelift has replaced may share the list, and is still looked at.
+                    calls[target] = calls[target].deep_clone(&mut dfg.value_lists);
                     calls[target].remove(position, &mut dfg.value_lists);
                 }
                 dfg.remove_block_param(param);

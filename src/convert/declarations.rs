@@ -3,6 +3,7 @@
 use super::{Converter, Input, Inputs, Meaning, literal, named};
 use crate::document::Pin;
 use crate::graph::{Binary, Body, Data, DataId, Handler, Item, ItemKind, Parameter, TypeKind, TypeName, Variable};
+use crate::ir::Rate;
 use serde_json::{Value, json};
 
 /// Between one declaration and the next, so that there is room for more.
@@ -145,7 +146,9 @@ impl<'a> Converter<'a> {
         [(left, test, right), (right, test.mirrored(), left)].into_iter().find_map(|(side, test, other)| {
             let is_plain = matches!(self.graph[other].kind, Data::Name(_) | Data::SelfObject)
                 || literal(self.analysis, other).is_some();
-            let field = field(side).filter(|_| is_plain)?;
+            let ty = self.analysis.findings.values.get(&self.graph[side].origin).map(|&(ty, _)| ty);
+            let is_free = ty.is_none_or(|ty| Rate::COPY.cost(self.analysis.types[ty].size) == 0);
+            let field = field(side).filter(|_| is_plain && is_free)?;
             Some((format!("{} {}", field.output.name, Binary::Compare(test).symbol()), other))
         })
     }

@@ -162,7 +162,7 @@ impl Built {
             (Route::Library | Route::LibraryForV2, _) => self.library(Cpu::X86_64V2),
             (Route::Text, Subject::Generated { text, .. }) => {
                 let text = generated_sources(text, Form::Text).and_then(|sources| checked(&sources));
-                // A graph may copy a large value once more than its text, and then its budget ends elsewhere.
+                // A graph may copy a large value once more or less than its text, and then its budget ends elsewhere.
                 text.map(|text| {
                     if copies(&text) == copies(&self.compiled) {
                         text.interpreted()
@@ -211,15 +211,16 @@ fn checked(sources: &Sources) -> Result<Compiled, String> {
     compilation.compiled().cloned().ok_or_else(|| first_error(compilation.diagnostics(), sources).unwrap_or_default())
 }
 
-/// How many copies of large values a program pays for.
-fn copies(compiled: &Compiled) -> usize {
-    let mut count = 0;
-    compiled
-        .0
-        .functions
-        .iter()
-        .for_each(|function| function.visit(&mut |node| count += usize::from(node.kind == Op::Metered(Rate::COPY))));
-    count
+/// The kind of each large value whose copy a program pays for.
+fn copies(compiled: &Compiled) -> Vec<&'static str> {
+    let mut copied = Vec::new();
+    for function in &compiled.0.functions {
+        function.visit(&mut |node| {
+            copied.extend((node.kind == Op::Metered(Rate::COPY)).then(|| <&str>::from(&node.args[0].kind)))
+        });
+    }
+    copied.sort_unstable();
+    copied
 }
 
 fn first_error(diagnostics: &[Diagnostic], sources: &Sources) -> Option<String> {

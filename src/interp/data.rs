@@ -89,8 +89,18 @@ impl Activation<'_> {
             Value::At(source) if self.program.types().text_capacity(ty).is_some() => {
                 address.copy_from(source, TEXT_START + source.len() + 1)
             }
-            Value::At(source) if matches!(self.program.types()[ty].shape, Shape::List { .. }) => {
-                address.copy_from(source, self.layout(ty, source).0.start + self.bytes_in_use(ty, source));
+            // The unused room of a list stays as it is, since a `ref` may still name an item there.
+            Value::At(source) if self.program.types()[ty].holds_lists => {
+                let copy =
+                    |offset: u32, ty: Type| self.store(address.plus(offset), ty, self.load(source.plus(offset), ty));
+                match &self.program.types()[ty].shape {
+                    Shape::Struct { fields, .. } => fields.iter().for_each(|field| copy(field.offset, field.ty)),
+                    _ => {
+                        let (layout, len) = self.layout(ty, source);
+                        (0..len).for_each(|index| copy(layout.start + index * layout.stride, layout.item));
+                        address.copy_from(source, layout.start);
+                    }
+                }
             }
             Value::At(source) => address.copy_from(source, self.program.types()[ty].size),
         }

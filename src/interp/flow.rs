@@ -149,8 +149,9 @@ impl Activation<'_> {
                 list.set_len(len - 1);
             }
             Action::RemoveAt => {
-                if let Some(gap) = self.item(ty, list, inputs[1].whole(), step.origin) {
-                    gap.copy_from(gap.plus(layout.stride), (len - 1 - inputs[1].whole() as u32) * layout.stride);
+                if self.item(ty, list, inputs[1].whole(), step.origin).is_some() {
+                    let later = inputs[1].whole() as u32 + 1..len;
+                    later.for_each(|index| self.store(at(index - 1), layout.item, self.load(at(index), layout.item)));
                     list.set_len(len - 1);
                 }
             }

@@ -196,6 +196,8 @@ pub struct Services {
     pub hash_text: unsafe extern "C" fn(text: *const u8) -> u64,
     pub equal: unsafe extern "C" fn(Ctx, ty: u32, left: *const u8, right: *const u8) -> u32,
     pub copy: unsafe extern "C" fn(to: *mut u8, from: *const u8, len: u64),
+    /// Copies a value that holds lists, leaving their unused room as it is.
+    pub copy_value: unsafe extern "C" fn(Ctx, ty: u32, to: *mut u8, from: *const u8),
     pub set_bytes: unsafe extern "C" fn(to: *mut u8, byte: u32, len: u64),
 
     /// By [`Math`]. Functions of one number ignore the second.

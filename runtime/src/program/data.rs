@@ -1,4 +1,4 @@
-//! Work on a value given as bytes and a type: printing, comparing, validating and finding its objects.
+//! Work on a value given as bytes and a type: printing, comparing, copying, validating and finding its objects.
 
 use super::types::{Items, Shape, TEXT_START, Type, Types};
 use crate::value::{Name, Object, Value};
@@ -91,7 +91,34 @@ pub(crate) fn equal(types: &Types, ty: Type, left: &[u8], right: &[u8]) -> bool 
     }
 }
 
-/// Checks bytes from the host, since generated code trusts them, and ends each string with its zero byte.
+/// Visits each stretch of a value that a copy moves, as its offset and length. The unused room of a list is left out: a
+/// `ref` may still name an item there, so that must stay a valid value.
+pub(crate) fn for_each_stretch(
+    types: &Types,
+    ty: Type,
+    value: &[u8],
+    offset: usize,
+    visit: &mut dyn FnMut(usize, usize),
+) {
+    match (&types[ty].shape, types.items(ty)) {
+        _ if !types[ty].holds_lists => visit(offset, types[ty].size as usize),
+        (_, Some(items)) if !types[items.item].holds_lists => {
+            visit(offset, items.start as usize + length_of(&value[offset..]) * items.stride as usize)
+        }
+        (_, Some(items)) => {
+            let offsets = offsets_of_items(types, ty, &value[offset..]);
+            offsets.for_each(|at| for_each_stretch(types, items.item, value, offset + at, visit));
+            visit(offset, items.start as usize);
+        }
+        _ => types
+            .fields(ty)
+            .iter()
+            .for_each(|field| for_each_stretch(types, field.ty, value, offset + field.offset as usize, visit)),
+    }
+}
+
+/// Checks bytes from the host, since generated code trusts them. It ends each string with its zero byte, and zeroes the
+/// unused room of a list where other bytes might not be valid.
 pub(crate) fn validate(types: &Types, ty: Type, bytes: &mut [u8]) -> Result<(), &'static str> {
     match &types[ty].shape {
         _ if !types[ty].needs_validation => Ok(()),
@@ -111,7 +138,13 @@ pub(crate) fn validate(types: &Types, ty: Type, bytes: &mut [u8]) -> Result<(), 
             Err("a list is longer than its capacity")
         }
         Shape::Array { item, .. } | Shape::List { item, .. } if types[*item].needs_validation => {
-            offsets_of_items(types, ty, bytes).try_for_each(|offset| validate(types, *item, &mut bytes[offset..]))
+            let mut end = types.items(ty).map_or(0, |items| items.start as usize);
+            for offset in offsets_of_items(types, ty, bytes) {
+                validate(types, *item, &mut bytes[offset..])?;
+                end = offset + types[*item].size as usize;
+            }
+            bytes[end..types[ty].size as usize].fill(0);
+            Ok(())
         }
         _ => Ok(()),
     }

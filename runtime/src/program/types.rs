@@ -72,6 +72,8 @@ pub struct TypeInfo {
     /// Whether some bytes are not a value of it, so that what a host gives must be checked.
     pub needs_validation: bool,
     pub holds_objects: bool,
+    /// Whether it is a list, or has one inside it.
+    pub holds_lists: bool,
 }
 
 /// A list of types in which each comes after its parts.
@@ -121,6 +123,7 @@ impl Types {
             signature: self.signature(&shape),
             needs_validation: checked || parts.iter().any(|part| part.needs_validation),
             holds_objects: shape == Shape::Object || parts.iter().any(|part| part.holds_objects),
+            holds_lists: matches!(shape, Shape::List { .. }) || parts.iter().any(|part| part.holds_lists),
             shape,
         };
         self.0.push(info);

@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 use super::library::Library;
-use super::services::SERVICES;
 use crate::memory::{Block, Region};
 use crate::program::Program;
 use crate::program::abi::{Context, Ctx, Entry, Layout, NativeSlot, STACK_BYTES};
@@ -40,7 +39,7 @@ impl ContextBlock {
             frame: Cell::new(stage.frame_number()),
             object_mask: stage.objects.mask(),
             report: Default::default(),
-            services: SERVICES,
+            services: stage.services,
             owner: program.code().owner(),
             stage: from_ref(stage).cast(),
             library: Cell::new(null()),

@@ -45,6 +45,7 @@ impl Stage {
         }
         let no_room = Error::fixed(ErrorKind::OutOfMemory, "the value does not fit in the config's large_event_bytes");
         let write = room.allocate(VALUE + size).ok_or(no_room)?;
+        room.bytes.edit(write + VALUE, size, |bytes| bytes.fill(0));
         if let Err(error) = room.bytes.edit(write + VALUE, size, |bytes| admit(value, types, member.ty, bytes)) {
             room.free(write, VALUE + size);
             return Err(error.about(format_args!("writing `{name}`")));

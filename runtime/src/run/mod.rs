@@ -13,7 +13,7 @@ mod members;
 pub mod probe;
 pub(crate) mod report;
 pub(crate) mod saved;
-mod services;
+pub(crate) mod services;
 pub(crate) mod storms;
 mod text;
 pub(crate) mod waits;

@@ -7,21 +7,30 @@ use crate::fault::{Detail, Fault, Place, Reason};
 use crate::host::Host;
 use crate::stage::Stage;
 use crate::value::Object;
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 impl Stage {
-    /// Nothing may unwind through generated code, so a panic is kept until the call into the world returns.
-    #[inline]
     pub(crate) fn call_host<R>(&self, call: impl FnOnce(&dyn Host) -> R) -> Option<R> {
-        // Only a native can fail: `fail` from any other callback must not be blamed on the next one.
-        let failed = self.running_context().map(|context| (context, context.failed.get()));
-        let outer = self.is_in_callback.replace(true);
-        let result = catch_unwind(AssertUnwindSafe(|| call(&*self.host)));
+        // A callback may do what leads to another, such as asking for an object that needs resolving.
+        let outer = self.is_in_callback.get();
+        let result = self.in_callback(|| call(&*self.host));
         self.is_in_callback.set(outer);
-        if let Some((context, before)) = failed {
-            context.failed.set(before);
-        }
-        result.map_err(|panic| self.host_panic.set(self.host_panic.take().or(Some(panic)))).ok()
+        result
+    }
+
+    /// Nothing may unwind through generated code, so a panic is kept until the call into the world returns.
+    #[inline(always)]
+    pub(crate) fn in_callback<R>(&self, callback: impl FnOnce() -> R) -> Option<R> {
+        self.is_in_callback.set(true);
+        let result = catch_unwind(AssertUnwindSafe(callback));
+        self.is_in_callback.set(false);
+        result.map_err(|panic| self.keep_panic(panic)).ok()
+    }
+
+    #[cold]
+    fn keep_panic(&self, panic: Box<dyn Any + Send>) {
+        self.host_panic.set(self.host_panic.take().or(Some(panic)));
     }
 
     #[cold]

@@ -8,6 +8,7 @@ use super::library::Library;
 use super::text::{LineSink, StringSink, digits};
 use crate::error::ErrorKind;
 use crate::fault::{Detail, Reason};
+use crate::host::Host;
 use crate::natives::Call;
 use crate::program::abi::{ANY_SCRIPT, Ctx, MAX_PATH_BYTES, SHORTEST, Services, TEXT_WAS_CUT};
 use crate::program::data::{self, Printer};
@@ -27,34 +28,37 @@ macro_rules! math {
     ]};
 }
 
-pub(super) const SERVICES: Services = Services {
-    fault,
-    emit,
-    emit_to,
-    spawn,
-    despawn,
-    despawn_self,
-    find_instance,
-    restore,
-    child,
-    sleep_frames,
-    sleep_seconds,
-    random,
-    random_int,
-    call_native,
-    accept,
-    append_text,
-    append_long,
-    append_value,
-    end_line,
-    print_text,
-    hash_text,
-    equal,
-    copy,
-    set_bytes,
-    float_math: math!(f32: fmodf powf atan2f; expf logf sinf cosf tanf asinf acosf),
-    double_math: math!(f64: fmod pow atan2; exp log sin cos tan asin acos),
-};
+pub(crate) const fn services<H: Host>() -> Services {
+    Services {
+        fault,
+        emit,
+        emit_to,
+        spawn,
+        despawn,
+        despawn_self,
+        find_instance,
+        restore,
+        child,
+        sleep_frames,
+        sleep_seconds,
+        random,
+        random_int,
+        call_native,
+        accept,
+        append_text,
+        append_long,
+        append_value,
+        end_line,
+        print_text: print_text::<H>,
+        hash_text,
+        equal,
+        copy,
+        copy_value,
+        set_bytes,
+        float_math: math!(f32: fmodf powf atan2f; expf logf sinf cosf tanf asinf acosf),
+        double_math: math!(f64: fmod pow atan2; exp log sin cos tan asin acos),
+    }
+}
 
 #[inline]
 fn world_of<'a>(context: Ctx) -> (&'a Stage, &'a Library) {
@@ -298,14 +302,23 @@ extern "C" fn end_line(context: Ctx) {
     LineSink(world_of(context).0).flush(true);
 }
 
-extern "C" fn print_text(context: Ctx, text: *const u8) {
+/// Each world has the one for its own kind of host, into which that host's `print` can be inlined.
+extern "C" fn print_text<H: Host>(context: Ctx, text: *const u8) {
     let (stage, text) = (world_of(context).0, text_at(text));
     if text.len() > LINE_BYTES {
-        LineSink(stage).push(text);
-        return end_line(context);
+        return print_in_pieces(context, text);
     }
-    // SAFETY: by the contract, a string is UTF-8. The host cannot change it meanwhile: its writes are held.
-    stage.call_host(|host| host.print(unsafe { str::from_utf8_unchecked(text) }, true));
+    // SAFETY: the host is an `H`, since the stage was made with both. By the contract, a string is UTF-8, and the host
+    // cannot change it meanwhile: its writes are held.
+    let (host, text) = unsafe { (&*std::ptr::from_ref(&*stage.host).cast::<H>(), str::from_utf8_unchecked(text)) };
+    stage.in_callback(|| host.print(text, true));
+}
+
+#[cold]
+#[inline(never)]
+fn print_in_pieces(context: Ctx, text: &[u8]) {
+    LineSink(world_of(context).0).push(text);
+    end_line(context);
 }
 
 extern "C" fn hash_text(text: *const u8) -> u64 {
@@ -320,6 +333,17 @@ extern "C" fn equal(context: Ctx, ty: u32, left: *const u8, right: *const u8) ->
 extern "C" fn copy(to: *mut u8, from: *const u8, len: u64) {
     // SAFETY: by the contract, both are `len` bytes; `copy` allows them to overlap.
     unsafe { std::ptr::copy(from, to, len as usize) }
+}
+
+extern "C" fn copy_value(context: Ctx, ty: u32, to: *mut u8, from: *const u8) {
+    let (types, ty) = (&world_of(context).1.manifest().types, Type(ty));
+    // Two values of one type are the same one or apart.
+    if to.cast_const() != from {
+        let (room, value) = (room_at(to, types[ty].size), bytes_at(from, types[ty].size));
+        data::for_each_stretch(types, ty, value, 0, &mut |at, len| {
+            room[at..at + len].copy_from_slice(&value[at..at + len])
+        });
+    }
 }
 
 extern "C" fn set_bytes(to: *mut u8, byte: u32, len: u64) {

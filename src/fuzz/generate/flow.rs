@@ -78,6 +78,7 @@ impl Generator {
                     Some(Variable { name, ty: item, is_mutable: false }),
                 )
             }),
+            (1, &Generator::stale_ref),
             (3, &Generator::match_statement),
             (if self.body.loops > 0 { 5 } else { 1 }, &|this| {
                 let head = format!("if {}", this.varying(Type::BOOL));
@@ -125,6 +126,24 @@ impl Generator {
         if self.dice.percent(50) {
             self.block("else", |this| this.statements(2));
         }
+        Some(())
+    }
+
+    /// Calls a function that replaces a whole value while it has a `ref` to a part, and then looks at that.
+    fn stale_ref(&mut self) -> Option<()> {
+        let lists: Vec<Type> = self.palette.iter().copied().filter(|&ty| self.types[ty].holds_lists).collect();
+        let whole = self.dice.pick(lists).filter(|_| !self.body.is_query)?;
+        let parts: Vec<Type> =
+            self.palette.iter().copied().filter(|&ty| ty != whole && self.holds(whole, ty)).collect();
+        let (part, name, variable) = (self.dice.pick(parts)?, self.new_name("replace"), self.new_name("g"));
+        let ([whole_name, part_name], [old, new]) =
+            ([whole, part].map(|ty| self.types.name(ty)), [(); 2].map(|()| self.constant(whole)));
+        self.top_level += &format!(
+            "var {variable}: {whole_name} = {old}
+fn {name}(ref part: {part_name}) {{\n  var new: {whole_name} = {new}\n  {variable} = new\n  print(part)\n}}\n"
+        );
+        let place = self.part_of(variable, whole, part);
+        self.line(format!("{name}(ref {place})"));
         Some(())
     }
 
