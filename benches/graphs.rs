@@ -1,11 +1,14 @@
 //! Graphs against their text, and how the graph tools' time grows with a graph's size: `cargo bench --bench graphs`.
 
-use cuewire::runtime::{Config, Object, World};
+use cuewire::runtime::{Config, Object, Stage, World};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Instant;
 
-const ROUNDS: usize = 9;
+const WORKLOADS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/workloads");
+const ROUNDS: usize = 25;
 const SIZES: [usize; 3] = [5_000, 20_000, 80_000];
 
 /// A name, and the text of a script with this many of one kind of part.
@@ -52,31 +55,32 @@ fn convert(folder: &Path, text: &str) -> serde_json::Value {
 }
 
 fn compare_speed(folder: &Path) {
-    // The result goes to a variable, since the default host would print it.
-    convert(
-        folder,
-        &include_str!("kernels.cw").replace("print(", "result = (").replace("on Start", "var result = 0; on Start"),
-    );
-    let programs = ["text.cw", "base.cwg"].map(|file| {
-        let sources = cuewire::Sources::read(&[folder.join(file)]).expect("it is there");
-        cuewire::compile(&sources).finish().and_then(|compiled| compiled.jit()).expect("it compiles")
-    });
     println!("| Kernel | Text | Graph | Graph / text |\n|---|---|---|---|");
-    for script in ["Mandelbrot", "Sieve", "Recursion", "Machine"] {
+    let read = |stem: &str| std::fs::read_to_string(format!("{WORKLOADS}/{stem}.cw")).expect("it is there");
+    for script in ["mandelbrot", "pathfinding", "recursion", "machine"] {
+        convert(folder, &(read("engine") + &read(script)));
+        let programs = ["text.cw", "base.cwg"].map(|file| {
+            let sources = cuewire::Sources::read(&[folder.join(file)]).expect("it is there");
+            cuewire::compile(&sources).finish().and_then(|compiled| compiled.jit()).expect("it compiles")
+        });
         let run = |program: &cuewire::Program| -> Result<(f64, i32), cuewire::runtime::Error> {
-            let mut config = Config::default();
+            let (mut config, reported) = (Config::default(), Arc::new(AtomicI32::new(0)));
             config.budget = 1 << 40;
-            let mut world = World::new(&config, ())?;
+            let (mut world, sum) = (World::new(&config, ())?, reported.clone());
+            world.bind("report", move |_: &Stage, value: i32| _ = sum.fetch_add(value, Ordering::Relaxed))?;
+            ["play", "add"].into_iter().try_for_each(|unused| world.bind_untyped(unused, |_| {}))?;
             world.load(program)?;
-            let (instance, start) = (world.spawn(script, Object::NONE, &[])?, Instant::now());
+            world.spawn("Main", Object::NONE, &[])?;
             world.frame(0.0)?;
-            Ok((start.elapsed().as_secs_f64() * 1000.0, world.get(instance, "result")?))
+            let start = Instant::now();
+            world.frame(0.0)?;
+            Ok((start.elapsed().as_secs_f64() * 1000.0, reported.load(Ordering::Relaxed)))
         };
         let rounds: Vec<[(f64, i32); 2]> =
             (0..ROUNDS).map(|_| programs.each_ref().map(|program| run(program).expect("it runs"))).collect();
         assert!(rounds.iter().all(|[text, graph]| text.1 == graph.1 && text.1 != 0), "the results differ");
         let [text, graph] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side].0).collect()));
-        println!("| {script} | {text:.1} ms | {graph:.1} ms | {:.2} |", graph / text);
+        println!("| {script} | {text:.2} ms | {graph:.2} ms | {:.2} |", graph / text);
     }
 }
 

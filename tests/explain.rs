@@ -13,8 +13,11 @@ script Pot {
   param armour: int
   param label: string<8>
   var health = 3
-  on Hit(target, amount) where health > 0 && target == self && amount > 0 && amount >= armour * 2 { }
+  on Hit(target, amount) where health > 0 && target != self && amount > 0 && amount >= armour * 2 { }
   on Hit(target, amount) where !(target != self || amount < armour) { }
+  on Hit(amount) where amount == armour { }
+  on Hit(target, amount) { if target != self || health < 1 { return }; if amount > armour { health -= 1 } }
+  on Hit(amount) { if 9 / amount > 1 && amount == armour { health -= 1 } }
   on Hit(target) where target == self && health > 0 || target == none { }
   on Hit(target) where is_awake() && target == self { }
   on Hit(amount, note) where amount - armour > 0 && note == label && strong(amount) && 9 / amount > 1 { }
@@ -62,7 +65,7 @@ script Main {
 #[test]
 fn generated_code_calls_nothing_but_itself_and_the_table() {
     let clif = cuewire(&["explain", "examples/level", "--clif"]).stdout;
-    assert!(clif.contains("; Pot: on Damaged (loop over instances)") && clif.contains("call_indirect"));
+    assert!(clif.contains("; Pot: on Damaged (one instance)") && clif.contains("call_indirect"));
     let assembly = cuewire(&["explain", "examples/level", "--asm"]).stdout;
     let calls: Vec<&str> =
         assembly.lines().filter_map(|line| line.split_once("  call ")).map(|(_, target)| target).collect();

@@ -100,7 +100,7 @@ fn a_filter_loop_has_packed_compares() {
         [("int", "vpcmpgtd", 4), ("long", "vpcmpgtq", 8), ("float", "vcmpltps", 4), ("double", "vcmpltpd", 8)];
     let expected = expected.into_iter().map(|(ty, compare, count)| (ty, "x < key", compare, count));
     for (ty, condition, compare, count) in
-        expected.chain([("object", "x == self", "vpcmpeqq", 8), ("Rune", "x == key", "vpcmpeqd", 4)])
+        expected.chain([("object", "x == key", "vpcmpeqq", 8), ("Rune", "x == key", "vpcmpeqd", 4)])
     {
         let values = EDGES.iter().find(|(name, _)| *name == ty).unwrap().1;
         let assembly = cuewire_on(program(ty, values, &[condition.into()], 1), &["explain", "--asm"]).stdout;

@@ -147,8 +147,12 @@ fn calls_inside_expressions_keep_their_order() {
 #[test]
 fn a_converted_script_is_the_same_machine_code() {
     let folder = tempfile::tempdir().unwrap();
-    for script in files_in("benches", "cw").into_iter().chain([common::root().join("examples/level/creatures.cw")]) {
-        convert(folder.path(), &std::fs::read_to_string(&script).unwrap());
+    let read = |path: &std::path::Path| std::fs::read_to_string(common::root().join(path)).unwrap();
+    let workloads = files_in("benches/workloads", "cw").into_iter().filter(|path| !path.ends_with("engine.cw"));
+    let workloads = workloads.map(|path| (read("benches/workloads/engine.cw".as_ref()) + &read(&path), path));
+    let creatures = std::path::PathBuf::from("examples/level/creatures.cw");
+    for (source, script) in workloads.chain([(read(&creatures), creatures.clone())]) {
+        convert(folder.path(), &source);
         let [text, graph] =
             ["script.cw", "script.cwg"].map(|file| cuewire_in(folder.path(), &["explain", "--asm", file]).stdout);
         assert!(text.len() > 1000 && text == graph, "{}", script.display());

@@ -67,7 +67,11 @@ natives! {
 unsafe fn integer(state: *mut lua_State, position: c_int) -> i32 {
     // SAFETY: the state is live.
     unsafe {
-        if cfg!(feature = "lua54") { lua::lua_tointeger(state, position) as i32 } else { lua::lua_tonumber(state, position) as i32 }
+        if cfg!(feature = "lua54") {
+            lua::lua_tointeger(state, position) as i32
+        } else {
+            lua::lua_tonumber(state, position) as i32
+        }
     }
 }
 

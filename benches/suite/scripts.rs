@@ -136,7 +136,7 @@ impl Scripts {
         spawn(&self.world, object).map(drop)
     }
 
-    #[inline]
+    #[inline(always)]
     fn post(&self, event: &Event) {
         let (target, other) = (self.objects[event.target as usize], self.objects[event.other as usize]);
         let posted = match event.kind {

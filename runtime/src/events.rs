@@ -1,10 +1,12 @@
 //! Posting events, from the world's thread or any other.
 
 use crate::error::Error;
+use crate::program::types::{Type, TypeInfo, Types};
 use crate::run::mailbox::Mailbox;
 use crate::stage::Stage;
 use crate::state::queue;
-use crate::value::{Argument, Name, Object, Value, admit};
+use crate::value::{Argument, Name, Object, Value, admit, expect_type, validated};
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -15,7 +17,19 @@ pub trait Event: Value {
 }
 
 /// An event of one world, from [`World::event`](crate::World::event).
-pub struct EventId<T>(pub(crate) u32, pub(crate) Name, pub(crate) PhantomData<fn(&T)>);
+pub struct EventId<T>(u32, u64, PhantomData<fn(&T)>);
+
+/// How many checked ids a world remembers.
+pub(crate) const TRUSTED_STAMPS: usize = 256;
+
+impl<T: Event> EventId<T> {
+    /// Its stamp is a hash, never 0, of all that a post is checked for. An id of another world may be posted too.
+    pub(crate) fn new(number: u32, signature: &str) -> EventId<T> {
+        let sizes = [number, T::SIZE as u32].map(u32::to_le_bytes);
+        let stamp = sizes.as_flattened().iter().fold(Name::new(signature), |hash, &byte| hash.followed_by(byte));
+        EventId(number, stamp.0.max(1), PhantomData)
+    }
+}
 
 impl<T> Clone for EventId<T> {
     fn clone(&self) -> Self {
@@ -49,7 +63,7 @@ impl Poster {
 
 impl Stage {
     /// Queues an event for every instance. From inside a native, it is one deeper in the same chain.
-    #[inline]
+    #[inline(always)]
     pub fn post<T: Event>(&self, event: EventId<T>, fields: &T) -> Result<(), Error> {
         self.post_typed(event, None, fields)
     }
@@ -65,23 +79,52 @@ impl Stage {
         Poster(self.mailbox.clone())
     }
 
-    /// The id holds the hash of the signature that it was checked against, so most posts need no other check.
-    #[inline]
+    /// An id is checked in full on its first post. After that its stamp is enough, unless its values need checking too.
+    /// Nothing out of line is given the fields, so they can go from registers straight into the queue.
+    #[inline(always)]
     fn post_typed<T: Event>(&self, event: EventId<T>, to: Option<Object>, fields: &T) -> Result<(), Error> {
-        let (EventId(number, signature_hash, _), size) = (event, T::SIZE as u32);
-        let plain =
-            self.catalog.try_borrow().ok().and_then(|catalog| catalog.audiences.get(number as usize)?.plain_payload);
-        let is_plain = plain == Some((signature_hash, size));
-        if !is_plain || to.is_some_and(|to| self.objects.live(to).is_none()) {
-            return self.post_fields(number, to, fields);
-        }
-        self.queue_event(entry_for(number, to), size, self.blame_host(), |room| {
-            fields.write(room);
-            Ok(())
-        })
+        let EventId(number, stamp, _) = event;
+        let is_trusted =
+            self.trusted_stamp(number).get() == stamp && to.is_none_or(|to| self.objects.live(to).is_some());
+        let to_validate = if is_trusted { None } else { self.check_post(number, stamp, to, expect_type::<T>)? };
+        self.queue_event(
+            entry_for(number, to),
+            T::SIZE as u32,
+            self.blame_host(),
+            #[inline(always)]
+            |room| {
+                fields.write(room);
+                match to_validate {
+                    Some((types, payload)) => validated(types, payload, room),
+                    None => Ok(()),
+                }
+            },
+        )
     }
 
+    #[inline]
+    fn trusted_stamp(&self, event: u32) -> &Cell<u64> {
+        &self.trusted_stamps[event as usize % TRUSTED_STAMPS]
+    }
+
+    /// Gives the type of the event's fields if they need validating.
     #[inline(never)]
+    fn check_post(
+        &self,
+        number: u32,
+        stamp: u64,
+        to: Option<Object>,
+        expect_type: fn(&TypeInfo) -> Result<(), Error>,
+    ) -> Result<Option<(&Types, Type)>, Error> {
+        let (types, payload) = self.mailbox.postable(number, to)?;
+        expect_type(&types[payload])?;
+        if types[payload].needs_validation {
+            return Ok(Some((types, payload)));
+        }
+        self.trusted_stamp(number).set(stamp);
+        Ok(None)
+    }
+
     pub(crate) fn post_fields(&self, number: u32, to: Option<Object>, fields: &dyn Argument) -> Result<(), Error> {
         let (types, payload) = self.mailbox.postable(number, to)?;
         let fill = |room: &mut [u8]| admit(fields, types, payload, room);

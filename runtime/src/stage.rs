@@ -2,11 +2,13 @@
 
 use crate::config::Config;
 use crate::error::{Error, ErrorKind};
+use crate::events::TRUSTED_STAMPS;
 use crate::host::{Counts, Host, MemoryUse};
 use crate::memory::{Block, Carver, Heap, Region};
-use crate::program::abi::{ANY_SCRIPT, Context, MAX_PATH_BYTES, STACK_BYTES, Services};
+use crate::program::abi::{ANY_SCRIPT, Context, LINE_BYTES, MAX_PATH_BYTES, STACK_BYTES, Services};
 use crate::run::library::{Catalog, ScriptId};
 use crate::run::mailbox::Mailbox;
+use crate::run::report::Hosted;
 use crate::run::services::services;
 use crate::run::storms::Limits;
 use crate::state::instances::Instances;
@@ -20,15 +22,14 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-pub(crate) const LINE_BYTES: usize = 16 << 10;
-
 /// Objects, instances and the queue. A [`World`](crate::World) dereferences to its stage, and natives are given it.
 ///
 /// Nothing here runs a script: posts, spawns and despawns wait for their turn in the queue.
 pub struct Stage {
     pub(crate) config: Config,
     pub(crate) catalog: RefCell<Catalog>,
-    pub(crate) host: Box<dyn Host>,
+    pub(crate) host: Box<Hosted<dyn Host>>,
+    pub(crate) trusted_stamps: [Cell<u64>; TRUSTED_STAMPS],
     pub(crate) services: Services,
 
     pub(crate) heap: Heap,
@@ -62,13 +63,10 @@ pub struct Stage {
     /// The addresses of the `&str`s that the running native was given.
     pub(crate) lent_texts: RefCell<ArrayVec<u64, 16>>,
     pub(crate) delivering: Cell<bool>,
-    /// Whether a script is paused in a [`Host`] callback, rather than in a native.
-    pub(crate) is_in_callback: Cell<bool>,
     pub(crate) has_held_changes: Cell<bool>,
     /// The first and last of the writes that wait for the end of the event.
     pub(crate) held_writes: Cell<[u32; 2]>,
     pub(crate) has_new_references: Cell<bool>,
-    pub(crate) host_panic: Cell<Option<Box<dyn Any + Send>>>,
 
     /// Owns the memory that the fields above are carved from.
     pub(crate) mailbox: Arc<Mailbox>,
@@ -90,7 +88,7 @@ impl Parts {
     fn carve(carver: &mut Carver, config: &Config) -> Parts {
         Parts {
             stack: carver.region(STACK_BYTES as usize),
-            line: carver.region(LINE_BYTES + 1),
+            line: carver.region(LINE_BYTES as usize + 1),
             tick: carver.region(size_of::<f32>()),
             ring: carver.region(config.inbox_bytes.next_power_of_two() as usize),
             objects: Objects::new(carver, config.max_objects),
@@ -115,7 +113,7 @@ impl Stage {
     /// The host that the world was made with, which must be an `H`. This is how natives reach the game's state.
     #[inline]
     pub fn host<H: Host>(&self) -> Result<&H, Error> {
-        (&*self.host as &dyn Any)
+        (&self.host.host as &dyn Any)
             .downcast_ref()
             .ok_or(Error::fixed(ErrorKind::Mismatch, "the world's host is of another type"))
     }
@@ -221,7 +219,7 @@ impl Stage {
 
     /// Makes the native that is running fault with this message, and give the zero value.
     pub fn fail(&self, message: &str) {
-        if let Some(context) = self.running_context().filter(|_| !self.is_in_callback.get()) {
+        if let Some(context) = self.running_context().filter(|_| !self.host.is_in_callback.get()) {
             context.failed.set(1);
             self.failure.set(Text::cut(message));
         }
@@ -252,7 +250,7 @@ impl Stage {
 
     /// How much of the world's memory is in use.
     pub fn memory(&self) -> MemoryUse {
-        let tables = self.instances.slots.bytes_in_use() + self.objects.slots.bytes_in_use();
+        let tables = self.instances.slots.bytes_in_use() + self.objects.bytes_in_use();
         MemoryUse {
             reserved_bytes: self.mailbox.block.len() as u64,
             used_bytes: u64::from(self.heap.used()) + tables + self.queue.bytes_in_use(),
@@ -263,10 +261,10 @@ impl Stage {
     }
 
     pub(crate) fn new<H: Host>(config: Config, block: Block, host: H) -> Stage {
-        Stage::with_services(config, block, Box::new(host), services::<H>())
+        Stage::with_services(config, block, Box::new(Hosted::new(host)), services::<H>())
     }
 
-    fn with_services(config: Config, block: Block, host: Box<dyn Host>, services: Services) -> Stage {
+    fn with_services(config: Config, block: Block, host: Box<Hosted<dyn Host>>, services: Services) -> Stage {
         let Parts { stack, line, tick, ring, objects, instances, queue, heap } =
             Parts::carve(&mut block.carver(), &config);
         let object_table = std::ptr::from_ref(objects.slots.all());
@@ -277,6 +275,7 @@ impl Stage {
             config,
             catalog: RefCell::default(),
             host,
+            trusted_stamps: [const { Cell::new(0) }; TRUSTED_STAMPS],
             services,
             timers: Timers::new(heap.bytes),
             heap,
@@ -298,11 +297,9 @@ impl Stage {
             failure: Cell::default(),
             lent_texts: RefCell::default(),
             delivering: Cell::default(),
-            is_in_callback: Cell::default(),
             has_held_changes: Cell::default(),
             held_writes: Cell::default(),
             has_new_references: Cell::default(),
-            host_panic: Cell::default(),
             mailbox: Arc::new(Mailbox::new(block, ring, object_table)),
         }
     }

@@ -12,7 +12,6 @@ use crate::run::float_mode::DefaultFloatMode;
 use crate::stage::Stage;
 use crate::value::{Name, signature_of};
 use std::cell::RefCell;
-use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -83,7 +82,7 @@ impl World {
     /// The id to post an event with. Its fields are checked against the programs that are loaded and those to come.
     pub fn event<T: Event>(&mut self) -> Result<EventId<T>, Error> {
         let signature = signature_of::<T>();
-        self.stage.declare_event(T::NAME, &signature).map(|number| EventId(number, Name::new(&signature), PhantomData))
+        self.stage.declare_event(T::NAME, &signature).map(|number| EventId::new(number, &signature))
     }
 
     /// Binds a native of any signature, for tools that do not know the scripts beforehand.
@@ -137,7 +136,7 @@ impl World {
         if self.stage.objects.has_retired() {
             self.stage.objects.forget_retired(&self.stage.heap);
         }
-        if let Some(panic) = self.stage.host_panic.take() {
+        if let Some(panic) = self.stage.host.panic.take() {
             std::panic::resume_unwind(panic);
         }
         result

@@ -46,7 +46,7 @@ impl<'a> Lowering<'a> {
         self.b.ins().return_(&[ran]);
     }
 
-    /// Tests 16 rows at a step, and runs the guards and the body on those that pass, in order.
+    /// Tests 16 rows at a step if it can, and runs the guards and the body on those that pass, in order.
     fn broadcast(&mut self, script: u32, handler: u32, table: Value, ran: Variable) {
         let (handler, done) = (self.program.handler(script, handler), self.b.create_block());
         self.prepare_for(handler.function);
@@ -59,6 +59,19 @@ impl<'a> Lowering<'a> {
             .map(|field| self.b.ins().uload32(ANY_ADDRESS, table, field as i32));
         let heap = self.fixed_field(I64, offset_of!(Context, heap));
         let offsets = self.b.ins().iadd(heap, block);
+        if batched.is_empty() {
+            let end = self.address_of_item(offsets, rows, 4);
+            self.for_each_address(offsets, end, 4, |this, row| {
+                let (offset, next) = (this.b.ins().uload32(ANY_ADDRESS, row, 0), this.b.create_block());
+                this.continue_if(offset, next);
+                this.own.instance = this.b.ins().iadd(heap, offset);
+                this.run_on_instance(handler.function, &guards, ran);
+                this.jump(next, &[]);
+                this.enter(next);
+            });
+            self.jump(done, &[]);
+            return self.enter(done);
+        }
         let mut columns = Vec::new();
         let present = self.program.manifest.scripts[script as usize].key_widths.iter().fold(4, |before, width| {
             columns.push(before);
@@ -72,13 +85,13 @@ impl<'a> Lowering<'a> {
         let (row, first_row) = (self.b.append_block_param(step, I64), self.long(0));
         self.jump(step, &[first_row]);
         self.b.switch_to_block(step);
-        let passed = filter.map(|filter| self.test_lanes(&filter, row));
+        let passed = self.test_lanes(&filter, row);
         // Most steps end here, before the rows that are gone have to be masked out.
-        passed.into_iter().for_each(|passed| self.continue_if(passed, next_step));
+        self.continue_if(passed, next_step);
         let byte = self.b.ins().ushr_imm_u(row, 3);
         let bits = self.b.ins().iadd(present, byte);
         let bits = self.b.ins().uload16(I32, ANY_ADDRESS, bits, 0);
-        let bits = passed.map_or(bits, |passed| self.b.ins().band(bits, passed));
+        let bits = self.b.ins().band(bits, passed);
         self.b.ins().brif(bits, survivor, &[bits.into()], next_step, &[]);
 
         let bits = self.b.append_block_param(survivor, I32);

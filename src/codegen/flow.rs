@@ -24,6 +24,9 @@ impl Lowering<'_> {
         let function = self.program.function(id);
         let (room, params) = self.take_hidden_arguments(function, args);
         self.own.site.unit = Some(id);
+        if let Some(levels) = self.optimiser.and_then(|optimiser| optimiser.levels_inlined(id)) {
+            self.version_for_deep_recursion(id, levels, params, room);
+        }
         self.flow(id, params, room);
         self.finish_cancelled(function);
     }

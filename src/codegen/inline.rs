@@ -2,14 +2,34 @@
 
 use super::calls::{Call, scalar_result};
 use super::lowering::{Activation, Lowering};
+use crate::ir::FunctionId;
 use crate::opt::CallSite;
-use cranelift_codegen::ir::Value;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{InstBuilder, Value};
+use cuewire_runtime::internal::abi::MAX_RECURSION;
 
 impl Lowering<'_> {
     pub fn is_worth_inlining(&mut self, call: Call<'_>) -> bool {
         // A piece is of a function that is too large already.
         let optimiser = self.optimiser.filter(|_| self.own.shared.is_none());
         optimiser.is_some_and(|optimiser| optimiser.inlines(call.id, self.own.site, &mut self.nodes_inlined))
+    }
+
+    /// Near the limit of recursion, runs the function without inlining it into itself. Range analysis then finds that
+    /// what follows needs no check of its depth.
+    pub fn version_for_deep_recursion(&mut self, id: FunctionId, levels: u32, params: &[Value], room: Option<Value>) {
+        let (site, [deep, shallow]) = (self.own.site, [self.cold_block(), self.b.create_block()]);
+        let is_deep = self.b.ins().icmp_imm_u(
+            IntCC::UnsignedGreaterThanOrEqual,
+            self.own.recursion,
+            i64::from(MAX_RECURSION - levels),
+        );
+        self.b.ins().brif(is_deep, deep, &[], shallow, &[]);
+        self.enter(deep);
+        self.own.site.depth = levels;
+        self.flow(id, params, room);
+        (self.own.site, self.own.homes) = (site, Vec::new());
+        self.enter(shallow);
     }
 
     pub fn inline(&mut self, call: Call<'_>, frame: Value, recursion: Value) -> Option<Value> {

@@ -20,8 +20,8 @@ pub(super) enum Prepared {
 type ColumnAddress<'c, 'a> = &'c dyn Fn(&mut Lowering<'a>, usize) -> Value;
 
 impl<'a> Lowering<'a> {
-    pub fn prepare_lanes(&mut self, tests: &[Lanes], column: ColumnAddress<'_, 'a>) -> Option<Prepared> {
-        (!tests.is_empty()).then(|| Prepared::All(tests.iter().map(|test| self.prepare(test, column)).collect()))
+    pub fn prepare_lanes(&mut self, tests: &[Lanes], column: ColumnAddress<'_, 'a>) -> Prepared {
+        Prepared::All(tests.iter().map(|test| self.prepare(test, column)).collect())
     }
 
     /// A bit for each of the 16 rows from `row`, set if it passes.

@@ -53,7 +53,7 @@ impl Lowering<'_> {
             let index = self.value(index);
             self.address_of_item(at, index, items.stride)
         });
-        self.b.ins().iadd_imm_s(at, i64::from(items.start) + offset * i64::from(items.stride))
+        self.offset_by(at, i64::from(items.start) + offset * i64::from(items.stride))
     }
 
     /// Evaluates every index of a chain, then follows it. At the first that is out of range, gives a scratch zero.

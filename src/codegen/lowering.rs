@@ -1,6 +1,7 @@
 //! The state of lowering one function, and the small patterns that the rest is made of.
 
 use super::memory::{ANY_ADDRESS, FIXED};
+use super::patterns::{as_offset, definition};
 use crate::ir::{self, Program, Shape, Type};
 use crate::opt::{CallSite, Optimiser};
 use crate::source::Origin;
@@ -172,7 +173,22 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn plus(&mut self, address: Value, offset: u32) -> Value {
-        if offset == 0 { address } else { self.b.ins().iadd_imm_u(address, i64::from(offset)) }
+        self.offset_by(address, offset.into())
+    }
+
+    /// An address is kept as a sum with one constant last, which is the form that fits in a load or store.
+    pub fn offset_by(&mut self, address: Value, offset: i64) -> Value {
+        let (base, earlier) = self.base_and_offset(address);
+        match earlier.wrapping_add(offset) {
+            _ if offset == 0 => address,
+            0 => base,
+            sum => self.b.ins().iadd_imm_s(base, sum),
+        }
+    }
+
+    pub fn base_and_offset(&self, address: Value) -> (Value, i64) {
+        let dfg = &self.b.func.dfg;
+        definition(dfg, address).and_then(|data| as_offset(dfg, data)).unwrap_or((address, 0))
     }
 
     /// An `int` or `long` as 64 bits.

@@ -95,8 +95,9 @@ impl Lowering<'_> {
     /// `start + index * stride`, for an index that is not negative.
     pub fn address_of_item(&mut self, start: Value, index: Value, stride: u32) -> Value {
         let index = if self.type_of(index) == I64 { index } else { self.b.ins().uextend(I64, index) };
-        let offset = self.b.ins().imul_imm_u(index, i64::from(stride));
-        self.b.ins().iadd(start, offset)
+        let ((base, offset), scaled) = (self.base_and_offset(start), self.b.ins().imul_imm_u(index, i64::from(stride)));
+        let moved = self.b.ins().iadd(base, scaled);
+        self.offset_by(moved, offset)
     }
 
     /// The length of a string or list.

@@ -18,6 +18,7 @@ mod machine_stack;
 mod memory;
 mod natives;
 mod parameters;
+mod patterns;
 mod pieces;
 mod ranges;
 mod split;

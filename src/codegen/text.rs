@@ -3,10 +3,12 @@
 use super::lowering::{Lowering, service};
 use crate::ir::Expr;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use cuewire_runtime::internal::Reason;
-use cuewire_runtime::internal::abi::SHORTEST;
+use cuewire_runtime::internal::abi::{Context, LINE_BYTES, SHORTEST};
+use cuewire_runtime::internal::types::TEXT_START;
+use std::mem::offset_of;
 
 impl Lowering<'_> {
     /// Joins a node's inputs in a string of its type.
@@ -20,8 +22,12 @@ impl Lowering<'_> {
     }
 
     pub fn print(&mut self, parts: &[Expr], values: &[Value], decimals: &[Option<u32>]) {
-        if parts.len() == 1 && self.types().text_capacity(parts[0].ty).is_some() {
-            return self.tell(service!(print_text), &[self.context, values[0]]);
+        if let ([part], &[text]) = (parts, values)
+            && self.types().text_capacity(part.ty).is_some_and(|capacity| capacity <= LINE_BYTES)
+        {
+            let host = self.context_field(I64, offset_of!(Context, host));
+            let args = [host, self.plus(text, TEXT_START), self.stored_length(text)];
+            return self.tell(service!(print_line), &args);
         }
         let line = [self.long(0), self.int(0)];
         self.append_all(line, parts, values, decimals);

@@ -10,8 +10,8 @@ const LARGE_NODES: u64 = 300;
 /// The most that is added to one function of machine code.
 const MAX_NODES_ADDED: u64 = 3000;
 /// How many calls deep a small function is inlined into itself.
-const RECURSIVE_LEVELS: u32 = 3;
-const MAX_RECURSIVE_NODES_ADDED: u64 = 400;
+const RECURSIVE_LEVELS: u32 = 4;
+const MAX_RECURSIVE_NODES_ADDED: u64 = 700;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cost {
@@ -67,6 +67,14 @@ fn weigh(program: &Program, callees: &[Vec<usize>], costs: &mut [Cost], function
 }
 
 impl Optimiser<'_> {
+    /// How many of its own calls deep a function is inlined into itself, if it is.
+    pub fn levels_inlined(&self, id: FunctionId) -> Option<u32> {
+        let site = CallSite { unit: Some(id), ..CallSite::default() };
+        let function = self.program.function(id);
+        let calls_itself = || function.callees().iter().any(|callee| callee.function == id);
+        (function.facts.is_recursive && self.inlines(id, site, &mut 0) && calls_itself()).then_some(RECURSIVE_LEVELS)
+    }
+
     /// `nodes_added` counts what has been inlined into the same function of machine code.
     pub fn inlines(&self, callee: FunctionId, site: CallSite, nodes_added: &mut u64) -> bool {
         let (cost, function) = (&self.costs[callee.0 as usize], self.program.function(callee));

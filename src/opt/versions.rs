@@ -67,7 +67,8 @@ pub(super) fn add_quick_version(program: &Program, function: &mut Function, inne
 
 /// Next to these, the checks cost nothing.
 fn is_slow(step: &Step) -> bool {
-    matches!(step.kind, Action::Print(_) | Action::Emit(_) | Action::Spawn { .. } | Action::Despawn(_))
+    let joins_text = matches!(step.kind, Action::Print(_)) && step.args.len() > 1;
+    joins_text || matches!(step.kind, Action::Emit(_) | Action::Spawn { .. } | Action::Despawn(_))
 }
 
 fn cost(program: &Program, function: &Function, inner: &Loop) -> Option<u64> {

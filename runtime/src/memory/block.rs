@@ -175,7 +175,7 @@ impl Region {
         unsafe { std::slice::from_raw_parts(self.address(offset, len), len as usize) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn edit<R>(&self, offset: u32, len: u32, change: impl FnOnce(&mut [u8]) -> R) -> R {
         // SAFETY: `address` checked the range, and the type's rule keeps everyone else away.
         change(unsafe { std::slice::from_raw_parts_mut(self.address(offset, len), len as usize) })

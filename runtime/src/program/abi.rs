@@ -14,6 +14,8 @@ use std::ffi::c_void;
 pub const STACK_BYTES: u32 = 1 << 20;
 /// How many calls of recursive functions may be in progress.
 pub const MAX_RECURSION: u32 = 256;
+/// The most text that the host is given at once.
+pub const LINE_BYTES: u32 = 16 << 10;
 /// The longest object path, in bytes.
 pub const MAX_PATH_BYTES: u32 = 1024;
 
@@ -71,7 +73,7 @@ impl Code {
 
 /// The started instances of one script, in spawn order, as columns in one heap block.
 ///
-/// Each column has `capacity` rows: first the 32-bit heap offsets of the instances, then each filter key,
+/// Each column has `capacity` rows: first the 32-bit heap offsets of the instances, 0 for one that is gone, then each filter key,
 /// then one bit a row that says whether its instance is still there.
 #[derive(Default)]
 #[repr(C)]
@@ -102,6 +104,8 @@ pub struct Context {
     /// Keeps the low half of any handle inside the object table.
     pub object_mask: u32,
     pub report: Report,
+    /// For `Services::print_line`.
+    pub host: *const c_void,
     pub services: Services,
     /// What owns the code: the interpreter finds its IR here.
     pub owner: *const c_void,
@@ -191,8 +195,8 @@ pub struct Services {
     pub append_value:
         unsafe extern "C" fn(Ctx, text: *mut u8, capacity: u32, len: u32, *const u8, ty: u32, decimals: u32) -> u32,
     pub end_line: unsafe extern "C" fn(Ctx),
-    /// A whole line that is one string.
-    pub print_text: unsafe extern "C" fn(Ctx, text: *const u8),
+    /// A whole line of up to `LINE_BYTES`, which a zero byte follows.
+    pub print_line: unsafe extern "C" fn(host: *const c_void, bytes: *const u8, len: u32),
     pub hash_text: unsafe extern "C" fn(text: *const u8) -> u64,
     pub equal: unsafe extern "C" fn(Ctx, ty: u32, left: *const u8, right: *const u8) -> u32,
     pub copy: unsafe extern "C" fn(to: *mut u8, from: *const u8, len: u64),

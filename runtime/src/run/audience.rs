@@ -7,7 +7,7 @@ use crate::program::abi::ROWS_PER_STEP;
 use crate::program::manifest::{Handler, Route};
 use crate::stage::Stage;
 use crate::state::roster::Roster;
-use crate::value::{Name, Object};
+use crate::value::Object;
 use std::cell::Cell;
 use std::ptr::from_ref;
 use std::rc::Rc;
@@ -18,8 +18,6 @@ const MAX_GAP: usize = 16;
 /// The handlers of one event, in program order.
 #[derive(Default)]
 pub(crate) struct Audience {
-    /// The hash of the event's signature, and its size, if any bytes of that size are a valid payload.
-    pub plain_payload: Option<(Name, u32)>,
     sections: Vec<Section>,
     /// Pairs of a handler and a started instance.
     listeners: Cell<u64>,
@@ -95,21 +93,20 @@ impl Section {
 impl Stage {
     fn offer_on_object(&self, section: &Section, payload: Region) {
         let target = Object(payload.u64(section.field));
-        let Some(object) = self.objects.known(target) else { return self.offer_on_no_object(section, target, payload) };
-        let mut groups = self.instances.groups(object);
-        let Some((first, slot)) = groups.next() else { return };
-        if slot.next_group.get() != 0 || slot.next_in_group.get() != first {
-            return self.offer_on_crowded_object(section, target, payload);
-        }
-        let single = section.singles.get(slot.script.get().wrapping_sub(section.script.0) as usize);
-        if let (Some(Some(door)), true) = (single, slot.has_started()) {
-            self.offer_to(door, payload, slot.data.get());
+        let Some(sole) = self.objects.sole_instance(target).filter(|sole| sole.data.get() != 0) else {
+            return self.offer_on_any_object(section, target, payload);
+        };
+        // The entry tests the whole filter, which a stale handle fails.
+        if let Some(Some(door)) = section.singles.get(sole.script.get().wrapping_sub(section.script.0) as usize) {
+            self.offer_to(door, payload, sole.data.get());
         }
     }
 
-    /// The same for an object with more than one instance.
     #[inline(never)]
-    fn offer_on_crowded_object(&self, section: &Section, target: Object, payload: Region) {
+    fn offer_on_any_object(&self, section: &Section, target: Object, payload: Region) {
+        if target == Object::NONE {
+            return self.offer_on_no_object(section, payload);
+        }
         for (first, slot) in self.objects.known(target).into_iter().flat_map(|object| self.instances.groups(object)) {
             let single = section.singles.get(slot.script.get().wrapping_sub(section.script.0) as usize);
             if let (Some(Some(door)), true) = (single, slot.has_started()) {
@@ -118,10 +115,9 @@ impl Stage {
         }
     }
 
-    #[inline(never)]
-    fn offer_on_no_object(&self, section: &Section, target: Object, payload: Region) {
+    fn offer_on_no_object(&self, section: &Section, payload: Region) {
         let scripts = section.library.scripts[section.script.index()..].iter().zip(&section.singles);
-        for (script, single) in scripts.filter(|(script, _)| target == Object::NONE && script.roster.has_unattached()) {
+        for (script, single) in scripts.filter(|(script, _)| script.roster.has_unattached()) {
             single.iter().for_each(|door| self.offer_to_all(&script.roster, door, payload));
         }
     }

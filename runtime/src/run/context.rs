@@ -39,6 +39,7 @@ impl ContextBlock {
             frame: Cell::new(stage.frame_number()),
             object_mask: stage.objects.mask(),
             report: Default::default(),
+            host: from_ref(&*stage.host).cast(),
             services: stage.services,
             owner: program.code().owner(),
             stage: from_ref(stage).cast(),

@@ -98,24 +98,36 @@ impl Stage {
 
     fn empty_queue(&self, catalog: &Catalog) {
         while let Some(entry) = self.queue.pop(&self.queue.now) {
-            let (chain, depth) = (entry.chain.get(), entry.depth.get());
-            if chain != 0 && self.dropped_by_storm(catalog, &entry) {
-                self.queue.discard(entry);
-            } else if chain != 0 && depth > self.config.max_depth {
-                self.queue.push(&self.queue.next_frame, entry);
-                self.report_entry(&entry, Detail::of(Reason::Cascade, self.config.max_depth.into()));
-            } else {
-                self.deliver_as(
-                    chain,
-                    depth,
-                    #[inline(always)]
-                    || self.take_turn(catalog, entry),
-                );
-                self.queue.discard(entry);
+            match self.queue.hosts_broadcast(entry) {
+                // Most entries of a frame are these, which need none of the checks on a chain.
+                Some(payload) => {
+                    self.deliver_as(
+                        0,
+                        0,
+                        #[inline(always)]
+                        || self.broadcast(catalog, entry.subject.get(), payload),
+                    );
+                    self.queue.discard_hosts_broadcast(entry);
+                }
+                None => self.deliver_or_drop(catalog, entry),
             }
         }
         if !self.queue.next_frame.is_empty() {
             self.queue.retain(&self.queue.next_frame, |entry| !self.dropped_by_storm(catalog, entry));
+        }
+    }
+
+    #[inline(never)]
+    fn deliver_or_drop(&self, catalog: &Catalog, entry: Taken<'_>) {
+        let (chain, depth) = (entry.chain.get(), entry.depth.get());
+        if self.dropped_by_storm(catalog, &entry) {
+            self.queue.discard(entry);
+        } else if depth > self.config.max_depth {
+            self.queue.push(&self.queue.next_frame, entry);
+            self.report_entry(&entry, Detail::of(Reason::Cascade, self.config.max_depth.into()));
+        } else {
+            self.deliver_as(chain, depth, || self.take_turn(catalog, entry));
+            self.queue.discard(entry);
         }
     }
 
@@ -149,15 +161,6 @@ impl Stage {
     }
 
     #[inline(always)]
-    fn take_turn(&self, catalog: &Catalog, entry: Taken<'_>) {
-        let payload = self.queue.payload(entry, entry.payload_size.get());
-        match entry.kind.get() {
-            queue::BROADCAST => self.broadcast(catalog, entry.subject.get(), payload),
-            _ => self.take_addressed_turn(catalog, &entry, payload.address(0, 0)),
-        }
-    }
-
-    #[inline(always)]
     fn broadcast(&self, catalog: &Catalog, event: u32, payload: Region) {
         let audience = catalog.audiences.get(event as usize);
         self.as_one_event(
@@ -171,11 +174,11 @@ impl Stage {
         );
     }
 
-    /// Out of line, to keep the loop over broadcasts small.
-    #[inline(never)]
-    fn take_addressed_turn(&self, catalog: &Catalog, entry: &Entry, payload: *mut u8) {
-        let (kind, subject) = (entry.kind.get(), entry.subject.get());
+    fn take_turn(&self, catalog: &Catalog, entry: Taken<'_>) {
+        let fields = self.queue.payload(entry, entry.payload_size.get());
+        let (kind, subject, payload) = (entry.kind.get(), entry.subject.get(), fields.address(0, 0));
         match kind {
+            queue::BROADCAST => self.broadcast(catalog, subject, fields),
             queue::TO_OBJECT | queue::DESPAWN_ON_OBJECT => {
                 let Some(object) = self.objects.known(Object(entry.target.get())) else { return };
                 self.start_backlog_on(catalog, object);
@@ -186,7 +189,7 @@ impl Stage {
                 }
             }
             _ => {
-                let Some(instance) = self.target_instance(entry) else { return };
+                let Some(instance) = self.target_instance(&entry) else { return };
                 match kind {
                     queue::TO_INSTANCE => {
                         let library = catalog.library_of(ScriptId(self.instances.slots[instance].script.get()));

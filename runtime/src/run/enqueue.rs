@@ -37,13 +37,13 @@ impl Stage {
     /// What the host queues from inside a native is blamed on the call of that native.
     #[inline]
     pub(crate) fn blame_host(&self) -> Blame {
-        match self.running_context().filter(|_| !self.is_in_callback.get()) {
+        match self.running_context().filter(|_| !self.host.is_in_callback.get()) {
             Some(context) => self.blame(context.caller.get(), context.call_site.get()),
             None => Blame { instance: Instance::default(), script: ScriptId::NONE, site: 0 },
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn queue_event(
         &self,
         (kind, event, target): (u8, u32, u64),
@@ -55,7 +55,10 @@ impl Stage {
             return Err(Error::QUEUE_FULL);
         }
         let Some(entry) = self.queue.prepare(kind, event, target, size) else { return Err(Error::QUEUE_FULL) };
-        self.queue.payload(entry, size).edit(0, size, fill).inspect_err(|_| self.queue.discard(entry))?;
+        if let Err(error) = self.queue.payload(entry, size).edit(0, size, fill) {
+            self.queue.discard(entry);
+            return Err(error);
+        }
         self.submit(entry, blame);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::library::{Catalog, Library, START, STOP, ScriptId};
 use crate::program::abi::{ANY_SCRIPT, INSTANCE_SELF};
 use crate::stage::Stage;
-use crate::state::instances::{BACKLOGGED, STARTED};
+use crate::state::instances::{BACKLOGGED, InstanceSlot, STARTED};
 use crate::state::objects::ObjectSlot;
 use crate::value::Object;
 
@@ -28,6 +28,17 @@ impl Stage {
         let (catalog, own) = (self.catalog.borrow(), self.instances.slots[index].script.get());
         let order = |script: u32| (catalog.library_of(ScriptId(script)).sequence, script);
         self.instances.join_group(index, object, |other| order(own) < order(other));
+        self.note_sole_instance(self.self_of(index), object);
+    }
+
+    fn note_sole_instance(&self, handle: Object, object: &ObjectSlot) {
+        let Some(sole) = self.objects.sole_instance(handle) else { return };
+        let is_alone =
+            |&(first, slot): &(u32, &InstanceSlot)| slot.next_group.get() == 0 && slot.next_in_group.get() == first;
+        let only = self.instances.groups(object).next().filter(is_alone).filter(|(_, slot)| slot.has_started());
+        let (script, data) = only.map_or((0, 0), |(_, slot)| (slot.script.get(), slot.data.get()));
+        sole.script.set(script);
+        sole.data.set(data);
     }
 
     /// Starts an instance, unless its object was destroyed while it waited.
@@ -119,6 +130,7 @@ impl Stage {
         if let Some(object_slot) = self.objects.known(object) {
             self.instances.leave_group(index, object_slot);
             self.instances.detach(index, object_slot);
+            self.note_sole_instance(object, object_slot);
             self.objects.retire_if_unused(object.0 as u32);
         }
         self.heap.free(slot.data.get(), library.manifest().scripts[script.index()].size);

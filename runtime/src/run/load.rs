@@ -200,15 +200,8 @@ impl Stage {
                 number
             })
         });
-        let numbers: Vec<u32> = numbers.collect();
+        let numbers = numbers.collect();
         catalog.audiences.resize_with(self.mailbox.event_count(), Default::default);
-        for (event, &number) in
-            manifest.events.iter().zip(&numbers).filter(|(event, _)| event.kind == EventKind::Shared)
-        {
-            let info = &manifest.types[event.payload];
-            catalog.audiences[number as usize].plain_payload =
-                (!info.needs_validation).then(|| (Name::new(&info.signature), info.size));
-        }
         numbers
     }
 

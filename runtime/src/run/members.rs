@@ -56,7 +56,7 @@ impl Stage {
         room.bytes.set_u32(write + SIZE, size);
         let is_key = member.kind.is_param() && self.instances.slots[index].phase.get() == STARTED;
         room.bytes.set_u32(write + IS_KEY, is_key.into());
-        let interrupts_a_script = self.is_in_callback.get() && !member.kind.is_param();
+        let interrupts_a_script = self.host.is_in_callback.get() && !member.kind.is_param();
         if (is_key || interrupts_a_script) && self.delivering.get() {
             let [first, last] = self.held_writes.get();
             if first != 0 {

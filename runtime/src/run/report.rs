@@ -8,29 +8,45 @@ use crate::host::Host;
 use crate::stage::Stage;
 use crate::value::Object;
 use std::any::Any;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-impl Stage {
-    pub(crate) fn call_host<R>(&self, call: impl FnOnce(&dyn Host) -> R) -> Option<R> {
-        // A callback may do what leads to another, such as asking for an object that needs resolving.
-        let outer = self.is_in_callback.get();
-        let result = self.in_callback(|| call(&*self.host));
-        self.is_in_callback.set(outer);
-        result
-    }
+/// A host, with what is kept about its callbacks.
+pub(crate) struct Hosted<H: ?Sized> {
+    /// Natives are no callbacks.
+    pub is_in_callback: Cell<bool>,
+    pub panic: Cell<Option<Box<dyn Any + Send>>>,
+    pub host: H,
+}
 
+impl<H> Hosted<H> {
+    pub fn new(host: H) -> Hosted<H> {
+        Hosted { is_in_callback: Cell::new(false), panic: Cell::new(None), host }
+    }
+}
+
+impl<H: ?Sized> Hosted<H> {
     /// Nothing may unwind through generated code, so a panic is kept until the call into the world returns.
     #[inline(always)]
-    pub(crate) fn in_callback<R>(&self, callback: impl FnOnce() -> R) -> Option<R> {
+    pub fn call<R>(&self, callback: impl FnOnce(&H) -> R) -> Option<R> {
         self.is_in_callback.set(true);
-        let result = catch_unwind(AssertUnwindSafe(callback));
+        let result = catch_unwind(AssertUnwindSafe(|| callback(&self.host)));
         self.is_in_callback.set(false);
-        result.map_err(|panic| self.keep_panic(panic)).ok()
+        result.map_err(|panic| self.keep(panic)).ok()
     }
 
     #[cold]
-    fn keep_panic(&self, panic: Box<dyn Any + Send>) {
-        self.host_panic.set(self.host_panic.take().or(Some(panic)));
+    fn keep(&self, panic: Box<dyn Any + Send>) {
+        self.panic.set(self.panic.take().or(Some(panic)));
+    }
+}
+
+impl Stage {
+    pub(crate) fn call_host<R>(&self, callback: impl FnOnce(&dyn Host) -> R) -> Option<R> {
+        // A callback may do what leads to another, such as asking for an object that needs resolving.
+        let (outer, result) = (self.host.is_in_callback.get(), self.host.call(|host| callback(host)));
+        self.host.is_in_callback.set(outer);
+        result
     }
 
     #[cold]

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::library::Library;
+use super::report::Hosted;
 use super::text::{LineSink, StringSink, digits};
 use crate::error::ErrorKind;
 use crate::fault::{Detail, Reason};
@@ -14,9 +15,10 @@ use crate::program::abi::{ANY_SCRIPT, Ctx, MAX_PATH_BYTES, SHORTEST, Services, T
 use crate::program::data::{self, Printer};
 use crate::program::manifest::EventKind;
 use crate::program::types::{TEXT_START, Type};
-use crate::stage::{LINE_BYTES, Stage};
+use crate::stage::Stage;
 use crate::state::queue;
 use crate::value::{Name, Object, Text};
+use std::ffi::c_void;
 use std::fmt::Write;
 use std::ptr::null_mut;
 use std::slice;
@@ -49,7 +51,7 @@ pub(crate) const fn services<H: Host>() -> Services {
         append_long,
         append_value,
         end_line,
-        print_text: print_text::<H>,
+        print_line: print_line::<H>,
         hash_text,
         equal,
         copy,
@@ -303,22 +305,11 @@ extern "C" fn end_line(context: Ctx) {
 }
 
 /// Each world has the one for its own kind of host, into which that host's `print` can be inlined.
-extern "C" fn print_text<H: Host>(context: Ctx, text: *const u8) {
-    let (stage, text) = (world_of(context).0, text_at(text));
-    if text.len() > LINE_BYTES {
-        return print_in_pieces(context, text);
-    }
-    // SAFETY: the host is an `H`, since the stage was made with both. By the contract, a string is UTF-8, and the host
-    // cannot change it meanwhile: its writes are held.
-    let (host, text) = unsafe { (&*std::ptr::from_ref(&*stage.host).cast::<H>(), str::from_utf8_unchecked(text)) };
-    stage.in_callback(|| host.print(text, true));
-}
-
-#[cold]
-#[inline(never)]
-fn print_in_pieces(context: Ctx, text: &[u8]) {
-    LineSink(world_of(context).0).push(text);
-    end_line(context);
+extern "C" fn print_line<H: Host>(host: *const c_void, bytes: *const u8, len: u32) {
+    // SAFETY: the stage was made with this function and a host of this type. By the contract, a string is UTF-8, and
+    // the host cannot change it meanwhile: its writes are held.
+    let (host, text) = unsafe { (&*host.cast::<Hosted<H>>(), str::from_utf8_unchecked(bytes_at(bytes, len))) };
+    host.call(|host| host.print(text, true));
 }
 
 extern "C" fn hash_text(text: *const u8) -> u64 {

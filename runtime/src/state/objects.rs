@@ -3,7 +3,7 @@
 use super::handle;
 use super::paths::{self, Paths};
 use crate::error::{Error, ErrorKind};
-use crate::memory::{Carver, Heap, Slots, Zeroable};
+use crate::memory::{Carver, Heap, Pool, Slots, Zeroable, record};
 use crate::program::abi::OBJECT_SLOT_BYTES;
 use crate::value::Object;
 use std::cell::Cell;
@@ -39,8 +39,18 @@ impl ObjectSlot {
 
 const _: () = assert!(size_of::<ObjectSlot>() == OBJECT_SLOT_BYTES as usize);
 
+record! {
+    /// An object's only instance, if it has just one and that has started. Otherwise `data` is 0.
+    struct SoleInstance {
+        script: u32,
+        data: u32,
+    }
+}
+
 pub(crate) struct Objects {
     pub slots: Slots<ObjectSlot>,
+    /// By slot. These are apart and small, so that a whole level's stay in the nearest cache.
+    sole: Pool<SoleInstance>,
     pub paths: Paths,
     /// Destroyed objects keep their paths until the queue has run, for `Stop` handlers and saved variables.
     retired: Cell<u32>,
@@ -53,7 +63,12 @@ impl Objects {
             // No handle that lands on slot 0 has these bits.
             none.set_handle(u64::MAX);
         }
-        Objects { slots, paths: Paths::new(carver, limit), retired: Cell::new(0) }
+        Objects {
+            sole: carver.pool((limit + 1).next_power_of_two() as usize),
+            slots,
+            paths: Paths::new(carver, limit),
+            retired: Cell::new(0),
+        }
     }
 
     #[inline]
@@ -75,6 +90,16 @@ impl Objects {
             .all()
             .get(object.0 as u32 as usize)
             .filter(|slot| generation != 0 && slot.generation.get() == generation)
+    }
+
+    /// For a stale handle, it may be that of a later object.
+    #[inline]
+    pub fn sole_instance(&self, object: Object) -> Option<&SoleInstance> {
+        self.sole.get(object.0 as u32 as usize)
+    }
+
+    pub fn bytes_in_use(&self) -> u64 {
+        self.slots.bytes_in_use() + u64::from(self.slots.in_use()) * size_of::<SoleInstance>() as u64
     }
 
     /// The path of a known object that has one.

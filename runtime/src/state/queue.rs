@@ -211,6 +211,20 @@ impl Queue {
         self.entries.free(entry.index);
     }
 
+    /// The payload of a small broadcast that begins a chain.
+    #[inline(always)]
+    pub fn hosts_broadcast(&self, entry: Taken<'_>) -> Option<Region> {
+        let is_one =
+            entry.kind.get() == BROADCAST && entry.chain.get() == 0 && entry.payload_size.get() <= SMALL_PAYLOAD;
+        is_one.then(|| self.payload(entry, SMALL_PAYLOAD))
+    }
+
+    /// Such an entry holds nothing but its slot.
+    #[inline(always)]
+    pub fn discard_hosts_broadcast(&self, entry: Taken<'_>) {
+        self.entries.free(entry.index);
+    }
+
     /// Keeps, in order, the entries of a line that `keep` accepts, and discards the rest.
     pub fn retain(&self, line: &Line, mut keep: impl FnMut(&Entry) -> bool) {
         let all = Line { first: line.first.take().into(), last: line.last.take().into() };
@@ -246,11 +260,16 @@ impl Queue {
         deliver();
         if let ended @ 1.. = self.cause.take().chain {
             let [spent_now, work_now] = totals();
-            self.chains[ended].spent.update(|total| total.saturating_add(spent_now.wrapping_sub(spent)));
-            self.chains[ended].work.update(|total| total + (work_now - work));
-            if chain == 0 {
-                self.release(ended);
-            }
+            self.charge(ended, spent_now.wrapping_sub(spent), work_now - work, chain == 0);
+        }
+    }
+
+    #[inline(never)]
+    fn charge(&self, chain: u32, spent: u64, work: u64, has_begun_now: bool) {
+        self.chains[chain].spent.update(|total| total.saturating_add(spent));
+        self.chains[chain].work.update(|total| total + work);
+        if has_begun_now {
+            self.release(chain);
         }
     }
 

@@ -68,6 +68,10 @@ impl<T: Value> Argument for T {
 /// Writes a value from the host into `room`, which must not be used if this fails.
 pub(crate) fn admit(value: &dyn Argument, types: &Types, ty: Type, room: &mut [u8]) -> Result<(), Error> {
     value.fill(&types[ty], room)?;
+    validated(types, ty, room)
+}
+
+pub(crate) fn validated(types: &Types, ty: Type, room: &mut [u8]) -> Result<(), Error> {
     data::validate(types, ty, room).map_err(|problem| Error::fixed(ErrorKind::InvalidValue, problem))
 }
 

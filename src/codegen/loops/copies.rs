@@ -3,7 +3,7 @@
 //! The register allocator cuts a value that lives across calls into pieces, and moves it between them on each pass. A copy
 //! that lives only in the loop keeps one register.
 
-use super::definition;
+use crate::codegen::patterns::definition;
 use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::dominator_tree::DominatorTree;

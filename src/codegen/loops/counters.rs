@@ -1,6 +1,6 @@
 //! Letting a loop's counter, and its budget, be changed in place. That takes the old value to die as the new is made.
 
-use super::{as_offset, definition};
+use crate::codegen::patterns::{as_offset, definition};
 use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;

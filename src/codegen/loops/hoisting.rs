@@ -3,7 +3,7 @@
 //! Cranelift works each value out where it is first used, which may be deep in a loop, and stops hoisting at the
 //! first branch that leaves the loop. Ours all have one, for the budget.
 
-use super::as_offset;
+use crate::codegen::patterns::as_offset;
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::{Block, Function, Inst, InstructionData, Opcode, Value, ValueDef};
 use cranelift_codegen::loop_analysis::{Loop, LoopAnalysis};

@@ -4,10 +4,11 @@ mod copies;
 mod counters;
 mod hoisting;
 
+use super::patterns::definition;
 use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
-use cranelift_codegen::ir::{Block, DataFlowGraph, InstBuilder, InstructionData, Opcode, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, InstructionData};
 
 /// Cranelift must have optimised the function. This leaves its dominator tree up to date.
 pub(super) fn tune(context: &mut Context) {
@@ -44,18 +45,4 @@ fn put_exits_last(Context { func, loop_analysis: loops, .. }: &mut Context, bloc
         };
         func.dfg.insts[branch] = InstructionData::Brif { opcode, arg: opposite, blocks: [otherwise, then] };
     }
-}
-
-fn definition(dfg: &DataFlowGraph, value: Value) -> Option<InstructionData> {
-    dfg.value_def(value).inst().map(|instruction| dfg.insts[instruction])
-}
-
-/// The value and the constant of an addition or subtraction that has one.
-fn as_offset(dfg: &DataFlowGraph, data: InstructionData) -> Option<(Value, i64)> {
-    let InstructionData::Binary { opcode: opcode @ (Opcode::Iadd | Opcode::Isub), args: [value, constant] } = data
-    else {
-        return None;
-    };
-    let InstructionData::UnaryImm { imm, .. } = definition(dfg, constant)? else { return None };
-    Some((value, if opcode == Opcode::Iadd { imm.bits() } else { imm.bits().wrapping_neg() }))
 }
