@@ -39,10 +39,9 @@ fn build_with_bugs(folder: &Path) -> PathBuf {
         }
     }
     let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args(["build", "--quiet", "--release", "--bin", "cuewire", "--target-dir", "target"])
-        .env("RUSTFLAGS", "-Awarnings");
-    assert!(cargo.current_dir(folder).status().expect("cargo runs").success());
+    cargo.args(["build", "--quiet", "--release", "--bin", "cuewire", "--target-dir", "target"]).current_dir(folder);
+    let built = cargo.output().expect("cargo runs");
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     folder.join("target/release/cuewire")
 }
 

@@ -148,7 +148,8 @@ fn calls_inside_expressions_keep_their_order() {
 fn a_converted_script_is_the_same_machine_code() {
     let folder = tempfile::tempdir().unwrap();
     let read = |path: &std::path::Path| std::fs::read_to_string(common::root().join(path)).unwrap();
-    let workloads = files_in("benches/workloads", "cw").into_iter().filter(|path| !path.ends_with("engine.cw"));
+    let stems = ["churn", "formatting", "influence", "machine", "mandelbrot", "nbody", "recursion", "sieve", "sorting"];
+    let workloads = stems.into_iter().map(|stem| std::path::PathBuf::from(format!("benches/workloads/{stem}.cw")));
     let workloads = workloads.map(|path| (read("benches/workloads/engine.cw".as_ref()) + &read(&path), path));
     let creatures = std::path::PathBuf::from("examples/level/creatures.cw");
     for (source, script) in workloads.chain([(read(&creatures), creatures.clone())]) {

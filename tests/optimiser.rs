@@ -23,7 +23,7 @@ fn straight_loops(assembly: &str) -> Vec<Vec<&str>> {
     let runs = lines.split_inclusive(|(_, text)| text.starts_with('j'));
     let as_loop = |run: &[(&str, &str)]| {
         let target = run.last()?.1.split_once(" 0x")?.1;
-        Some(run.iter().position(|(at, _)| *at == target)?)
+        run.iter().position(|(at, _)| *at == target)
     };
     runs.filter_map(|run| Some(run[as_loop(run)?..].iter().map(|(_, text)| *text).collect())).collect()
 }
@@ -44,6 +44,13 @@ fn a_loop_is_widened_unless_a_pass_needs_an_earlier_one() {
     assert!(of_tick(members, "for i in 1..99 { xs[i] += ys[i - 1] }").contains("vaddps"));
     assert!(!of_tick(members, "for i in 1..99 { xs[i] += xs[i - 1] }").contains("vaddps"));
     assert!(!of_tick(members, "var total = sum; for x in xs { total += x }; sum = total").contains("vaddps"));
+}
+
+#[test]
+fn a_loop_is_widened_through_helpers_and_into_any_total() {
+    let members = "var xs: [int; 99]; var ys: [int; 99]; var best = 0; query at(i: int) -> int { return xs[i] }";
+    assert!(of_tick(members, "for i in 0..99 { best = max(best, at(i)) }").contains("vpmaxsd"));
+    assert!(of_tick(members, "let k = best; for i in 0..99 { ys[i] += at(i) * xs[k] }").contains("vpmulld"));
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub fn print(results: &Results) {
     let memory = |name: &'static str| Some(results.peak_bytes["Lua 5.2"] as f64 / results.peak_bytes[name] as f64);
     let compile = results.compiles.last().map(|&(_, whole, cranelift, _)| whole / cranelift);
     #[rustfmt::skip]
-    let targets: [Target<'_>; 12] = [
+    let targets: [Target<'_>; 13] = [
         ("Kernels: time against C, geometric mean", &|name| mean([name, "C"]), AtMost, 1.3, Some(1.0)),
         ("Kernels: time against C, worst", &|name| worst([name, "C"]), AtMost, 2.0, None),
         ("Kernels: speed against LuaJIT, geometric mean", &|name| mean(["LuaJIT", name]), AtLeast, 1.5, Some(3.0)),
@@ -32,6 +32,7 @@ pub fn print(results: &Results) {
         ("Native call: time against C through a pointer", &|name| results.ratio("Native call", [name, "C"]), AtMost, 1.5, Some(1.1)),
         ("Level: speed against Lua 5.2, returning early", &|name| results.ratio("Level", ["Lua 5.2", name]), AtLeast, 500.0, Some(1500.0)),
         ("Level: speed against LuaJIT, routed by hand", &|name| results.ratio("Level, routed", ["LuaJIT", name]), AtLeast, 1.5, Some(3.0)),
+        ("The same, with LuaJIT reading the events through its FFI", &|name| results.ratio("Level, routed in one call", ["LuaJIT", name]), AtLeast, 1.5, Some(3.0)),
         ("SIMD scan: speed against the scalar loop, 32-bit keys", &|name| on_jit(name, scan("32-bit keys")), AtLeast, 4.0, Some(6.0)),
         ("SIMD scan: speed against the scalar loop, 64-bit keys", &|name| on_jit(name, scan("64-bit keys")), AtLeast, 2.0, Some(6.0)),
         ("Level: time with 100× the listeners on `== self`", &crowding, AtMost, 3.0, Some(1.5)),

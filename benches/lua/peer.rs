@@ -20,9 +20,10 @@ pub struct Event {
 }
 
 /// What a workload gives. These stay on the stack, from position 1, so that calling one takes no lookup.
-const FUNCTIONS: [&CStr; 4] = [c"damaged", c"zone_entered", c"run", c"setup"];
+const FUNCTIONS: [&CStr; 5] = [c"damaged", c"zone_entered", c"run", c"setup", c"deliver"];
 const RUN: c_int = 3;
 const SETUP: c_int = 4;
+const DELIVER: c_int = 5;
 
 /// The engine of the call in progress. The benchmarks have one thread.
 static mut ENGINE: *const Engine = std::ptr::null();
@@ -139,7 +140,16 @@ pub unsafe extern "C" fn peer_run(engine: &Engine, events: *const Event, count: 
     // SAFETY: as the caller promised.
     unsafe {
         ENGINE = engine;
-        std::slice::from_raw_parts(events, count).iter().for_each(|event| call(state, 1 + event.kind, &event.fields));
+        if lua::lua_isnil(state, DELIVER) == 0 {
+            lua::lua_pushvalue(state, DELIVER);
+            lua::lua_pushlightuserdata(state, events.cast_mut().cast());
+            lua::lua_pushinteger(state, count as _);
+            expect_success(state, lua::lua_pcall(state, 2, 0, 0));
+        } else {
+            std::slice::from_raw_parts(events, count)
+                .iter()
+                .for_each(|event| call(state, 1 + event.kind, &event.fields));
+        }
         call(state, RUN, &[]);
     }
 }

@@ -62,6 +62,8 @@ pub struct Workload {
     pub kind: Kind,
 }
 
+/// Only LuaJIT does anything different in it.
+const BATCHED: &str = "Level, routed in one call";
 pub const NATIVE_CALLS: u32 = 10_000;
 pub const ROUND_TRIPS: u32 = 1000;
 const LEVEL: Counts = [600, 200, 125, 175];
@@ -70,7 +72,7 @@ const HUNDRED_LEVELS: Counts = [60_000, 20_000, 12_500, 17_500];
 /// A hundred times the 925 listeners on `== self`, and no more tickers.
 const CROWDED_LEVEL: Counts = [69_300, 23_075, 125, 175];
 
-pub const WORKLOADS: [Workload; 21] = [
+pub const WORKLOADS: [Workload; 22] = [
     kernel("Hello world ×1000", "hello"),
     kernel("Sieve to 100,000", "sieve"),
     kernel("Mandelbrot 800×800", "mandelbrot"),
@@ -86,6 +88,7 @@ pub const WORKLOADS: [Workload; 21] = [
     Workload { title: "Post to handler", stem: "round_trip", kind: Kind::RoundTrip },
     level("Level", LEVEL, LEVEL, false),
     level("Level, routed", LEVEL, LEVEL, true),
+    level(BATCHED, LEVEL, LEVEL, true),
     level("Level ×10", TEN_LEVELS, TEN_LEVELS, false),
     level("Level ×10, routed", TEN_LEVELS, TEN_LEVELS, true),
     level("Level ×100", HUNDRED_LEVELS, HUNDRED_LEVELS, false),

@@ -62,7 +62,7 @@ pub struct Scripts {
 
 pub fn with_engine(source: &str) -> Sources {
     let mut sources = Sources::new();
-    sources.add("engine.cw", &tools::read("engine.cw"));
+    sources.add("engine.cw", tools::read("engine.cw"));
     sources.add("workload.cw", source);
     sources
 }

@@ -1,6 +1,6 @@
 //! Finding the workloads' files, and building the peers.
 
-use super::{Kind, PEERS, Peer, Workload};
+use super::{BATCHED, Kind, PEERS, Peer, Workload};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -26,6 +26,7 @@ pub fn output(name: &str) -> PathBuf {
 /// A workload as one chunk.
 pub fn lua_source(workload: &Workload, peer: Peer) -> String {
     let dispatch = match workload.kind {
+        _ if workload.title == BATCHED && peer == Peer::LuaJit => read("routed.lua") + &read("batched.lua"),
         Kind::Level { is_routed: false, .. } => read("listening.lua"),
         Kind::Level { .. } | Kind::Load(_) => read("routed.lua"),
         _ => String::new(),

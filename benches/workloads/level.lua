@@ -83,4 +83,4 @@ local function run()
   for i = 1, #creatures do creatures[i]:tick(1 / 32) end
 end
 
-return { setup = setup, damaged = damaged, zone_entered = zone_entered, run = run }
+return { setup = setup, damaged = damaged, zone_entered = zone_entered, run = run, deliver = deliver }

@@ -85,6 +85,11 @@ impl Lowering<'_> {
         if self.is_worth_inlining(call) {
             return self.inline(call, frame, recursion);
         }
+        self.unless_it_returns_at_once(call, frame, recursion, |this| this.machine_call(call, frame, recursion))
+    }
+
+    fn machine_call(&mut self, call: Call<'_>, frame: Value, recursion: Value) -> Option<Value> {
+        let facts = self.program.function(call.id).facts;
         let hidden = [
             facts.spends.then(|| self.b.use_var(self.budget)),
             facts.reaches_recursion.then_some(recursion),

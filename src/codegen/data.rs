@@ -204,7 +204,7 @@ impl Lowering<'_> {
             (Op::Convert, &[text]) if self.types().is_aggregate(ty) => text,
             (Op::Convert, &[value]) => self.convert(value, ty),
             (Op::Builtin(built_in), _) => self.built_in(*built_in, inputs),
-            (Op::SumOfLanes, &[lanes]) => self.sum_of_lanes(lanes),
+            (Op::Lane(position), &[lanes]) => self.b.ins().extractlane(lanes, *position),
             (Op::Exists, &[object]) => self.exists(object),
             (Op::Child, _) => {
                 let args = self.blamed(expr.origin, inputs);

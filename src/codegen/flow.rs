@@ -34,8 +34,7 @@ impl Lowering<'_> {
     pub fn flow(&mut self, id: FunctionId, params: &[Value], room: Option<Value>) {
         let improved = self.optimiser.and_then(|optimiser| optimiser.improved(id));
         let (function, is_called_in_loop) = (improved.unwrap_or(self.program.function(id)), self.own.site.is_in_loop);
-        (self.own.embed_path, self.own.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
-        self.give_homes(function, params.iter().copied(), improved.is_some());
+        self.begin(function, params, improved.is_some());
 
         let blocks: Vec<Block> = function.blocks.iter().map(|_| self.b.create_block()).collect();
         let mut edges_left = vec![0u32; blocks.len()];
@@ -97,14 +96,17 @@ impl Lowering<'_> {
         }
     }
 
-    fn give_homes(&mut self, function: &Function, args: impl Iterator<Item = Value>, is_improved: bool) {
+    /// Gives each local its home.
+    pub fn begin(&mut self, function: &Function, args: &[Value], is_improved: bool) {
+        (self.own.embed_path, self.own.frame_bytes) = (function.embed_path, function.facts.frame_bytes);
         let mut is_lent = vec![false; function.locals.len()];
         for place in function.steps().filter(|step| matches!(step.kind, Action::Call(_))).flat_map(|step| &step.args) {
             if let (Op::Place, Op::Local(local)) = (&place.kind, &place.root().kind) {
                 is_lent[local.0 as usize] = true;
             }
         }
-        let (mut args, mut variables_left) = (args.fuse(), MAX_VARIABLE_TABLE / function.node_count());
+        let (mut args, mut variables_left) =
+            (args.iter().copied(), if is_improved { u64::MAX } else { MAX_VARIABLE_TABLE / function.node_count() });
         let use_registers = self.optimiser.is_some();
         for (local, is_lent) in function.locals.iter().zip(is_lent) {
             let (arg, is_aggregate) = (args.next(), self.types().is_aggregate(local.ty));

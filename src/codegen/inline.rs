@@ -5,7 +5,7 @@ use super::lowering::{Activation, Lowering};
 use crate::ir::FunctionId;
 use crate::opt::CallSite;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use cuewire_runtime::internal::abi::MAX_RECURSION;
 
 impl Lowering<'_> {
@@ -33,11 +33,58 @@ impl Lowering<'_> {
     }
 
     pub fn inline(&mut self, call: Call<'_>, frame: Value, recursion: Value) -> Option<Value> {
-        let (after, site) = (self.b.create_block(), CallSite { depth: self.own.site.depth + 1, ..self.own.site });
+        let after = self.b.create_block();
+        self.as_callee(call, frame, recursion, after, |this| this.flow(call.id, call.args, call.room));
+        self.go_on_after(call, after)
+    }
+
+    /// Inlines only a callee's first test and the return that it leads to, if it has those.
+    pub fn unless_it_returns_at_once(
+        &mut self,
+        call: Call<'_>,
+        frame: Value,
+        recursion: Value,
+        make_call: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
+        let optimiser = self.optimiser.filter(|_| self.own.shared.is_none());
+        let Some((test, holds, block)) = optimiser.and_then(|optimiser| optimiser.early_return(call.id)) else {
+            return make_call(self);
+        };
+        let (function, [returns, goes_on, after]) =
+            (self.program.function(call.id), [(); 3].map(|()| self.b.create_block()));
+        self.as_callee(call, frame, recursion, after, |this| {
+            this.begin(function, call.args, false);
+            this.own.scratch = function.scratch_start();
+            if holds {
+                this.branch(test, returns, goes_on)
+            } else {
+                this.branch(test, goes_on, returns)
+            }
+            this.enter(returns);
+            this.block(function, function.block(block), &|_| after, call.room);
+        });
+        self.enter(goes_on);
+        let result = make_call(self);
+        self.jump(after, result.as_slice());
+        self.go_on_after(call, after)
+    }
+
+    fn as_callee(
+        &mut self,
+        call: Call<'_>,
+        frame: Value,
+        recursion: Value,
+        after: Block,
+        lower: impl FnOnce(&mut Self),
+    ) {
+        let site = CallSite { depth: self.own.site.depth + 1, ..self.own.site };
         let callee = Activation { return_to: Some(after), site, ..Activation::new(call.instance, frame, recursion) };
         let caller = std::mem::replace(&mut self.own, callee);
-        self.flow(call.id, call.args, call.room);
+        lower(self);
         self.own = caller;
+    }
+
+    fn go_on_after(&mut self, call: Call<'_>, after: Block) -> Option<Value> {
         let result = scalar_result(self.program, self.program.function(call.id));
         let result = result.map(|ty| self.b.append_block_param(after, ty));
         self.enter(after);

@@ -195,7 +195,7 @@ impl Lowering<'_> {
             });
         }
         let size = self.b.ins().isub(end, rest);
-        if items.stride % 4 != 0 || items.stride * items.capacity > SHORT_LIST_BYTES {
+        if !items.stride.is_multiple_of(4) || items.stride * items.capacity > SHORT_LIST_BYTES {
             return self.tell(service!(copy), &[gap, rest, size]);
         }
         let (in_vectors, mut from) = (self.b.ins().band_imm_s(size, -16), rest);

@@ -13,7 +13,8 @@ pub(crate) fn is_past_stack_limit(error: &str) -> bool {
     error.ends_with(PAST_THE_LIMIT)
 }
 
-/// A function whose machine frame is larger than this is compiled again, with nothing inlined and its locals on the data stack.
+/// A function whose machine frame is larger than this is compiled again with nothing inlined, and then with its locals on
+/// the data stack.
 pub(super) fn frame_allowance(program: &Program, unit: &Unit) -> u32 {
     match *unit {
         Unit::Function(id) if program.function(id).facts.is_recursive => 256,

@@ -46,6 +46,7 @@ use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use rayon::prelude::*;
 use std::collections::HashMap;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -92,10 +93,16 @@ fn optimises(isa: &dyn TargetIsa) -> bool {
 pub(crate) fn compile(program: &Program, isa: &dyn TargetIsa, watcher: Watcher<'_>) -> Result<Vec<Compiled>, String> {
     let (units, optimiser) = (units(program, isa), optimises(isa).then(|| Optimiser::new(program)));
     let (compiler, done) = (Compiler { program, isa, watcher }, AtomicUsize::new(0));
+    let sparing = OnceLock::new();
     let compile = |contexts: &mut Contexts, &position: &usize| {
         let unit = &units[position];
         let mut compiled = compiler.unit(unit, optimiser.as_ref(), contexts)?;
-        if compiled.frame_bytes > machine_stack::frame_allowance(program, unit) {
+        let allowance = machine_stack::frame_allowance(program, unit);
+        if compiled.frame_bytes > allowance && optimiser.is_some() {
+            compiled =
+                compiler.unit(unit, Some(sparing.get_or_init(|| Optimiser::without_inlining(program))), contexts)?;
+        }
+        if compiled.frame_bytes > allowance {
             compiled = compiler.unit(unit, None, contexts)?;
         }
         (watcher.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, units.len());

@@ -15,3 +15,9 @@ pub(super) fn as_offset(dfg: &DataFlowGraph, data: InstructionData) -> Option<(V
     let InstructionData::UnaryImm { imm, .. } = definition(dfg, constant)? else { return None };
     Some((value, if opcode == Opcode::Iadd { imm.bits() } else { imm.bits().wrapping_neg() }))
 }
+
+/// The same for a multiplication.
+pub(super) fn as_product(dfg: &DataFlowGraph, data: InstructionData) -> Option<(Value, i64)> {
+    let InstructionData::Binary { opcode: Opcode::Imul, args } = data else { return None };
+    as_offset(dfg, InstructionData::Binary { opcode: Opcode::Iadd, args })
+}

@@ -22,12 +22,6 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn sum_of_lanes(&mut self, lanes: Value) -> Value {
-        let [a, b, c, d] = [0, 1, 2, 3].map(|lane| self.b.ins().extractlane(lanes, lane));
-        let (low, high) = (self.b.ins().iadd(a, b), self.b.ins().iadd(c, d));
-        self.b.ins().iadd(low, high)
-    }
-
     fn lanes(&mut self, expr: &Expr) -> Value {
         let ty = lanes_type(expr.ty);
         match expr.kind {
@@ -71,6 +65,9 @@ impl Lowering<'_> {
     }
 
     fn pick_lanes(&mut self, test: Compare, a: Value, b: Value) -> Value {
+        if self.type_of(a) == I32X4 {
+            return if test == Compare::Less { self.b.ins().smin(a, b) } else { self.b.ins().smax(a, b) };
+        }
         let takes_b = self.compare_registers(test, b, a);
         self.choose_lanes(takes_b, b, a)
     }

@@ -2,7 +2,7 @@
 
 use super::datum::{Datum, Fields};
 use super::dice::Dice;
-use super::generate::{CROWD, CROWD_INSTANCES};
+use super::generate::{CALL, CROWD, CROWD_INSTANCES};
 use super::steps::{Limits, Reply, Scenario, Step, Twist};
 use crate::ir::{Program, Type};
 use cuewire_runtime::internal::abi::ROWS_PER_STEP;
@@ -28,9 +28,12 @@ pub(super) fn random(seed: u64, program: &Program, games_budget: Option<u64>) ->
     host.dice.spread = if has_crowd { CROWD_INSTANCES + CROWD_INSTANCES / 2 } else { 0 };
     host.cast();
     for _ in 0..host.dice.within(2..=if host.is_rough { 4 } else { 12 }) {
-        for _ in 0..host.dice.within(1..=if has_crowd { 60 } else { 7 }) {
+        for _ in 0..host.dice.within(1..=if has_crowd { 40 } else { 7 }) {
             let step = if host.dice.percent(4) { Some(Step::RunQueue) } else { host.step() };
             host.steps.extend(step);
+        }
+        for key in 0..host.dice.spread {
+            host.call_crowd(key);
         }
         let frames = if host.is_rough { 1 } else { host.dice.one_of([1, 1, 1, 2, 30]) };
         host.steps.extend(vec![Step::Frame; frames]);
@@ -91,6 +94,14 @@ impl Planner<'_> {
                 self.steps.push(step);
             }
         }
+    }
+
+    fn call_crowd(&mut self, key: u32) {
+        let call = self.manifest.events.iter().find(|event| event.name == CALL);
+        let fields = call.map_or(&[][..], |call| self.manifest.types.fields(call.payload));
+        let value = |ty: Type| if ty == Type::LONG { Datum::Long(key.into()) } else { Datum::Int(key as i32) };
+        let fields = fields.iter().map(|field| (field.name.clone(), value(field.ty))).collect();
+        self.steps.push(Step::Post { event: CALL.into(), to: None, fields });
     }
 
     fn is_in_crowd(&self, script: usize) -> bool {

@@ -92,8 +92,8 @@ pub(crate) enum Op {
     Spread,
     /// 0, 1, 2 and 3.
     LaneNumber,
-    /// Lanes of `int`s.
-    SumOfLanes,
+    /// Lanes: the one at this position.
+    Lane(u8),
 }
 
 #[derive(Clone, Debug, PartialEq, strum::IntoStaticStr, strum::VariantNames)]

@@ -2,13 +2,15 @@
 
 use super::loops::Loop;
 use crate::ir::{Action, Callee, Expr, Function, LocalId, LocalKind, Op, Program, Step, Type, Types};
+use std::ops::Range;
 
 /// Some of a variable's bytes.
 #[derive(Clone)]
 pub(super) struct Target {
     root: Root,
-    /// From the start of the root, unless it is inside an item of an array or list.
-    offset: Option<u32>,
+    /// From the start of the root. For what is inside an item that is chosen at run time, those of the whole sequence.
+    bytes: Range<u32>,
+    is_in_item: bool,
     ty: Type,
     /// Only the length of the list of that type.
     is_length: bool,
@@ -76,14 +78,15 @@ impl<'a> Effects<'a> {
 
     /// Where a chain of fields and indexes leads. From a list's length it gives just that.
     pub fn target(&self, expr: &Expr) -> Target {
-        let whole = |root: Root| Target { root, offset: Some(0), ty: expr.ty, is_length: false };
+        let (ty, size) = (expr.ty, self.program.types()[expr.ty].size);
+        let whole = |root: Root| Target { root, bytes: 0..size, is_in_item: false, ty, is_length: false };
         match expr.kind {
             Op::Length => Target { is_length: true, ..self.target(&expr.args[0]) },
-            Op::Field(offset) => {
-                let outer = self.target(&expr.args[0]);
-                Target { offset: outer.offset.map(|start| start + offset), ty: expr.ty, ..outer }
-            }
-            Op::Index | Op::Item(_) => Target { offset: None, ty: expr.ty, ..self.target(&expr.args[0]) },
+            Op::Field(offset) => match self.target(&expr.args[0]) {
+                outer if outer.is_in_item => Target { ty, ..outer },
+                outer => Target { bytes: outer.bytes.start + offset..outer.bytes.start + offset + size, ty, ..outer },
+            },
+            Op::Index | Op::Item(_) => Target { is_in_item: true, ty, ..self.target(&expr.args[0]) },
             Op::Var(_) | Op::Global(_) => whole(Root::Shared(expr.kind.clone())),
             Op::Param(_) | Op::Pooled(_) => whole(Root::ReadOnly),
             Op::Local(local) => match (self.kinds[local.0 as usize], &self.aliases[local.0 as usize]) {
@@ -93,7 +96,7 @@ impl<'a> Effects<'a> {
                 _ => whole(Root::Local(local)),
             },
             // Whatever else gives an aggregate may give any variable's address.
-            _ => Target { offset: None, ..whole(Root::Ref(LocalId(u32::MAX))) },
+            _ => Target { bytes: 0..u32::MAX, is_in_item: true, ..whole(Root::Ref(LocalId(u32::MAX))) },
         }
     }
 
@@ -142,14 +145,9 @@ impl Target {
         let could_by_type = holds(types, write.ty, self.ty) || !self.is_length && holds(types, self.ty, write.ty);
         match (&self.root, &write.root) {
             (Root::ReadOnly, _) | (_, Root::ReadOnly) => false,
-            (own, other) if own == other => match (self.offset, write.offset) {
-                (Some(own), Some(other)) => {
-                    let size = if self.is_length { 4 } else { types[self.ty].size };
-                    own < other + types[write.ty].size && other < own + size
-                }
-                (Some(_), None) => false,
-                (None, _) => could_by_type,
-            },
+            (own, other) if own == other => {
+                could_by_type && self.bytes.start < write.bytes.end && write.bytes.start < self.bytes.end
+            }
             (Root::Ref(_), Root::Ref(_) | Root::Shared(_)) | (Root::Shared(_), Root::Ref(_)) => could_by_type,
             _ => false,
         }

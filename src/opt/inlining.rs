@@ -1,7 +1,7 @@
 //! Which calls are worth replacing with the callee's body. The code generator does the replacing.
 
 use super::{Optimiser, blocks_in_loops};
-use crate::ir::{Entry, FunctionId, Program};
+use crate::ir::{Block, BlockId, Entry, Exit, Expr, FunctionId, Op, Program};
 
 /// A callee of this many nodes is hardly larger than a call.
 const SMALL_NODES: u64 = 50;
@@ -12,13 +12,14 @@ const MAX_NODES_ADDED: u64 = 3000;
 /// How many calls deep a small function is inlined into itself.
 const RECURSIVE_LEVELS: u32 = 4;
 const MAX_RECURSIVE_NODES_ADDED: u64 = 700;
+const EARLY_RETURN_NODES: u64 = 16;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cost {
     pub own_nodes: u64,
     pub has_loop: bool,
     /// With all that may be inlined into it.
-    nodes: Option<u64>,
+    pub nodes: Option<u64>,
     calls_of_it: u32,
 }
 
@@ -67,6 +68,26 @@ fn weigh(program: &Program, callees: &[Vec<usize>], costs: &mut [Cost], function
 }
 
 impl Optimiser<'_> {
+    /// If a recursive function starts by testing whether to return at once: the test, whether it then holds, and the
+    /// block that returns. Making the test before a call saves every call that is a leaf.
+    pub fn early_return(&self, id: FunctionId) -> Option<(&Expr, bool, BlockId)> {
+        let function = Some(self.program.function(id))
+            .filter(|function| function.facts.is_recursive && function.native.is_none())?;
+        (self.costs[id.0 as usize].own_nodes <= LARGE_NODES).then_some(())?;
+        let Block { steps, exit: Exit::Branch { condition, then, otherwise } } = &function.blocks[0] else {
+            return None;
+        };
+        let is_small = |block: &Block| {
+            let calls = block.inputs().any(|input| input.any(&|node| matches!(node.kind, Op::Call(_))));
+            block.steps.is_empty() && block.node_count() <= EARLY_RETURN_NODES && !calls
+        };
+        let is_noticeable =
+            condition.any(&|node| node.own_hazard(self.program.types(), &self.program.functions).is_some());
+        let returns = |id: BlockId| matches!(function.block(id).exit, Exit::Return(_)) && is_small(function.block(id));
+        let (holds, block) = [(true, *then), (false, *otherwise)].into_iter().find(|&(_, block)| returns(block))?;
+        (steps.is_empty() && is_small(&function.blocks[0]) && !is_noticeable).then_some((condition, holds, block))
+    }
+
     /// How many of its own calls deep a function is inlined into itself, if it is.
     pub fn levels_inlined(&self, id: FunctionId) -> Option<u32> {
         let site = CallSite { unit: Some(id), ..CallSite::default() };
@@ -88,7 +109,7 @@ impl Optimiser<'_> {
         } else {
             nodes <= if site.is_in_loop || cost.calls_of_it == 1 { LARGE_NODES } else { SMALL_NODES }
         };
-        let inlines = is_worth_it && *nodes_added + nodes <= MAX_NODES_ADDED;
+        let inlines = self.may_inline && is_worth_it && *nodes_added + nodes <= MAX_NODES_ADDED;
         *nodes_added += if inlines { cost.own_nodes } else { 0 };
         inlines
     }

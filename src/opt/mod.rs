@@ -5,6 +5,7 @@
 mod counting;
 mod effects;
 pub(crate) mod filter;
+mod helpers;
 mod indexes;
 mod inlining;
 mod loops;
@@ -27,9 +28,11 @@ const MAX_NODES_IMPROVED: u64 = 2000;
 pub(crate) struct Optimiser<'a> {
     program: &'a Program,
     costs: Vec<inlining::Cost>,
+    helpers: Vec<OnceLock<Option<Function>>>,
     improved: Vec<OnceLock<Option<Function>>>,
     /// If not, a recursive call need not check for room on the data stack.
     pub can_fill_stack: bool,
+    may_inline: bool,
 }
 
 impl<'a> Optimiser<'a> {
@@ -40,10 +43,17 @@ impl<'a> Optimiser<'a> {
         };
         Optimiser {
             program,
+            may_inline: true,
             costs: inlining::costs(program),
+            helpers: program.functions.iter().map(|_| OnceLock::new()).collect(),
             improved: program.functions.iter().map(|_| OnceLock::new()).collect(),
             can_fill_stack: most(false) + most(true) * u64::from(MAX_RECURSION) > STACK_BYTES.into(),
         }
+    }
+
+    /// For a function whose machine frame inlining would make too large.
+    pub fn without_inlining(program: &'a Program) -> Optimiser<'a> {
+        Optimiser { may_inline: false, ..Optimiser::new(program) }
     }
 
     /// A function with its loops rewritten, unless there is nothing to rewrite. Any of its locals may be assigned in
@@ -51,13 +61,16 @@ impl<'a> Optimiser<'a> {
     pub fn improved(&self, id: FunctionId) -> Option<&Function> {
         let (function, cost) = (self.program.function(id), &self.costs[id.0 as usize]);
         let is_worth_it = cost.has_loop && cost.own_nodes <= MAX_NODES_IMPROVED;
-        self.improved[id.0 as usize].get_or_init(|| is_worth_it.then(|| improve(self.program, function))).as_ref()
+        self.improved[id.0 as usize].get_or_init(|| is_worth_it.then(|| improve(self, function))).as_ref()
     }
 }
 
-fn improve(program: &Program, function: &Function) -> Function {
-    let mut function = function.clone();
+fn improve(optimiser: &Optimiser<'_>, function: &Function) -> Function {
+    let (program, mut function) = (optimiser.program, function.clone());
     loops::rotate(&mut function);
+    if optimiser.may_inline {
+        optimiser.write_out_helpers(&mut function, true);
+    }
     for blocks in loops::innermost(&function) {
         let inner = loops::Loop::new(&mut function, blocks);
         promotion::promote(program, &mut function, &inner);

@@ -1,7 +1,7 @@
 //! Running four passes of a loop at once, in the lanes of an SSE register.
 //!
 //! It takes straight passes over `int` and `float` items that cannot fault, where no pass reads what another writes.
-//! Sums of `int`s may be taken in any order; those of `float`s may not, so such a loop stays as it is.
+//! Totals of `int`s may be taken in any order; those of `float`s may not, so such a loop stays as it is.
 
 use super::effects::Effects;
 use super::loops::Loop;
@@ -27,8 +27,10 @@ struct Widener<'a> {
     round: Round,
     /// What stands for each local that the pass has given a value so far: lanes, or for an alias an item.
     locals: Vec<(Expr, Expr)>,
-    /// Each item, with whether it is written.
+    /// Each item or variable, with whether it is written.
     accesses: Vec<(Expr, bool)>,
+    /// The locals that the passes so far add to.
+    totals: Vec<Expr>,
 }
 
 /// Each of `passes` starts by giving the loop's own counter its value from `counter`.
@@ -40,8 +42,8 @@ pub(super) fn widen(
     counter: &Expr,
     passes: [Vec<Step>; FIRST_PASSES.len()],
 ) -> Option<Round> {
-    let (round, locals, accesses) = Default::default();
-    let mut widener = Widener { function, inner, effects, counter, round, locals, accesses };
+    let (round, locals, accesses, totals) = Default::default();
+    let mut widener = Widener { function, inner, effects, counter, round, locals, accesses, totals };
     for pass in passes {
         let (own_counter, first) = pass[0].as_assignment()?;
         let counters = spread(first).with(Arithmetic::Add, Expr::leaf(Op::LaneNumber, Type::INT, first.origin));
@@ -50,8 +52,8 @@ pub(super) fn widen(
         for (written, _) in widener.accesses.iter().filter(|(_, is_written)| *is_written) {
             // Two sequences of scalars are the same one or apart, so the same index is the same pass.
             let is_same_pass = |other: &Expr| {
-                other.kind == written.kind
-                    && other.args[1..].iter().zip(&written.args[1..]).all(|(a, b)| a.is_same_as(b))
+                let is_alike = other.kind == written.kind && widener.is_row(other) && widener.is_row(written);
+                std::ptr::eq(other, written) || is_alike && other.args[1].is_same_as(&written.args[1])
             };
             let may_meet = |other: &Expr| effects.target(other).may_overlap(&effects.target(written), program.types());
             if widener.accesses.iter().any(|(other, _)| may_meet(other) && !is_same_pass(other)) {
@@ -80,13 +82,21 @@ impl Widener<'_> {
                 let is_plain = self.is_row(item) && !self.is_read_after(&alias);
                 return is_plain.then(|| self.locals.push((alias, item.clone())));
             }
-            _ => self.assignment(step.as_assignment()?)?,
+            _ => match step.as_assignment()? {
+                // A variable that is kept in a register needs storing only once.
+                (place, value) if self.totals.iter().any(|total| total.is_same_as(value)) => {
+                    let is_variable = !self.effects.is_register(place) && self.effects.stays_put(place);
+                    self.accesses.push((place.clone(), true));
+                    return is_variable.then(|| self.round.after.push(step.clone()));
+                }
+                (place, value) => self.assignment(place, value)?,
+            },
         };
         self.round.steps.push(widened);
         Some(())
     }
 
-    fn assignment(&mut self, (place, value): (&Expr, &Expr)) -> Option<Step> {
+    fn assignment(&mut self, place: &Expr, value: &Expr) -> Option<Step> {
         let known = self.standing_for(place);
         if let Some(item) = known.clone().filter(|known| matches!(known.kind, Op::Item(_))) {
             self.accesses.push((item.clone(), true));
@@ -96,16 +106,35 @@ impl Widener<'_> {
             return None;
         }
         let lanes = self.function.add_local(LocalKind::Lanes, place.ty, place.origin);
-        let is_sum = value.kind == Op::Arithmetic(Arithmetic::Add) && value.args[0].is_same_as(place);
-        if is_sum && known.is_none() && place.ty == Type::INT && self.effects.writers_of(place)?.count() == 1 {
-            self.round.before.push(assign_lanes(lanes.clone(), spread(&place.number(0))));
-            let total = place.clone().with(Arithmetic::Add, lanes.clone().wrapped(Op::SumOfLanes));
-            self.round.after.push(Step::assign(place.clone(), total));
-            return Some(assign_lanes(lanes.clone(), lanes.with(Arithmetic::Add, self.lanes(&value.args[1])?)));
+        if known.is_none() && value.args.iter().any(|arg| arg.is_same_as(place)) {
+            return self.total(place, value, lanes);
         }
         let value = self.lanes(value).filter(|_| !self.is_read_after(place))?;
         self.locals.push((place.clone(), lanes.clone()));
         Some(assign_lanes(lanes, value))
+    }
+
+    /// Each lane keeps a total of its own, and they are put together after the loop.
+    fn total(&mut self, place: &Expr, value: &Expr, lanes: Expr) -> Option<Step> {
+        use Arithmetic::{Add, BitAnd, BitOr, BitXor, Subtract};
+        let own = value.args.iter().position(|arg| arg.is_same_as(place))?;
+        let (start, join) = match value.kind {
+            _ if place.ty != Type::INT || self.effects.writers_of(place)?.count() != 1 => return None,
+            Op::Arithmetic(Subtract) if own == 0 => (place.number(0), Op::Arithmetic(Add)),
+            Op::Arithmetic(Add | BitXor) => (place.number(0), value.kind.clone()),
+            Op::Arithmetic(BitAnd | BitOr) | Op::Builtin(Builtin::Min | Builtin::Max) => {
+                (place.clone(), value.kind.clone())
+            }
+            _ => return None,
+        };
+        let both = |kind: &Op, a: Expr, b: Expr| Expr::new(kind.clone(), vec![a, b], Type::INT, value.origin);
+        let all = (0..LANES as u8).map(|lane| lanes.clone().wrapped(Op::Lane(lane)));
+        self.round.before.push(assign_lanes(lanes.clone(), spread(&start)));
+        self.round
+            .after
+            .push(Step::assign(place.clone(), all.fold(place.clone(), |total, lane| both(&join, total, lane))));
+        self.totals.push(place.clone());
+        Some(assign_lanes(lanes.clone(), both(&value.kind, lanes, self.lanes(&value.args[1 - own])?)))
     }
 
     fn lanes(&mut self, expr: &Expr) -> Option<Expr> {
@@ -114,6 +143,14 @@ impl Widener<'_> {
         let args: Option<Vec<Expr>> = match &expr.kind {
             _ if !is_float && expr.ty != Type::INT => return None,
             _ if self.effects.is_invariant(expr) => return Some(spread(expr)),
+            Op::Item(_) | Op::Field(_) if !self.effects.is_register(expr.root()) && self.is_fixed(expr) => {
+                self.accesses.push((expr.clone(), false));
+                return Some(spread(expr));
+            }
+            Op::Convert if expr.args[0].ty == Type::BOOL && !is_float => {
+                let inputs = vec![expr.args[0].clone(), expr.number(1), expr.number(0)];
+                return self.lanes(&Expr::new(Op::Choice, inputs, expr.ty, expr.origin));
+            }
             Op::Local(_) | Op::Item(_) => {
                 let read = self.standing_for(expr).or(self.is_row(expr).then(|| expr.clone()))?;
                 self.accesses.extend(matches!(read.kind, Op::Item(_)).then(|| (read.clone(), false)));
@@ -146,15 +183,17 @@ impl Widener<'_> {
 
     /// Whether the items of four passes lie side by side.
     fn is_row(&self, item: &Expr) -> bool {
-        let is_fixed = |sequence: &Expr| match sequence.kind {
-            Op::Item(_) => sequence.args[2].as_whole().is_some() && self.effects.stays_put(&sequence.args[0]),
-            _ => self.effects.stays_put(sequence),
-        };
-        let has_lane_type = item.ty == Type::INT || item.ty == Type::FLOAT;
-        matches!(item.kind, Op::Item(_))
-            && has_lane_type
-            && item.args[2].is_same_as(self.counter)
-            && is_fixed(&item.args[0])
+        let is_item = matches!(item.kind, Op::Item(_)) && (item.ty == Type::INT || item.ty == Type::FLOAT);
+        is_item && item.args[2].is_same_as(self.counter) && self.is_fixed(&item.args[0])
+    }
+
+    /// Whether it is at the same address in every pass.
+    fn is_fixed(&self, place: &Expr) -> bool {
+        match place.kind {
+            Op::Item(_) => place.args[2].as_whole().is_some() && self.is_fixed(&place.args[0]),
+            Op::Field(_) => self.is_fixed(&place.args[0]),
+            _ => self.effects.stays_put(place),
+        }
     }
 
     /// Whether anything but the pass itself mentions a local. The loop's test is taken for what comes after.

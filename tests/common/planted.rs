@@ -4,7 +4,7 @@
 pub type Bug = [&'static str; 4];
 
 #[rustfmt::skip]
-pub const BUGS: [Bug; 42] = [
+pub const BUGS: [Bug; 44] = [
     ["A bounds check compares signed", "codegen/lists.rs",
         "self.b.ins().icmp(IntCC::UnsignedLessThan, index, limit)", "self.b.ins().icmp(IntCC::SignedLessThan, index, limit)"],
     ["A write has no bounds check", "codegen/lists.rs",
@@ -60,7 +60,9 @@ pub const BUGS: [Bug; 42] = [
     ["A variable stays in its register across a call that changes it", "opt/effects.rs", "is_private || !self.calls_out", "true"],
     ["A list's length is not reloaded after a loop changes it", "opt/promotion.rs", "written.into_iter().map(load)", "written[..0].to_vec().into_iter().map(load)"],
     ["A loop is widened although a pass reads what another writes", "opt/wide.rs", "may_meet(other) && !is_same_pass(other)", "false"],
-    ["A widened sum loses its last lane", "codegen/wide.rs", "self.b.ins().iadd(c, d)", "c"],
+    ["A widened total loses its last lane", "opt/wide.rs", "(0..LANES as u8)", "0..3u8"],
+    ["A helper is written out ahead of an operand that faults", "opt/helpers.rs", "self.is_noticeable(&node.args[position])", "false"],
+    ["A helper's argument is not copied although a `ref` changes it", "opt/helpers.rs", "is_own && !has_ref", "is_own"],
     ["Range analysis takes a remainder for never negative", "codegen/ranges/analysis.rs", "1 - b.high", "0"],
     ["Range analysis ignores overflow", "codegen/ranges/analysis.rs", "all.covers(range)", "true"],
     ["An inlined call shares its caller's frame", "codegen/inline.rs", "Activation::new(call.instance, frame, recursion)",

@@ -8,7 +8,8 @@ use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
-use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, InstructionData, Opcode, Value, ValueDef};
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{Block, DataFlowGraph, Function, Inst, InstBuilder, Opcode, Value, ValueDef};
 use cranelift_codegen::loop_analysis::{Loop, LoopAnalysis};
 use std::collections::HashMap;
 
@@ -51,6 +52,16 @@ fn quiet_heads(function: &Function, loops: &LoopAnalysis, blocks: &[Block]) -> S
     heads
 }
 
+fn is_worth_copying(dfg: &DataFlowGraph, value: Value) -> bool {
+    matches!(dfg.value_type(value), I32 | I64)
+        && definition(dfg, value).is_none_or(|data| data.opcode() != Opcode::Iconst)
+}
+
+/// Adding 0 would be seen through, and any other operation wants its result in its operand's register.
+fn copy(function: &mut Function, value: Value, before: Inst) -> Value {
+    FuncCursor::new(function).at_inst(before).ins().imul_imm_u(value, 1)
+}
+
 impl Copier<'_> {
     /// The copy of an integer that a block should use, if it is across the edge of a loop from where that is made.
     fn as_used_in(&mut self, block: Block, value: Value) -> Option<Value> {
@@ -59,11 +70,7 @@ impl Copier<'_> {
             ValueDef::Result(maker, _) => layout.inst_block(maker)?,
             other => other.unwrap_block(),
         };
-        let is_folded = |data: InstructionData| matches!(data.opcode(), Opcode::Iconst | Opcode::Icmp | Opcode::Fcmp);
-        if self.heads[made_in] == self.heads[block]
-            || !dfg.value_type(value).is_int()
-            || definition(dfg, value).is_some_and(is_folded)
-        {
+        if self.heads[made_in] == self.heads[block] || !is_worth_copying(dfg, value) {
             return None;
         }
         let (owner, before) = match self.heads[block] {
@@ -74,10 +81,7 @@ impl Copier<'_> {
                 (after, layout.first_inst(after).filter(|_| !layout.is_cold(after))?)
             }
         };
-        let (mut cursor, enters) = (FuncCursor::new(self.function).at_inst(before), self.heads[block].is_some());
-        // An addition would be seen through and folded into each address, but only it leaves its operand's register alone.
-        let copy = || if enters { cursor.ins().bor(value, value) } else { cursor.ins().iadd_imm_u(value, 0) };
-        Some(*self.copies.entry((owner, value)).or_insert_with(copy))
+        Some(*self.copies.entry((owner, value)).or_insert_with(|| copy(self.function, value, before)))
     }
 
     /// Copies the integers that a branch passes into a loop.
@@ -88,12 +92,11 @@ impl Copier<'_> {
         for mut call in calls.filter(|call| enters(call.block(&dfg.value_lists))).collect::<Vec<_>>() {
             let values: Vec<Value> =
                 call.args(&self.function.dfg.value_lists).filter_map(|arg| arg.as_value()).collect();
-            let mut cursor = FuncCursor::new(self.function).at_inst(branch);
-            let copy = |value: Value| match cursor.func.dfg.value_type(value).is_int() {
-                true => cursor.ins().iadd_imm_u(value, 0),
+            let own = |value: Value| match is_worth_copying(&self.function.dfg, value) {
+                true => copy(self.function, value, branch),
                 false => value,
             };
-            let mut copies = values.into_iter().map(copy).collect::<Vec<_>>().into_iter();
+            let mut copies = values.into_iter().map(own).collect::<Vec<_>>().into_iter();
             call.update_args(&mut self.function.dfg.value_lists, |arg| copies.next().map_or(arg, Into::into));
         }
     }

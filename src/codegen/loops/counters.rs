@@ -1,6 +1,6 @@
 //! Letting a loop's counter, and its budget, be changed in place. That takes the old value to die as the new is made.
 
-use crate::codegen::patterns::{as_offset, definition};
+use crate::codegen::patterns::{as_offset, as_product, definition};
 use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
@@ -8,17 +8,18 @@ use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, Opcode, Value, 
 use cranelift_codegen::loop_analysis::Loop;
 use std::collections::HashMap;
 
-/// Cranelift works `x + 1` out again in each block that uses it, which keeps `x` alive. This undoes that, except for the
+/// Cranelift works `x + 1` or `x * 12` out again in each block that uses it, which keeps `x` alive. This undoes that, except for the
 /// function's own arguments, which are mostly addresses that live throughout.
 pub(super) fn share_sums(Context { func, domtree, .. }: &mut Context, blocks: &[Block]) {
-    let mut latest: HashMap<(Value, i64), (Value, Block)> = HashMap::new();
+    let mut latest: HashMap<(Value, i64, bool), (Value, Block)> = HashMap::new();
     let mut cursor = FuncCursor::new(func);
     for &block in blocks {
         cursor.goto_top(block);
         while let Some(instruction) = cursor.next_inst() {
             let dfg = &mut cursor.func.dfg;
-            let Some((value, offset)) = as_offset(dfg, dfg.insts[instruction]) else { continue };
-            let (key, sum) = ((dfg.resolve_aliases(value), offset), dfg.first_result(instruction));
+            let (offset, product) = (as_offset(dfg, dfg.insts[instruction]), as_product(dfg, dfg.insts[instruction]));
+            let Some((value, constant)) = offset.or(product) else { continue };
+            let (key, sum) = ((dfg.resolve_aliases(value), constant, product.is_some()), dfg.first_result(instruction));
             match latest.get(&key) {
                 _ if matches!(dfg.value_def(value), ValueDef::Param(owner, _) if owner == blocks[0]) => {}
                 Some(&(earlier, made_in)) if domtree.block_dominates(made_in, block) => {

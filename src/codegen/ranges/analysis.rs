@@ -19,11 +19,13 @@ pub(super) enum Finding {
 }
 
 type ByValue<T> = Vec<T>;
+/// What a branch tests, and whether that holds.
+type Condition = (Value, bool);
 
 pub(super) struct Analysis<'a> {
     function: &'a Function,
     /// The blocks in the order of a walk, each with its depth in the tree and the condition for reaching it.
-    order: Vec<(Block, usize, Option<(Value, bool)>)>,
+    order: Vec<(Block, usize, Option<Condition>)>,
     position: Vec<usize>,
     ranges: ByValue<Interval>,
     /// What narrowing has replaced, to be put back on leaving the branch.

@@ -44,7 +44,7 @@ impl Generator {
             false => self.top_level += &format!("{declaration}\n"),
         }
         let walk = Walk { item, counter, sequences, base, total, is_straight: self.dice.percent(60) };
-        if self.body.is_query || self.dice.percent(75) {
+        if self.body.is_query || self.dice.percent(65) {
             self.walk(&walk, count);
         } else {
             self.walk_through_refs(&walk, ty, count);
@@ -56,7 +56,7 @@ impl Generator {
     /// The loop cannot tell which of its variables are the same.
     fn walk_through_refs(&mut self, walk: &Walk, ty: Type, count: u32) {
         let (name, [a, b, c]) = (self.new_name("walk"), &walk.sequences);
-        let total = if self.dice.percent(30) { format!("{a}[2]") } else { walk.total.clone() };
+        let total = if self.dice.percent(50) { format!("{a}[2]") } else { walk.total.clone() };
         self.line(format!("{name}(ref {a}, ref {b}, ref {c}, ref {total}, {})", walk.base));
         let (ty, item) = (self.types.name(ty), self.types.name(walk.item));
         let head = format!("fn {name}(ref a: {ty}, ref b: {ty}, ref c: {ty}, ref total: {item}, base: int)");
@@ -104,9 +104,28 @@ impl Generator {
         let (sequence, test) =
             (self.dice.pick(&walk.sequences).cloned().unwrap_or_default(), self.comparison(Type::INT));
         let (number, name) = (self.dice.within(..10), self.new_name("v"));
-        match self.dice.within(..if walk.is_straight { 6 } else { 12 }) {
+        match self.dice.within(..if walk.is_straight { 6 } else { 14 }) {
             0..3 => self.line(format!("{item} {}= {value}", if number < 3 { "+" } else { "" })),
-            3 | 4 => self.line(format!("{total} += {value}")),
+            3 if number < 7 => self.line(format!("{total} += {value}")),
+            3 | 4 => {
+                let operator = if walk.item == Type::INT { self.dice.one_of(["-", "-", "^", "|", "&"]) } else { "-" };
+                let (pick, [a, b]) =
+                    (self.dice.one_of(["min", "max"]), if number % 2 == 0 { [total, &value] } else { [&value, total] });
+                self.line(if number < 5 {
+                    format!("{total} = {a} {operator} {b}")
+                } else {
+                    format!("{total} = {pick}({a}, {b})")
+                })
+            }
+            5 if number < 7 && !self.body.is_query => {
+                let ty = self.types.name(walk.item);
+                self.top_level += &format!("fn {name}(ref to: {ty}, by: {ty}) {{ to += by; to *= by }}\n");
+                self.line(format!(
+                    "{name}(ref {}, {})",
+                    if number < 5 { total } else { &item },
+                    if number % 2 == 0 { total } else { &value }
+                ))
+            }
             5 => self.line(format!("let {name} = {value}; {item} = {name} * {name}")),
             6 => self.line(format!("if {counter} {test} {number} {{ {item} = {value} }}")),
             7 => self.line(format!(
@@ -116,6 +135,10 @@ impl Generator {
             8 => self.line(format!("if {value} > {total} {{ break }}")),
             9 => self.line(format!("if {sequence}.contains({value}) {{ {total} -= {item} }}")),
             10 => self.line(format!("if {counter} == {number} {{ {sequence} = {} }}", walk.sequences[2])),
+            11 | 12 => {
+                let wraps = self.dice.one_of(["+ 2147483644", "* 1000000000", "- 2147483647 - 4"]);
+                self.line(format!("if ({counter} & 7) {wraps} {test} 0 {{ {total} += {item} }}"))
+            }
             _ => self.statement(),
         }
     }
@@ -125,7 +148,7 @@ impl Generator {
             0..12 => counter.clone(),
             12 | 13 => format!("{counter} - 1"),
             14 => format!("{counter} + 1"),
-            15 => format!("{counter} + {base}"),
+            15 => self.dice.one_of([format!("{counter} + {base}"), "3".into()]),
             16 => format!("2 * {counter} - {base}"),
             17 => format!("{} - {counter}", self.dice.one_of([3, 7, 8, 16])),
             18 => format!("{counter} / 2"),
@@ -146,7 +169,18 @@ impl Generator {
             };
         }
         let (a, b, constant) = (self.of_items(walk, depth - 1), self.of_items(walk, 0), self.constant(walk.item));
-        match self.dice.within(..12) {
+        match self.dice.within(..15) {
+            12 => format!("{name}({a} {} {b})", self.comparison(walk.item)),
+            13 | 14 => {
+                let helper = self.new_name("helper");
+                let body = self.dice.one_of([
+                    "return a - b",
+                    "let c = b * b; return c + a",
+                    "if a < b { return b }; return a / b",
+                ]);
+                self.top_level += &format!("query {helper}(a: {name}, b: {name}) -> {name} {{ {body} }}\n");
+                format!("({} - {helper}({a}, {b}))", self.item(walk))
+            }
             0..3 => format!("({a} {} {b})", self.dice.one_of(["+", "-", "*"])),
             3 if is_int => format!("({a} {} {b})", self.dice.one_of(["&", "|", "^"])),
             3 => format!("({a} / {b})"),

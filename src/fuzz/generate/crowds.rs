@@ -3,7 +3,8 @@
 use super::Generator;
 use crate::ir::Type;
 
-/// A scenario knows the script by its name.
+/// A scenario knows the script and its event by their names.
+pub(in crate::fuzz) const CALL: &str = "Call";
 pub(in crate::fuzz) const CROWD: &str = "Crowd";
 pub(in crate::fuzz) const CROWD_INSTANCES: u32 = 64;
 
@@ -22,7 +23,7 @@ script {CROWD} {{
   param code: {ty}
   var heard = 0
   on Call(turn, key) {head} heard += turn; print(\"{{self}} {{code}} {{heard}}\") }}
-  on Call(turn, key) where key == code + 1 {{ if turn % 4 == {} {{ despawn }} }}
+  on Call(turn, key) where key == code + 1 {{ if turn % 16 == {} {{ despawn }} }}
 }}
 ",
             self.dice.within(..4)

@@ -23,7 +23,7 @@ impl Generator {
             let body = Body { script: Some(0), ..Body::default() };
             self.declaration(body, |this| this.block("on Start", Generator::sweep));
         }
-        if self.dice.percent(3) {
+        if self.dice.percent(2) {
             self.crowd();
         }
         let scripts = self.scripts.iter().map(|script| format!("script {} {{\n{}}}\n", script.name, script.text));

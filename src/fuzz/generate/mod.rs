@@ -15,7 +15,7 @@ mod sweeps;
 mod types;
 mod variables;
 
-pub(super) use crowds::{CROWD, CROWD_INSTANCES};
+pub(super) use crowds::{CALL, CROWD, CROWD_INSTANCES};
 
 use super::dice::Dice;
 use crate::ir::{Type, Types};

@@ -24,6 +24,12 @@ script Main {
   }
 
   on Start {
+    var steps: [int; 12]
+    for i in 0..12 { steps[i] = steps[3] + 1 }
+    print(steps)                          //> [1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2]
+  }
+
+  on Start {
     queue = [1; 10]
     var seen = 0
     for item in queue {
