@@ -149,7 +149,7 @@ fn a_windows_program_loads_a_dll_whose_handler_calls_natives() {
         native fn report(sum: double, z: float, count: int)
         query twice(x: double, n: int) -> double { return n == 0 ? x : twice(x + x, n - 1) }
         script Pot {
-          on Hit(target, force) where target == self {
+          on Hit(target, force) where target == self || force < 0 {
             var count = 41
             let sum = mix(-7, force, 5000000000, 0.25, vec3(1, force * 2, 5), force > 1, \"text\", -force, self)
             report(twice(sum, 3), turn(force, ref count).z, count)
@@ -162,6 +162,7 @@ fn a_windows_program_loads_a_dll_whose_handler_calls_natives() {
     let (manifest, layout) = (program.manifest(), Layout::of(program.manifest()));
     let defines = [
         ("BUDGET", offset_of!(Context, budget)),
+        ("SPENT", offset_of!(Context, spent)),
         ("HEAP", offset_of!(Context, heap)),
         ("OBJECTS", offset_of!(Context, objects)),
         ("OBJECT_MASK", offset_of!(Context, object_mask)),

@@ -69,15 +69,19 @@ script Caller { on Tick { for key in 0..90 { emit Call(long(key) << 31) } } }";
 
 /// Sets a var each time that it hears of a line.
 #[derive(Clone, Default)]
-struct Meddler(Arc<(OnceLock<(usize, Instance)>, Mutex<Vec<String>>)>);
+struct Meddler {
+    /// The address of the stage, and the instance.
+    target: Arc<OnceLock<(usize, Instance)>>,
+    lines: Arc<Mutex<Vec<String>>>,
+}
 
 impl Host for Meddler {
     #[allow(unsafe_code)]
     fn print(&self, text: &str, _line_ends: bool) {
-        let &(stage, instance) = self.0.0.get().unwrap();
+        let &(stage, instance) = self.target.get().unwrap();
         // SAFETY: the world outlives its frame, and a stage may be used from inside a callback.
         unsafe { &*std::ptr::with_exposed_provenance::<Stage>(stage) }.set(instance, "count", &100).unwrap();
-        self.0.1.lock().unwrap().push(text.into());
+        self.lines.lock().unwrap().push(text.into());
     }
 }
 
@@ -89,9 +93,9 @@ fn a_var_written_in_a_callback_changes_after_the_event() {
         let mut world = World::new(&Config::default(), host.clone()).unwrap();
         world.load(&program).unwrap();
         let instance = world.spawn("Main", Object::NONE, &[]).unwrap();
-        host.0.0.set((std::ptr::from_ref::<Stage>(&world).expose_provenance(), instance)).unwrap();
+        host.target.set((std::ptr::from_ref::<Stage>(&world).expose_provenance(), instance)).unwrap();
         world.frame(0.0).unwrap();
-        assert_eq!(*host.0.1.lock().unwrap(), ["1", "2", "3"]);
+        assert_eq!(*host.lines.lock().unwrap(), ["1", "2", "3"]);
         assert_eq!(world.get::<i32>(instance, "count").unwrap(), 100);
     }
 }

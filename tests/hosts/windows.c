@@ -7,7 +7,7 @@
 
 typedef uint32_t (*entry_fn)(void *context, void *payload, void *subject, uint32_t entry);
 
-static uint64_t context_words[1024], stack[4096], heap[256], objects[8];
+static uint64_t context_words[1024], stack[4096], heap[256], objects[8], spent;
 #define FIELD(type, offset) (*(type *)((char *)context_words + (offset)))
 
 static double mix(void *user, int32_t a, float b, int64_t c, double d, const cw_vec3 *at, cw_bool flag, const char *text, float e, cw_object who) {
@@ -43,7 +43,7 @@ int main(void) {
         FIELD(cw_function, NATIVES + 16 * native) = functions[native];
         FIELD(const char *, NATIVES + 16 * native + 8) = "user";
     }
-    FIELD(int64_t, BUDGET) = 1000;
+    FIELD(int64_t, BUDGET) = 1000, FIELD(void *, SPENT) = &spent;
     FIELD(void *, HEAP) = heap, FIELD(void *, OBJECTS) = objects, FIELD(uint32_t, OBJECT_MASK) = 1;
     FIELD(void *, STACK) = stack, FIELD(void *, STACK_END) = stack + 4096;
     memcpy(&FIELD(char, CONSTANTS), constants, sizeof constants);
