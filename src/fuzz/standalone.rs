@@ -8,7 +8,7 @@ use super::record::Record;
 use super::steps::{Scenario, Step};
 use super::trial::{Form, Problem, Subject, Symptom, Trial};
 use crate::compile::compile;
-use cuewire_runtime::internal::manifest::Manifest;
+use cuewire_runtime::internal::manifest::{Manifest, MemberKind};
 
 /// Trials that might show a generated program's problem in its output. Each has to be tried.
 pub(super) fn versions(finding: &Finding<Problem>) -> Vec<Trial> {
@@ -67,6 +67,9 @@ pub(super) fn statements(scenario: &Scenario, manifest: &Manifest) -> Vec<String
             let on = object(number, &on);
             let members = &manifest.scripts.iter().find(|known| known.name == script)?.members;
             let params = fitted(&params, types, members.iter().map(|member| (&member.name, member.ty)));
+            // The host's spawn is refused without a required param.
+            let mut required = members.iter().filter(|member| member.kind == MemberKind::RequiredParam);
+            required.all(|member| params.iter().any(|(name, _)| *name == member.name)).then_some(())?;
             let text = Step::Spawn { number: 0, script, on, params, is_urgent: true }.to_string();
             text.rsplit_once("  //").map(|(statement, _)| statement.into())
         }

@@ -19,11 +19,12 @@ impl Generator {
             self.script_body(script);
             spare = self.fuel.max(0);
         }
-        if self.dice.percent(30) {
-            let body = Body { script: Some(0), ..Body::default() };
-            self.declaration(body, |this| this.block("on Start", Generator::sweep));
+        for (chance, write) in [(30, Generator::sweep as fn(&mut Generator)), (45, Generator::drill)] {
+            if self.dice.percent(chance) {
+                self.declaration(Body { script: Some(0), ..Body::default() }, |this| this.block("on Start", write));
+            }
         }
-        if self.dice.percent(2) {
+        if self.dice.percent(3) {
             self.crowd();
         }
         let scripts = self.scripts.iter().map(|script| format!("script {} {{\n{}}}\n", script.name, script.text));

@@ -7,6 +7,7 @@ mod arrays;
 mod calls;
 mod crowds;
 mod declarations;
+mod drills;
 mod expressions;
 mod filters;
 mod flow;

@@ -2,6 +2,7 @@
 //!
 //! Many bugs show for one pair of operands only, and an ordinary expression meets few pairs.
 
+use super::expressions::COMPARISONS;
 use super::types::NUMBERS;
 use super::{Generator, Variable};
 use crate::ir::Type;
@@ -28,7 +29,7 @@ impl Generator {
     fn on_pair(&mut self, ty: Type, [a, b]: &[String; 2]) -> Option<String> {
         match self.dice.within(..10) {
             0..3 => self.operation(ty).map(|(operator, _)| format!("({a} {operator} {b})")),
-            3 => Some(format!("({a} {} {b})", self.comparison(ty))),
+            3 => Some(format!("[{}]", COMPARISONS.map(|test| format!("{a} {test} {b}")).join(", "))),
             4 if ty.is_integer() => Some(format!("(({b} != 0) ? ({a} {} {b}) : {a})", self.dice.one_of(["/", "%"]))),
             4..8 => self.shallow(|this| this.number(ty)),
             _ => {
