@@ -5,6 +5,8 @@
 use std::collections::HashSet;
 
 const NONE: usize = usize::MAX;
+/// How often a value's life is stretched over a cycle before it is simply kept to the end.
+const MAX_STRETCHES: usize = 16;
 
 /// A depth-first walk from vertex 0, which must reach every vertex.
 pub(crate) struct Walk {
@@ -69,6 +71,41 @@ impl Dominators {
     /// Whether every way to `later` passes `earlier`, or they are the same.
     pub fn dominates(&self, earlier: usize, later: usize) -> bool {
         self.ranges[earlier].contains(&self.ranges[later].start)
+    }
+}
+
+/// For flow that is laid out in reverse postorder: a tree of maxima over the last position that leads to each position.
+pub(crate) struct Returns(Vec<u32>);
+
+impl Returns {
+    /// Each edge leads from one position to another.
+    pub fn new(count: usize, edges: impl Iterator<Item = (u32, u32)>) -> Returns {
+        let mut tree = vec![0; 2 * count];
+        edges.for_each(|(from, to)| tree[count + to as usize] = from.max(tree[count + to as usize]));
+        (1..count).rev().for_each(|parent| tree[parent] = tree[2 * parent].max(tree[2 * parent + 1]));
+        Returns(tree)
+    }
+
+    /// For a value that is made at `first` and last read at `last`, the last position with a read still to come.
+    pub fn stretched(&self, first: u32, mut last: u32) -> u32 {
+        for _ in 0..MAX_STRETCHES {
+            let latest = self.greatest(first as usize + 1..(last as usize + 1).min(self.0.len() / 2));
+            if latest <= last {
+                return last;
+            }
+            last = latest;
+        }
+        u32::MAX
+    }
+
+    fn greatest(&self, range: std::ops::Range<usize>) -> u32 {
+        let (mut low, mut high, mut greatest) = (range.start + self.0.len() / 2, range.end + self.0.len() / 2, 0);
+        while low < high {
+            let edges = [(low % 2 == 1).then(|| self.0[low]), (high % 2 == 1).then(|| self.0[high - 1])];
+            greatest = edges.into_iter().flatten().fold(greatest, u32::max);
+            (low, high) = (low.div_ceil(2), high / 2);
+        }
+        greatest
     }
 }
 

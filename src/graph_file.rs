@@ -38,7 +38,8 @@ impl GraphFile {
         let entry = |(node, start): (&Node<'_>, u32)| {
             let links = [&node.outputs, &node.entrances, &node.exits].into_iter().flatten().map(|link| link.pin);
             let fixed = node.kind.into_iter().flat_map(|kind| kind.inputs.names()).map(|pin| pin as &str);
-            let pins = links.chain(fixed).chain(node.given_inputs()).chain(node.names("cases"));
+            let pins =
+                links.chain(fixed).chain(node.given_inputs()).chain(node.names("cases")).chain(node.names("tracks"));
             Entry { id: node.id.into(), start, pins: pins.map(String::from).collect() }
         };
         let mut entries: Vec<Entry> = wiring.nodes.iter().zip(starts).map(entry).collect();
@@ -58,7 +59,7 @@ impl GraphFile {
     pub fn origin(&self, file: u32, node: usize, pin: &str) -> Origin {
         let Entry { start, pins, .. } = &self.entries[node];
         let length = pins.binary_search_by(|other| other.as_str().cmp(pin)).map_or(1, |position| position as u32 + 2);
-        Origin { file, start: *start, end: start + length }
+        Origin::new(file, *start, start + length)
     }
 
     pub fn blamed(&self, origin: Origin) -> Option<Blamed<'_>> {

@@ -1,6 +1,7 @@
 //! The host that runs scripts with no engine: every path is an object, and a native without a body prints its call.
 
-use cuewire_runtime::{Config, Counts, Error, Fault, Host, Instance, Program, World};
+use cuewire_runtime::internal::probe;
+use cuewire_runtime::{Call, Config, Counts, Error, Fault, Host, Instance, Program, World};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicI32, Ordering};
@@ -83,9 +84,20 @@ impl Headless {
             hasher: Default::default(),
         };
         let mut world = World::new(&config_for(program, settings), host)?;
+        let actions = program.manifest().natives.iter().filter(|native| native.action_result.is_some());
+        let actions: HashSet<&str> = actions.map(|native| native.name.as_str()).collect();
         for name in program.required_natives() {
             let output = output.clone();
-            world.bind_untyped(name, move |call| output.print(&format!("[host] {call}"), true))?;
+            if !actions.contains(name) {
+                world.bind_untyped(name, move |call| output.print(&format!("[host] {call}"), true))?;
+                continue;
+            }
+            let (on_cancel, cancelled) = (output.clone(), format!("[host] cancel {name}"));
+            let start = move |call: &mut Call<'_>| {
+                output.print(&format!("[host] {call}"), true);
+                probe::finish_in_a_frame(call);
+            };
+            probe::bind_action(&mut world, name, start, move |_, _| on_cancel.print(&cancelled, true))?;
         }
         world.load(program)?;
         Ok(Headless { world, settings })

@@ -22,6 +22,11 @@ pub(crate) const MAX_UNCOUNTED_WORK: u64 = 20_000_000;
 pub(crate) const MAX_MACHINE_STACK_BYTES: u64 = 160 << 10;
 /// The nodes of a graph that are compiled again, for another flow node or another event.
 pub(crate) const MAX_REPEATED_NODES: u64 = 1_000_000;
+/// The IR nodes that writing actions out in their handlers may add to a program.
+pub(crate) const MAX_ACTION_NODES: u64 = 2_000_000;
+/// The tracks of one handler that can run at once, itself among them.
+pub(crate) const MAX_TRACKS: u32 = 1024;
+pub(crate) const MAX_HELD_EVENTS: u32 = 4096;
 pub(crate) const MAX_PARAMETERS: usize = 255;
 pub(crate) const MAX_DECIMALS: u32 = 100;
 

@@ -32,9 +32,15 @@ pub(crate) struct Origin {
     pub file: u32,
     pub start: u32,
     pub end: u32,
+    /// For a node of an embed's action that is written out in a handler: that embed's path. Else 0, for its function's.
+    pub embed_path: u32,
 }
 
 impl Origin {
+    pub fn new(file: u32, start: u32, end: u32) -> Origin {
+        Origin { file, start, end, embed_path: 0 }
+    }
+
     pub fn to(self, last: Origin) -> Origin {
         Origin { end: last.end.max(self.end), ..self }
     }
@@ -64,7 +70,7 @@ impl Sources {
             None => (None, problem.map(|message| (text.len() as u32, message))),
         };
         if let Some((offset, message)) = problem {
-            let origin = Origin { file: self.files.len() as u32, start: offset, end: offset };
+            let origin = Origin::new(self.files.len() as u32, offset, offset);
             self.problems.push(Diagnostic::new(Severity::Error, "unreadable_file", origin, message));
         }
         let line_ends = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
@@ -110,7 +116,7 @@ impl Sources {
         let (index, file) = files.find(|(_, file)| file.name == place.file && file.graph.is_none())?;
         let line = *file.line_starts.get(place.line.checked_sub(1)? as usize)?;
         let (offset, _) = file.text[line as usize..].char_indices().nth(place.column.checked_sub(1)? as usize)?;
-        Some(Origin { file: index as u32, start: line + offset as u32, end: line + offset as u32 + place.length })
+        Some(Origin::new(index as u32, line + offset as u32, line + offset as u32 + place.length))
     }
 }
 

@@ -170,10 +170,18 @@ cw_status cw_world_destroy(cw_world *world);
 typedef void (*cw_function)(void);
 typedef uint32_t cw_event;
 typedef uint64_t cw_library;
+/* One run of a native action. No two runs in a world have the same, and none is 0. */
+typedef uint64_t cw_action;
 
 /* Binds a native to a C function that takes `user`, then the native's parameters. The signature, such as
  * "(object, name) -> bool", is checked against each program's. `cuewire bindgen` writes these calls. */
 cw_status cw_bind_native(cw_world *world, const char *name, const char *signature, cw_function function, void *user);
+
+/* Binds a native action. `start` takes `user`, a cw_action, then the native's parameters, and returns nothing. Its
+ * signature is like "(action -> bool, object, name)", or "(action, object)" with no result. Each action that is
+ * started is either finished by the host or given to `cancel`, once. */
+cw_status cw_bind_action(cw_world *world, const char *name, const char *signature, cw_function start,
+                         void (*cancel)(void *user, cw_action action), void *user);
 
 /* Gives the id to post an event with. The signature, such as "Hit{target: object}", is checked likewise. */
 cw_status cw_declare_event(cw_world *world, const char *name, const char *signature, cw_event *out);
@@ -197,6 +205,10 @@ cw_status cw_run_queue(cw_world *world);
 cw_status cw_post(cw_world *world, cw_event event, const void *fields, size_t size);
 cw_status cw_post_to(cw_world *world, cw_object to, cw_event event, const void *fields, size_t size);
 
+/* Ends a native action, from any thread or from inside its start; it never lacks room. With no result, pass NULL and 0.
+ * If the action has been finished or cancelled already, nothing happens. A result of the wrong size is a fault. */
+cw_status cw_finish(cw_world *world, cw_action action, const void *result, size_t size);
+
 /* Makes an object known, with the host's own id for it. `path` and `out` may be NULL. */
 cw_status cw_add_object(cw_world *world, const char *path, uint64_t id, cw_object *out);
 /* The object at a path, added before or known to `resolve`. */
@@ -204,7 +216,8 @@ cw_status cw_object_at(cw_world *world, const char *path, cw_object *out);
 cw_status cw_object_id(cw_world *world, cw_object object, uint64_t *out);
 /* Empty if it has none. Valid until the object is destroyed. */
 cw_status cw_object_path(cw_world *world, cw_object object, const char **out);
-/* Its handles are stale at once, and its instances are despawned in their turn. */
+/* Its handles are stale at once, and its instances are despawned in their turn. Each native action that was given it
+ * is cancelled at its handler's next turn, and gives the zero value. */
 cw_status cw_destroy_object(cw_world *world, cw_object object);
 
 /* A param or var. `type` is its signature, such as "float", and both it and `size` are checked.
@@ -234,6 +247,33 @@ cw_status cw_set(cw_world *world, cw_instance instance, const char *name, const 
 
 /* From inside a native: makes its call fault with this message, and give the zero value. */
 cw_status cw_fail(cw_world *world, const char *message);
+
+/* A handler, or one of its tracks, that is waiting. Its texts last until the callback returns. */
+typedef struct cw_wait {
+    const char *script;
+    const char *kind; /* "frames", "seconds", "condition", "event", "action" or "signal" */
+    const char *name; /* of the event, action or signal; else empty */
+    const char *file;
+    const char *embed_path;
+    const char *node;
+    cw_instance instance;
+    cw_object object;
+    double left; /* frames or seconds */
+    uint32_t line;
+    uint32_t column;
+} cw_wait;
+
+/* The current state of a script, or of one of its embeds. Its texts last until the callback returns. */
+typedef struct cw_state {
+    const char *script;
+    const char *embed_path;
+    const char *state;
+    cw_instance instance;
+    cw_object object;
+} cw_state;
+
+cw_status cw_for_each_wait(cw_world *world, void (*visit)(void *user, const cw_wait *wait), void *user);
+cw_status cw_for_each_state(cw_world *world, void (*visit)(void *user, const cw_state *state), void *user);
 
 /* The work done since the world was made, and the memory in use. Either may be NULL. */
 cw_status cw_statistics(cw_world *world, cw_counts *counts, cw_memory *memory);

@@ -84,6 +84,8 @@ pub enum Reason {
     ListFull,
     /// With the capacity.
     TextCut,
+    /// With the capacity.
+    TooManyHeld,
     PathTooLong,
     /// With the native and the position of the parameter.
     NoArgument,
@@ -125,7 +127,7 @@ impl Reason {
         match self {
             Reason::DivZero => FaultKind::DivZero,
             Reason::Index | Reason::PopEmpty => FaultKind::Index,
-            Reason::ListFull | Reason::TextCut | Reason::PathTooLong => FaultKind::Overflow,
+            Reason::ListFull | Reason::TextCut | Reason::TooManyHeld | Reason::PathTooLong => FaultKind::Overflow,
             Reason::NoArgument | Reason::NoTarget | Reason::NoInstance => FaultKind::NoObject,
             Reason::NativeFailed | Reason::NativeGaveBadEnum => FaultKind::Native,
             Reason::Assert => FaultKind::Assert,
@@ -148,6 +150,7 @@ impl fmt::Display for Fault<'_> {
             Reason::PopEmpty => write!(out, "popped an empty list"),
             Reason::ListFull => write!(out, "the list is full, with a capacity of {number}; nothing was pushed"),
             Reason::TextCut => write!(out, "the text does not fit in `string<{number}>` and was cut"),
+            Reason::TooManyHeld => write!(out, "the handler's `queue({number})` is full; the event was dropped"),
             Reason::PathTooLong => write!(out, "an object's path cannot be longer than {number} bytes"),
             Reason::NoArgument => write!(out, "`{word}` was skipped: its `{other}` is none or has been destroyed"),
             Reason::NoTarget => write!(out, "skipped: the object is none or has been destroyed"),

@@ -25,9 +25,10 @@ pub use events::{Event, EventId, Poster};
 pub use fault::{Fault, FaultKind, Place};
 pub use host::{Counts, Host, MemoryUse};
 pub use natives::Call;
-pub use natives::typed::{ByAddress, Native, Passing};
+pub use natives::action::Action;
+pub use natives::typed::{ByAddress, Native, Outcome, Passing};
 pub use program::Program;
-pub use run::waits::OpenWait;
+pub use run::waits::{CurrentState, OpenWait, WaitingFor};
 pub use stage::Stage;
 pub use value::{Argument, Instance, List, Name, Object, Text, Value, Vec3};
 pub use world::{LibraryId, World};
@@ -50,5 +51,7 @@ pub mod internal {
 
     pub const HEAP_GRAIN: u32 = crate::memory::GRAIN;
     pub const INSTANCE_SLOT_BYTES: u32 = size_of::<crate::state::instances::InstanceSlot>() as u32;
+    /// What the world's tables hold for an instance that can wait, with one alarm set.
+    pub const WAITER_BYTES: u32 = crate::state::turns::BYTES_PER_INSTANCE + crate::state::alarms::BYTES_PER_ALARM;
     pub const SAVED_RECORD_BYTES: u32 = crate::run::saved::VALUE;
 }

@@ -11,11 +11,13 @@ use crate::run::mailbox::Mailbox;
 use crate::run::report::Hosted;
 use crate::run::services::services;
 use crate::run::storms::Limits;
+use crate::state::actions::Actions;
+use crate::state::alarms::Alarms;
 use crate::state::instances::Instances;
 use crate::state::objects::Objects;
 use crate::state::paths;
 use crate::state::queue::{self, Queue};
-use crate::state::timers::Timers;
+use crate::state::turns::Turns;
 use crate::value::{Argument, Instance, Object, Text, Value, expect_type};
 use arrayvec::ArrayVec;
 use std::any::Any;
@@ -36,7 +38,11 @@ pub struct Stage {
     pub(crate) objects: Objects,
     pub(crate) instances: Instances,
     pub(crate) queue: Queue,
-    pub(crate) timers: Timers,
+    pub(crate) turns: Turns,
+    pub(crate) frame_alarms: Alarms,
+    pub(crate) time_alarms: Alarms,
+    pub(crate) actions: Actions,
+    pub(crate) last_found_waiting: Cell<u32>,
     pub(crate) frame: Cell<u64>,
     pub(crate) time: Cell<f64>,
     pub(crate) random: Cell<u64>,
@@ -67,6 +73,9 @@ pub struct Stage {
     /// The first and last of the writes that wait for the end of the event.
     pub(crate) held_writes: Cell<[u32; 2]>,
     pub(crate) has_new_references: Cell<bool>,
+    pub(crate) first_with_new_keys: Cell<u32>,
+    /// The record of the native action whose start is being called.
+    pub(crate) starting_action: Cell<u32>,
 
     /// Owns the memory that the fields above are carved from.
     pub(crate) mailbox: Arc<Mailbox>,
@@ -82,10 +91,14 @@ struct Parts {
     instances: Instances,
     queue: Queue,
     heap: Heap,
+    turns: Turns,
+    alarms: [Alarms; 2],
+    actions: Actions,
 }
 
 impl Parts {
     fn carve(carver: &mut Carver, config: &Config) -> Parts {
+        let heap = Heap::new(carver, config.heap_bytes);
         Parts {
             stack: carver.region(STACK_BYTES as usize),
             line: carver.region(LINE_BYTES as usize + 1),
@@ -94,7 +107,10 @@ impl Parts {
             objects: Objects::new(carver, config.max_objects),
             instances: Instances::new(carver, config.max_instances),
             queue: Queue::new(carver, config),
-            heap: Heap::new(carver, config.heap_bytes),
+            turns: Turns::new(carver, config.max_instances),
+            alarms: [(); 2].map(|()| Alarms::new(carver, config.max_instances)),
+            actions: Actions::new(carver, heap.bytes, config.max_objects),
+            heap,
         }
     }
 }
@@ -166,9 +182,12 @@ impl Stage {
     }
 
     /// Makes every handle to an object stale at once, and queues the despawn of its instances.
+    ///
+    /// Each native action that was given it is cancelled at its handler's next turn, and gives the zero value.
     pub fn destroy(&self, object: Object) -> Result<(), Error> {
         let slot = self.objects.live(object).ok_or(Error::STALE_OBJECT)?;
         self.queue_despawn_on(object, ANY_SCRIPT, true, self.blame_host());
+        self.abandon_actions_on(object);
         self.objects.kill(&self.heap, slot);
         Ok(())
     }
@@ -235,12 +254,12 @@ impl Stage {
         self.time.get()
     }
 
-    /// Whether nothing is queued, posted or waiting.
+    /// Whether nothing is queued or posted, and nothing waits for time, a condition or an action.
     pub fn is_idle(&self) -> bool {
         self.queue.len() == 0
-            && self.timers.is_empty()
             && self.mailbox.is_empty()
             && self.instances.first_in_backlog().is_none()
+            && !self.has_timed_waits()
     }
 
     /// The work done since the world was made.
@@ -250,7 +269,8 @@ impl Stage {
 
     /// How much of the world's memory is in use.
     pub fn memory(&self) -> MemoryUse {
-        let tables = self.instances.slots.bytes_in_use() + self.objects.bytes_in_use();
+        let waiting = self.turns.bytes_in_use() + self.frame_alarms.bytes_in_use() + self.time_alarms.bytes_in_use();
+        let tables = self.instances.slots.bytes_in_use() + self.objects.bytes_in_use() + waiting;
         MemoryUse {
             reserved_bytes: self.mailbox.block.len() as u64,
             used_bytes: u64::from(self.heap.used()) + tables + self.queue.bytes_in_use(),
@@ -265,8 +285,9 @@ impl Stage {
     }
 
     fn with_services(config: Config, block: Block, host: Box<Hosted<dyn Host>>, services: Services) -> Stage {
-        let Parts { stack, line, tick, ring, objects, instances, queue, heap } =
+        let Parts { stack, line, tick, ring, objects, instances, queue, heap, turns, alarms, actions } =
             Parts::carve(&mut block.carver(), &config);
+        let [frame_alarms, time_alarms] = alarms;
         let object_table = std::ptr::from_ref(objects.slots.all());
         Stage {
             random: Cell::new(config.seed),
@@ -277,7 +298,13 @@ impl Stage {
             host,
             trusted_stamps: [const { Cell::new(0) }; TRUSTED_STAMPS],
             services,
-            timers: Timers::new(heap.bytes),
+            turns,
+            frame_alarms,
+            time_alarms,
+            actions,
+            last_found_waiting: Cell::default(),
+            first_with_new_keys: Cell::default(),
+            starting_action: Cell::default(),
             heap,
             objects,
             instances,

@@ -85,16 +85,13 @@ impl World {
         self.stage.declare_event(T::NAME, &signature).map(|number| EventId::new(number, &signature))
     }
 
-    /// Binds a native of any signature, for tools that do not know the scripts beforehand.
+    /// Binds a native function or query of any signature, for tools that do not know the scripts beforehand.
     pub fn bind_untyped(
         &mut self,
         name: &str,
         native: impl FnMut(&mut Call<'_>) + Send + 'static,
     ) -> Result<(), Error> {
-        self.stage.add_binding(
-            name,
-            Binding { signature: None, passing: None, direct: None, packed: Some(Box::new(RefCell::new(native))) },
-        )
+        self.stage.add_binding(name, Binding { packed: Some(Box::new(RefCell::new(native))), ..Binding::default() })
     }
 
     /// Lets scripts print a name as its text.

@@ -1,11 +1,13 @@
 //! The body being checked: its locals and their scopes, and the flow graph as it is built.
 
+use super::extent::{Cleanups, Extent, Region};
 use super::loose::Loose;
 use super::names::ItemId;
+use super::tracks::Signals;
 use super::wired::Wires;
 use crate::diagnostic::Report;
-use crate::graph::Word;
-use crate::ir::{Block, BlockId, Exit, Expr, Function, Local, LocalId, LocalKind, Op, Step, Type, Types};
+use crate::graph::{self, Word};
+use crate::ir::{Block, BlockId, Exit, Expr, Function, FunctionId, Local, LocalId, LocalKind, Op, Step, Type, Types};
 use crate::source::Origin;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -18,8 +20,10 @@ pub(super) enum Context {
     /// The initial value of this var.
     Initial(ItemId),
     Filter,
+    Until,
     Query,
     Function,
+    Action,
     Handler,
 }
 
@@ -43,19 +47,6 @@ pub(super) struct Binding {
     scope: usize,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Loop {
-    pub next_pass: BlockId,
-    pub after: BlockId,
-}
-
-/// The hidden variables of a handler that can wait.
-#[derive(Clone)]
-pub(super) struct Waiting {
-    pub record: Expr,
-    pub resume_point: Expr,
-}
-
 struct Scope {
     names: Vec<String>,
     frame_top: u32,
@@ -66,8 +57,20 @@ pub(super) struct Body {
     pub context: Context,
     pub script: Option<u32>,
     pub result: Option<Type>,
-    pub loops: Vec<Loop>,
-    pub waiting: Option<Waiting>,
+    /// The action that it is the body of.
+    pub action: Option<FunctionId>,
+    /// The state that it is a handler of, or 0.
+    pub state: u32,
+    /// Its event, if it is a handler of `Stop` or `Exit`.
+    pub last_words: Option<&'static str>,
+    pub has_waits: bool,
+    pub first_wait: Option<Origin>,
+    pub waits_for_signals: bool,
+    pub extent: Extent,
+    pub cleanups: Cleanups,
+    pub signals: Vec<Signals>,
+    /// The block that returns once every cleanup has run, and the local that holds the result meanwhile.
+    pub late_return: Option<(BlockId, Option<Expr>)>,
     /// For a body of wired nodes.
     pub wires: Option<Wires>,
     pub locals: Vec<Local>,
@@ -80,8 +83,6 @@ pub(super) struct Body {
     frame_bytes: u32,
     blocks: Vec<Block>,
     is_reached: Vec<bool>,
-    /// The block that starts each wait.
-    sleepers: Vec<usize>,
     current: usize,
 }
 
@@ -101,8 +102,16 @@ impl Body {
         body
     }
 
-    pub fn wired_if(self, is_wired: bool) -> Body {
-        Body { wires: is_wired.then(Wires::default), ..self }
+    pub fn of(self, written: graph::Body) -> Body {
+        Body { wires: written.is_wired.then(Wires::default), has_waits: written.has_waits, ..self }
+    }
+
+    pub fn can_take_time(&self) -> bool {
+        matches!(self.context, Context::Handler | Context::Action)
+    }
+
+    pub fn is_in_defer(&self) -> bool {
+        matches!(self.extent.region, Region::Defer(_))
     }
 
     pub fn open_scope(&mut self) {
@@ -135,6 +144,14 @@ impl Body {
         earlier
     }
 
+    /// Changes what a name that was just bound stands for.
+    pub fn rebind(&mut self, name: &Word, role: Role, value: Loose) {
+        match self.binding(&name.text) {
+            Some(binding) => binding.value = value.into(),
+            None => _ = self.bind(name, role, value),
+        }
+    }
+
     pub fn binding(&mut self, name: &str) -> Option<&mut Binding> {
         self.visible.get_mut(name)?.last_mut()
     }
@@ -161,13 +178,21 @@ impl Body {
     }
 
     pub fn new_block(&mut self) -> BlockId {
-        self.blocks.push(Block { steps: Vec::new(), exit: Exit::Return(None) });
+        self.block_with(Exit::Return(None))
+    }
+
+    pub fn block_with(&mut self, exit: Exit) -> BlockId {
+        self.blocks.push(Block { steps: Vec::new(), exit });
         self.is_reached.push(false);
         BlockId(self.blocks.len() as u32 - 1)
     }
 
     pub fn push(&mut self, step: Step) {
         self.blocks[self.current].steps.push(step);
+    }
+
+    pub fn push_to(&mut self, block: BlockId, step: Step) {
+        self.blocks[block.0 as usize].steps.push(step);
     }
 
     /// The point being built, to put a step there later.
@@ -197,14 +222,6 @@ impl Body {
         self.current = next.0 as usize;
     }
 
-    /// Lets the switch that a waiting handler starts with lead to a block, and gives that case's number.
-    pub fn add_resume_point(&mut self, block: BlockId) -> i32 {
-        let Exit::Switch { cases, .. } = &mut self.blocks[0].exit else { return 0 };
-        self.sleepers.push(self.current);
-        cases.push((cases.len() as i64 + 1, block));
-        cases.len() as i32
-    }
-
     pub fn flow_into(&mut self, next: BlockId) {
         self.leave(Exit::Jump(next), next);
     }
@@ -221,10 +238,7 @@ impl Body {
         self.leave(Exit::Branch { condition, then, otherwise }, then);
     }
 
-    pub fn finish(mut self, function: Function) -> Function {
-        if let (Exit::Switch { cases, .. }, true) = (&mut self.blocks[0].exit, self.waiting.is_some()) {
-            cases.retain(|&(number, _)| self.is_reached[self.sleepers[number as usize - 1]]);
-        }
+    pub fn finish(self, function: Function) -> Function {
         Function {
             blocks: crate::ir::tidied(self.blocks),
             locals: self.locals,

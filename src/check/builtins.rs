@@ -11,6 +11,9 @@ use crate::source::Origin;
 
 impl Checker<'_> {
     pub(super) fn built_in(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Loose {
+        if name.text == "in_state" {
+            return self.in_state(None, name, args, origin).into();
+        }
         let Some(built_in) = BuiltIn::named(&name.text) else {
             self.unknown_name(name, Wanted::Callable, &BUILT_INS.each_ref().map(BuiltIn::name));
             self.check_loosely(args);
@@ -108,7 +111,7 @@ impl Checker<'_> {
 
     fn conversion(&mut self, input: DataId, ty: Type, origin: Origin) -> Expr {
         let value = self.loose(input);
-        let is_counted = value.ty().is_some_and(|from| from == Type::BOOL || self.out.types.variants(from).is_some());
+        let is_counted = value.ty().is_some_and(|from| from == Type::BOOL || self.is_enum(from));
         let is_possible = if ty == Type::NAME { self.is_text(&value) } else { value.number().is_some() || is_counted };
         let from = match (&value.form, value.number()) {
             _ if value.is_unknown() || value.ty() == Some(ty) => return self.coerce(value, ty),

@@ -7,7 +7,7 @@ use super::members::Owner;
 use super::names::{ItemId, Wanted};
 use super::wired::bypassed;
 use super::{CallKind, Checker, poison};
-use crate::graph::{Argument, Word};
+use crate::graph::{Argument, Routine, Word};
 use crate::ir::{Action, Callee, Expr, Op, Type};
 use crate::source::Origin;
 
@@ -15,6 +15,7 @@ impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Loose {
         let Some(id) = self.find(&name.text, Wanted::Callable) else { return self.built_in(name, args, origin) };
         let value = match self.resolve(id) {
+            Decl::ActionType(ty) => self.look_up_action(ty, name, args, origin),
             Decl::Struct(ty, fields) => {
                 let optional = |field: &Param| Param {
                     default: Some(field.default.clone().unwrap_or(self.zero(field.ty, origin))),
@@ -70,7 +71,17 @@ impl Checker<'_> {
             self.check_loosely(args);
             return poison(origin);
         };
-        if !signature.is_query {
+        if signature.routine == Routine::Action {
+            let message = format!("`{}` is an action, which takes time, so it is called with `wait`", name.text);
+            self.report.error("missing_wait", origin, message).help(match self.body.wires {
+                Some(_) => "use a `wait` node".into(),
+                None => format!("write `wait {}(…)`; to go on meanwhile, put that in `background {{ … }}`", name.text),
+            });
+            self.check_loosely(args);
+            return poison(origin);
+        }
+        let is_query = signature.routine == Routine::Query;
+        if !is_query {
             self.note_call(origin, CallKind::Changes);
         }
         let (Some(part), remote) = owner.map_or((Some(0), None), |owner| (owner.part, owner.remote)) else {
@@ -78,31 +89,31 @@ impl Checker<'_> {
             self.skipped_calls.insert(origin);
             return bypassed(signature.result, origin);
         };
-        let is_allowed = if remote.is_some() && !signature.is_query {
+        let is_allowed = if remote.is_some() && !is_query {
             let message = format!("`{}` is a `fn`, and only a query can be called on another instance", name.text);
             self.report.error("remote_change", origin, message).help("send it an event instead: `emit … to object`");
             false
         } else {
-            signature.is_query || self.may_change(&format!("call the function `{}`", name.text), origin)
+            is_query || self.may_change(&format!("call the function `{}`", name.text), origin)
         };
-        let declared = Some(self.items[id.0].item.name.origin);
-        let arguments = self.arguments(name, args, &signature.params, declared, origin);
+        let arguments = self.arguments(name, args, &signature.params, Some(signature.origin), origin);
         let Some((mut values, mut order)) = arguments.filter(|_| is_allowed) else { return poison(origin) };
         let callee = Callee { function: signature.id, part, remote: remote.as_ref().map(|(script, _)| *script) };
         if let Some((_, object)) = remote {
             values.insert(0, object);
             order = std::iter::once(0).chain(order.into_iter().map(|position| position + 1)).collect();
         }
-        let kind = if signature.is_query { Op::Call(callee) } else { Op::Effect(Action::Call(callee)) };
+        let kind = if is_query { Op::Call(callee) } else { Op::Effect(Action::Call(callee)) };
         Expr::new(kind, values, signature.result, origin).in_order(order)
     }
 
     /// Whether what is being checked may change things; if not, reports that it tries to `deed`.
     pub(super) fn may_change(&mut self, deed: &str, origin: Origin) -> bool {
         let (subject, help) = match self.body.context {
-            Context::Function | Context::Handler => return true,
+            Context::Function | Context::Action | Context::Handler => return true,
             Context::Query => ("a query", "to change things, declare it with `fn`"),
             Context::Filter => ("a `where`", "it may call only queries; do this in the handler's body"),
+            Context::Until => ("a `wait until`", "it may call only queries; use a loop with `wait frames(1)` in it"),
             Context::Initial(_) => ("an initial value", "it may call only queries; do this in `on Start`"),
             Context::Constant => ("a constant", "its value must be known before the game runs"),
         };

@@ -1,7 +1,7 @@
 //! What the checker hands to `link`: scripts whose embeds are not expanded yet.
 
 use super::TypeTable;
-use crate::ir::{EventRef, Expr, Function, FunctionId, Type};
+use crate::ir::{EventRef, Expr, Function, FunctionId, Policy, Type};
 use crate::source::Origin;
 use cuewire_runtime::internal::manifest::{Event, MemberKind};
 use std::collections::{BTreeSet, HashMap};
@@ -17,6 +17,8 @@ pub(crate) struct Checked {
     pub globals: Vec<Stored>,
     /// The function that declares each native.
     pub natives: Vec<FunctionId>,
+    /// For each native that starts an action, that action.
+    pub native_actions: HashMap<u32, FunctionId>,
     /// The texts of name literals.
     pub names: BTreeSet<String>,
     /// The paths of `@` references, by number.
@@ -48,11 +50,28 @@ pub(crate) struct Stored {
     pub initial: Expr,
 }
 
+/// A handler, before its waits and its state are compiled away.
+#[derive(Clone, Copy)]
+pub(crate) struct Reaction {
+    pub trigger: Trigger,
+    pub function: FunctionId,
+    /// The number of its state, from 1; or 0.
+    pub state: u32,
+    /// `None` if its event never finds it waiting.
+    pub policy: Option<Policy>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    Event(EventRef),
+    Enter,
+    Exit,
+}
+
 pub(crate) enum Element {
-    Handler {
-        event: EventRef,
-        function: FunctionId,
-    },
+    Handler(Reaction),
+    /// Where its first state stands.
+    FirstState,
     /// Gives some vars their initial values.
     Initialise(FunctionId),
     /// With the value of each param, by member index, in terms of the embedding script.

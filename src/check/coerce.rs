@@ -47,7 +47,8 @@ impl Checker<'_> {
         if first.number().is_some() {
             return all.iter().filter_map(|value| value.number()).fold(Number::Whole, Number::join).ty();
         }
-        let typed = all.iter().filter(|value| !self.is_text(value)).find_map(|value| value.ty());
+        let mut types = all.iter().filter(|value| !self.is_text(value)).filter_map(|value| value.ty());
+        let typed = types.clone().find(|&ty| self.is_none_of(first, ty)).or_else(|| types.next());
         if self.is_text(first) && typed != Some(Type::NAME) {
             let capacity = all.iter().map(|value| self.room_for_text(value, exact_text)).max().unwrap_or(0);
             return self.sized_type(Shape::Text { capacity }, first.origin, TypeTable::intern);
@@ -87,6 +88,9 @@ impl Checker<'_> {
         let origin = value.origin;
         if ty == Type::UNKNOWN || value.is_unknown() {
             return poison(origin);
+        }
+        if self.is_none_of(&value, ty) {
+            return self.zero(ty, origin);
         }
         let (capacity, items) = (self.out.types.text_capacity(ty), self.out.types.items(ty));
         match value.form {

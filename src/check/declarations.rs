@@ -4,7 +4,7 @@ use super::body::{Body, Context};
 use super::loose::Loose;
 use super::names::{ItemId, Wanted};
 use super::{Checker, poison};
-use crate::graph::{self, ItemKind, Parameter, Word};
+use crate::graph::{self, ItemKind, Parameter, Routine, Word};
 use crate::ir::{Expr, FunctionId, Op, Shape, Type};
 use crate::limits::{MAX_NESTING, MAX_PARAMETERS, with_stack};
 use crate::source::Origin;
@@ -36,6 +36,9 @@ pub(super) enum Decl {
     Event(Rc<EventDecl>),
     Struct(Type, Rc<[Param]>),
     Enum(Type),
+    ActionType(Type),
+    /// Its number in its script, from 1.
+    State(u32),
     Script(u32),
     Embed {
         script: u32,
@@ -60,7 +63,19 @@ pub(super) struct Signature {
     pub id: FunctionId,
     pub params: Vec<Param>,
     pub result: Type,
-    pub is_query: bool,
+    pub routine: Routine,
+    pub origin: Origin,
+    pub host: Option<HostAction>,
+}
+
+/// What a native action has besides.
+pub(super) struct HostAction {
+    pub native: u32,
+    /// The native that starts it.
+    pub start: FunctionId,
+    pub has_body: bool,
+    /// The positions of the parameters that must be live objects.
+    pub needed_objects: Vec<usize>,
 }
 
 pub(super) struct EventDecl {
@@ -111,7 +126,11 @@ impl Checker<'_> {
         }
         let index = BUILT_IN_EVENTS.iter().position(|event| *event == name.text);
         if matches!(name.text.as_str(), "Enter" | "Exit") {
-            self.report.error("misplaced", name.origin, format!("`{}` happens only inside a state", name.text));
+            self.report.error(
+                "misplaced",
+                name.origin,
+                format!("`{}` is heard only by an `on` inside a state", name.text),
+            );
         } else if index.is_none() {
             self.unknown_name(name, Wanted::Event, &BUILT_IN_EVENTS);
         }
@@ -160,6 +179,8 @@ impl Checker<'_> {
                 let variants = variants.iter().map(|variant| variant.text.clone()).collect();
                 Decl::Enum(self.out.types.declare(Shape::Enum { name: item.name.text.clone(), variants }, Vec::new()))
             }
+            ItemKind::ActionType(_) => Decl::ActionType(self.declare_action_type(id)),
+            ItemKind::State(_) => Decl::State(index),
             ItemKind::Script(_) => Decl::Script(index),
             ItemKind::Handler(_) | ItemKind::Test(_) => Decl::Nameless,
             // `count_parts` has resolved every embed that is sound.
@@ -198,12 +219,12 @@ impl Checker<'_> {
         }
     }
 
-    fn signature(&mut self, name: &Word, id: FunctionId, function: &graph::Function) -> Signature {
+    pub(super) fn signature(&mut self, name: &Word, id: FunctionId, function: &graph::Function) -> Signature {
         if function.params.len() > MAX_PARAMETERS {
             let message = format!("`{}` has more than {MAX_PARAMETERS} parameters", name.text);
             self.report.error("limit", name.origin, message).help("pass a struct or an array");
         }
-        for param in function.params.iter().filter(|param| param.by_ref && function.is_query) {
+        for param in function.params.iter().filter(|param| param.by_ref && function.routine == Routine::Query) {
             let error =
                 self.report.error("query_changes", param.name.origin, "a query only reads, so it takes no `ref`");
             error.help(format!("make `{}` a `fn`", name.text));
@@ -211,7 +232,18 @@ impl Checker<'_> {
         let result = function.result.as_ref().map_or(Type::NOTHING, |ty| self.resolve_type(ty));
         let params = self.params(&function.params);
         self.note_declared(&Word { text: String::new(), origin: name.origin }, result);
-        Signature { id, params, result, is_query: function.is_query }
+        let host = (function.is_native && function.routine == Routine::Action).then(|| {
+            let needs_object = |(_, param): &(usize, &Param)| param.ty == Type::OBJECT && !param.by_ref;
+            let objects = params.iter().enumerate().filter(needs_object).map(|(position, _)| position);
+            let start = FunctionId(id.0 + 1);
+            HostAction {
+                native: self.out.functions[start.0 as usize].native.unwrap_or_default(),
+                start,
+                has_body: function.body.is_some(),
+                needed_objects: objects.filter(|&position| !function.params[position].allows_none).collect(),
+            }
+        });
+        Signature { id, params, result, routine: function.routine, origin: name.origin, host }
     }
 
     fn params(&mut self, declared: &[Parameter]) -> Vec<Param> {

@@ -13,8 +13,10 @@ impl Checker<'_> {
     /// Checks a data node as a value, which may have no type yet.
     pub(super) fn loose(&mut self, id: DataId) -> Loose {
         let value = self.value_or_nothing(id);
-        if let (Some(Type::NOTHING), Data::Call { name, .. }) = (value.ty(), &self.graph[id].kind) {
-            self.report.error("no_value", value.origin, format!("`{}` gives no value to use", name.text));
+        if value.ty() == Some(Type::NOTHING) {
+            let call = if let Data::Wait(call) = self.graph[id].kind { call } else { id };
+            let name = if let Data::Call { name, .. } = &self.graph[call].kind { &name.text } else { "wait" };
+            self.report.error("no_value", value.origin, format!("`{name}` gives no value to use"));
             return poison(value.origin).into();
         }
         value
@@ -37,6 +39,8 @@ impl Checker<'_> {
             Data::Call { receiver: Some(receiver), name, args } => {
                 Form::Typed(self.method(*receiver, name, args, origin))
             }
+            Data::BuiltIn(name, args) => self.built_in(name, args, origin).form,
+            Data::Wait(call) => Form::Typed(self.wait_for_action(*call, origin)),
             Data::Unary(operator, operand) => self.unary(*operator, *operand, origin).form,
             Data::Binary(operator, left, right) => {
                 let (left, right) = (self.loose(*left), self.loose(*right));
@@ -44,7 +48,7 @@ impl Checker<'_> {
             }
             Data::Pin(source) => return Loose { form: self.wired_value(*source), origin },
             Data::Output { node, name } => self.output(*node, name).form,
-            Data::Broken => Form::Typed(poison(origin)),
+            Data::Broken | Data::Run { .. } => Form::Typed(poison(origin)),
             Data::Choice(inputs) => self.choice(*inputs, origin).form,
             Data::Items(items) => Form::Items(items.iter().map(|item| self.loose(*item)).collect()),
             Data::Repeat { item, count } => match (self.loose(*item), self.size(*count, 0)) {
@@ -112,8 +116,9 @@ impl Checker<'_> {
             _ if value.is_unknown() => poison(value.origin),
             number => {
                 let message = format!("{what} must be a whole number, but this is {}", self.describe_value(&value));
+                let can_convert = number.is_some() || value.ty().is_some_and(|ty| self.is_enum(ty));
                 let error = self.report.error("wrong_type", value.origin, message);
-                if number.is_some() || value.ty().is_some_and(|ty| self.out.types.variants(ty).is_some()) {
+                if can_convert {
                     error.help("to convert it, write `int(…)`");
                 }
                 poison(value.origin)
@@ -121,7 +126,7 @@ impl Checker<'_> {
         }
     }
 
-    fn named_value(&mut self, name: &Word) -> Loose {
+    pub(super) fn named_value(&mut self, name: &Word) -> Loose {
         if let Some(binding) = self.body.binding(&name.text) {
             binding.reads += 1;
             return Loose { origin: name.origin, ..(*binding.value).clone() };
@@ -130,6 +135,9 @@ impl Checker<'_> {
             Some(id) if self.is_read_too_early(id, name) => {}
             Some(id) => return self.declared_value(id, 0, name),
             None => {
+                if let Some(action) = self.action_value(name) {
+                    return action.into();
+                }
                 let locals = if self.report.errors() < 100 { self.body.visible_names() } else { Vec::new() };
                 let others: Vec<&str> =
                     locals.iter().map(String::as_str).chain(["true", "false", "none", "self"]).collect();

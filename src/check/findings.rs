@@ -1,7 +1,7 @@
 //! What the checker learns of the unchecked graph, kept on request for the tools that describe or convert it.
 
 use super::Checker;
-use crate::graph::{DataId, Word};
+use crate::graph::{Clock, DataId, Word};
 use crate::ir::Type;
 use crate::source::Origin;
 use std::collections::{HashMap, HashSet};
@@ -16,7 +16,7 @@ pub(crate) struct Findings {
     pub written: HashMap<Origin, Type>,
     /// The position and name of the parameter that each argument is for.
     pub parameters: HashMap<DataId, (u32, String)>,
-    /// Each call that is not of a query.
+    /// Each call that is not of a declared or built-in query.
     pub calls: HashMap<Origin, CallKind>,
     /// What stands before a dot and is an embed or an instance.
     pub owners: HashSet<DataId>,
@@ -29,6 +29,11 @@ pub(crate) struct Findings {
 pub(crate) enum CallKind {
     Changes,
     Constructs,
+    Sleeps(Clock),
+    /// For a declared action, and for one that a value holds.
+    Waits,
+    Runs,
+    TestsState,
 }
 
 impl Checker<'_> {

@@ -94,7 +94,7 @@ impl Checker<'_> {
     /// Fixes which part of a variable is meant, and leaves reading it for later.
     pub(super) fn fix_indexes(&mut self, mut chain: Expr) -> Expr {
         match chain.kind {
-            Op::Local(_) | Op::Global(_) | Op::Var(_) => {}
+            Op::Local(_) | Op::Global(_) | Op::Var(_) | Op::Param(_) => {}
             Op::Field(_) | Op::Index => {
                 chain.args[0] = self.fix_indexes(chain.args[0].take());
                 chain.args[1..].iter_mut().for_each(|index| *index = self.snapshot(index.take()));
@@ -110,7 +110,10 @@ impl Checker<'_> {
                 matches!(self.body.locals[local.0 as usize].kind, LocalKind::Fixed | LocalKind::Param { .. })
             }
             Op::Field(_) => self.is_stable(&expr.args[0]),
-            Op::Place | Op::Param(_) | Op::SelfObject | Op::Time | Op::Frame => true,
+            Op::Place | Op::SelfObject | Op::Scalar(_) => true,
+            // The host changes params and `@` references between one turn and the next.
+            Op::Param(_) | Op::Time | Op::Frame => !self.body.has_waits,
+            _ if self.body.has_waits && self.out.types[expr.ty].holds_objects => false,
             _ => self.out.types.is_constant(expr),
         }
     }

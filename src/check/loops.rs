@@ -1,6 +1,7 @@
 //! Loops. Each pass starts by spending one unit of budget.
 
-use super::body::{Loop, Role};
+use super::body::Role;
+use super::extent::Loop;
 use super::loose::{Loose, Number};
 use super::{Checker, poison};
 use crate::graph::{DataId, FlowId, Range, Word};
@@ -70,11 +71,11 @@ impl Checker<'_> {
             self.report.error("wrong_type", items.origin, message).help("a range looks like `0..count`");
         }
         let is_variable = matches!(items.root().kind, Op::Local(_) | Op::Global(_) | Op::Var(_) | Op::Param(_));
-        let items = match self.body.waiting {
+        let items = match self.body.has_waits {
             _ if !is_variable => self.snapshot(items),
             // An alias is an address, which an instance does not keep across a wait.
-            Some(_) => self.fix_indexes(items),
-            None => self.pin(items),
+            true => self.fix_indexes(items),
+            false => self.pin(items),
         };
         let int = |value: i32| Expr::scalar(Scalar::Int(value), origin);
         let index = self.temporary(Type::INT, LocalKind::Var);
@@ -102,12 +103,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn leave_loop(&mut self, keyword: &str, origin: Origin) {
-        match self.body.loops.last() {
-            Some(innermost) => self.body.leave_for_good(Exit::Jump(if keyword == "break" {
-                innermost.after
-            } else {
-                innermost.next_pass
-            })),
+        match self.body.extent.innermost_loop {
+            Some(innermost) if innermost.region != self.body.extent.region => self.cannot_leave(keyword, origin),
+            Some(innermost) => {
+                self.body.jump_to(if keyword == "break" { innermost.after } else { innermost.next_pass })
+            }
             None => _ = self.report.error("outside_loop", origin, format!("`{keyword}` works only inside a loop")),
         }
     }
@@ -125,9 +125,11 @@ impl Checker<'_> {
     }
 
     fn loop_body(&mut self, body: FlowId, next_pass: BlockId, after: BlockId) {
-        self.body.loops.push(Loop { next_pass, after });
+        let (outer, [next_pass, after]) = (self.body.extent, [next_pass, after].map(|block| self.body.landing(block)));
+        self.body.extent.innermost_loop = Some(Loop { next_pass, after, region: outer.region });
+        self.body.extent.end = Some(next_pass);
         self.scoped(body);
-        self.body.loops.pop();
+        self.body.extent = outer;
     }
 
     /// The start, end and step of a range, in one integer type.

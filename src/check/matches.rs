@@ -48,8 +48,8 @@ impl Checker<'_> {
             }
         }
         let missing = variants.iter().flatten().zip(0..).filter(|(_, position)| !cases.contains_key(position));
-        let missing: Vec<String> =
-            missing.map(|(variant, _)| format!("`{}.{variant}`", self.type_name(ty))).take(8).collect();
+        let prefix = if self.is_enum(ty) { self.type_name(ty) + "." } else { String::new() };
+        let missing: Vec<String> = missing.map(|(variant, _)| format!("`{prefix}{variant}`")).take(8).collect();
         if otherwise.is_none() && !is_in_doubt && !missing.is_empty() {
             let error =
                 self.report.error("missing_arm", origin, format!("this `match` has no arm for {}", missing.join(", ")));

@@ -120,7 +120,7 @@ impl Checker<'_> {
         matches!(self.items[id.0].item.kind, ItemKind::Embed { .. })
     }
 
-    fn owners_value(&mut self, owner: Owner, name: &Word, origin: Origin) -> Loose {
+    pub(super) fn owners_value(&mut self, owner: Owner, name: &Word, origin: Origin) -> Loose {
         let is_value = |kind: &ItemKind| {
             matches!(kind, ItemKind::Var { .. } | ItemKind::Param(_) | ItemKind::Const(_) | ItemKind::Embed { .. })
         };
@@ -167,7 +167,7 @@ impl Checker<'_> {
         })
     }
 
-    fn field(&mut self, base: Loose, name: &Word, origin: Origin) -> Expr {
+    pub(super) fn field(&mut self, base: Loose, name: &Word, origin: Origin) -> Expr {
         let base = self.settle(base);
         let (fields, axes) =
             (self.out.types.fields(base.ty), if base.ty == Type::VEC3 { &["x", "y", "z"][..] } else { &[] });

@@ -23,6 +23,11 @@ impl Checker<'_> {
     pub(super) fn method(&mut self, receiver: DataId, name: &Word, args: &[Argument], origin: Origin) -> Expr {
         let base = match self.base(receiver) {
             Base::Value(value) => self.settle(value),
+            Base::Owner(owner)
+                if name.text == "in_state" && !self.scripts[owner.script as usize].names.contains_key("in_state") =>
+            {
+                return self.in_state(Some(owner), name, args, origin);
+            }
             Base::Owner(owner) => {
                 match self
                     .member_of(owner.script, name, "function or query", |kind| matches!(kind, ItemKind::Function(_)))

@@ -3,6 +3,7 @@
 //! Each script is checked once, against declarations only; `link` expands its embeds afterwards. Something
 //! with an error gets the type `UNKNOWN`, which every check accepts, so that no error follows from another.
 
+mod actions;
 mod arguments;
 mod body;
 mod built_in_table;
@@ -11,13 +12,17 @@ mod calls;
 mod checked;
 mod coerce;
 mod constants;
+mod deadlocks;
 mod declarations;
 mod embeds;
 mod expressions;
+mod extent;
 mod findings;
 mod fold;
+mod handlers;
 mod hoist;
 mod impossible;
+mod injection;
 mod loops;
 mod loose;
 mod matches;
@@ -31,6 +36,8 @@ mod routines;
 mod scripts;
 mod sharing;
 mod statements;
+mod states;
+mod tracks;
 mod type_table;
 mod types;
 mod waits;
@@ -66,6 +73,10 @@ struct Checker<'g> {
     sharing: sharing::Sharing,
     /// The calls into bypassed embeds.
     skipped_calls: HashSet<Origin>,
+    action_calls: Vec<actions::ActionCall>,
+    action_types: HashMap<Type, injection::ActionType>,
+    /// The top-level actions that are marked with each name.
+    marked_actions: HashMap<&'g str, Vec<ItemId>>,
     findings: Option<&'g mut Findings>,
 }
 
@@ -83,13 +94,18 @@ pub(crate) fn check(graph: &Graph, report: &mut Report, findings: Option<&mut Fi
         image_bytes: 0,
         sharing: Default::default(),
         skipped_calls: HashSet::new(),
+        action_calls: Vec::new(),
+        action_types: HashMap::new(),
+        marked_actions: HashMap::new(),
         findings,
     };
     let top_level = checker.declare_all();
     checker.count_parts();
     for id in top_level {
-        if matches!(checker.resolve(id), Decl::Broken) {
-            continue;
+        match checker.resolve(id) {
+            Decl::Broken => continue,
+            Decl::ActionType(ty) => _ = checker.signature_of_type(ty),
+            _ => {}
         }
         match &checker.items[id.0].item.kind {
             ItemKind::Var { .. } => checker.global(id),
@@ -99,7 +115,11 @@ pub(crate) fn check(graph: &Graph, report: &mut Report, findings: Option<&mut Fi
             _ => {}
         }
     }
-    checker.warn_of_unused_variables();
+    checker.refuse_recursive_actions();
+    if checker.report.errors() == 0 {
+        checker.warn_of_unused_declarations();
+        checker.warn_of_unreachable_states();
+    }
     checker.out
 }
 

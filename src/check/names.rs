@@ -1,9 +1,10 @@
 //! The table of declarations, and finding one by name.
 
 use super::declarations::State;
+use super::states::States;
 use super::{Checker, ScriptTemplate, Stored, poison};
 use crate::diagnostic::nearest;
-use crate::graph::{Item, ItemKind, Word};
+use crate::graph::{Item, ItemKind, Routine, Word};
 use crate::ir::{Block, Exit, Function, FunctionId, Type};
 use crate::source::Origin;
 use cuewire_runtime::internal::manifest::MemberKind;
@@ -18,7 +19,7 @@ pub(super) struct Declared<'g> {
     pub item: &'g Item,
     /// The script that it is a member of.
     pub script: Option<u32>,
-    /// Its number among globals, members, functions or scripts. For an embed, its part.
+    /// Its number among globals, members, functions, scripts or its script's states.
     pub index: u32,
     pub state: State,
     pub is_mentioned: bool,
@@ -28,6 +29,7 @@ pub(super) struct Declared<'g> {
 pub(super) struct ScriptScope<'g> {
     pub members: Vec<ItemId>,
     pub names: HashMap<&'g str, ItemId>,
+    pub states: States,
 }
 
 /// What a name is wanted as. A variable never hides a function or a type.
@@ -35,6 +37,8 @@ pub(super) struct ScriptScope<'g> {
 pub(super) enum Wanted {
     Value,
     Callable,
+    Action,
+    State,
     Type,
     Event,
     Script,
@@ -46,8 +50,11 @@ impl Wanted {
             ItemKind::Const(_) | ItemKind::Var { .. } | ItemKind::Param(_) | ItemKind::Embed { .. } => {
                 self == Wanted::Value
             }
-            ItemKind::Function(_) => self == Wanted::Callable,
-            ItemKind::Struct(_) => matches!(self, Wanted::Callable | Wanted::Type),
+            ItemKind::Function(function) => {
+                self == Wanted::Callable || self == Wanted::Action && function.routine == Routine::Action
+            }
+            ItemKind::State(_) => self == Wanted::State,
+            ItemKind::Struct(_) | ItemKind::ActionType(_) => matches!(self, Wanted::Callable | Wanted::Type),
             ItemKind::Enum(_) => self == Wanted::Type,
             ItemKind::Event(_) => self == Wanted::Event,
             ItemKind::Script(_) => matches!(self, Wanted::Callable | Wanted::Script),
@@ -60,6 +67,8 @@ impl Wanted {
         match self {
             Wanted::Value => "variable",
             Wanted::Callable => "function",
+            Wanted::Action => "action",
+            Wanted::State => "state",
             Wanted::Type => "type",
             Wanted::Event => "event",
             Wanted::Script => "script",
@@ -74,8 +83,13 @@ pub(super) fn describe(kind: &ItemKind) -> &'static str {
         ItemKind::Var { saved: true, .. } => "a saved variable",
         ItemKind::Var { .. } => "a variable",
         ItemKind::Param(_) => "a param",
-        ItemKind::Function(function) if function.is_query => "a query",
-        ItemKind::Function(_) => "a function",
+        ItemKind::Function(function) => match function.routine {
+            Routine::Query => "a query",
+            Routine::Function => "a function",
+            Routine::Action => "an action",
+        },
+        ItemKind::ActionType(_) => "an action type",
+        ItemKind::State(_) => "a state",
         ItemKind::Event(_) => "an event",
         ItemKind::Struct(_) => "a struct",
         ItemKind::Enum(_) => "an enum",
@@ -112,12 +126,19 @@ impl<'g> Checker<'g> {
         let in_script = self.body.script.map(|script| &self.scripts[script as usize].names);
         let scopes = || in_script.into_iter().chain([&self.top_level]);
         if let Some(item) = scopes().find_map(|names| names.get(text)).map(|id| self.items[id.0].item) {
-            let article = if wanted == Wanted::Event { "an" } else { "a" };
+            let article = if matches!(wanted, Wanted::Event | Wanted::Action) { "an" } else { "a" };
             let message = format!("`{text}` is {}, not {article} {noun}", describe(&item.kind));
             let error = self.report.error("wrong_kind", name.origin, message).note(item.name.origin, "declared here");
             match &item.kind {
                 ItemKind::Event(_) if wanted == Wanted::Callable => {
                     error.help(format!("to send it, write `emit {text}(…)`"))
+                }
+                ItemKind::Function(function) if wanted == Wanted::Value && function.routine == Routine::Action => error
+                    .help(format!(
+                        "to run it, write `wait {text}(…)`; to use it as a value, mark it with an action type"
+                    )),
+                ItemKind::State(_) if wanted == Wanted::Value => {
+                    error.help(format!("to test whether it is current, write `in_state({text})`"))
                 }
                 ItemKind::Function(_) if wanted == Wanted::Value => {
                     error.help(format!("to call it, write `{text}(…)`"))
@@ -162,13 +183,17 @@ impl<'g> Checker<'g> {
         }
     }
 
-    pub(super) fn warn_of_unused_variables(&mut self) {
-        if self.report.errors() > 0 {
-            return;
-        }
-        for declared in self.items.iter().filter(|declared| !declared.is_mentioned) {
-            if let ItemKind::Var { saved: false, .. } = declared.item.kind {
-                super::body::warn_unused(self.report, &declared.item.name);
+    pub(super) fn warn_of_unused_declarations(&mut self) {
+        for Declared { item, script, .. } in self.items.iter().filter(|declared| !declared.is_mentioned) {
+            match item.kind {
+                ItemKind::Var { saved: false, .. } => super::body::warn_unused(self.report, &item.name),
+                ItemKind::Event(_) if script.is_some() => {
+                    let Word { text, origin } = &item.name;
+                    let warning =
+                        self.report.warning("unused_output", *origin, format!("nothing emits the output `{text}`"));
+                    warning.help(format!("only this script can; add `emit {text}(…)`, or remove it"));
+                }
+                _ => {}
             }
         }
     }
@@ -229,19 +254,29 @@ impl<'g> Checker<'g> {
                 }
             }
         }
-        if let (ItemKind::Script(members), true) = (&item.kind, is_placed_well) {
-            self.scripts[index as usize].members =
-                members.iter().map(|member| self.declare(member, Some(index))).collect();
+        match (&item.kind, script) {
+            (ItemKind::Script(members), None) => {
+                self.scripts[index as usize].members =
+                    members.iter().map(|member| self.declare(member, Some(index))).collect();
+                self.declare_states(index);
+            }
+            (ItemKind::Function(function), None) => {
+                function.implements.iter().for_each(|mark| self.marked_actions.entry(&mark.text).or_default().push(id))
+            }
+            _ => {}
         }
         id
     }
 
     fn check_placement(&mut self, item: &Item, in_script: bool) -> bool {
         let belongs_in_script = match item.kind {
-            ItemKind::Param(_) | ItemKind::Embed { .. } | ItemKind::Handler(_) | ItemKind::Var { saved: true, .. } => {
-                true
-            }
-            ItemKind::Struct(_) | ItemKind::Enum(_) | ItemKind::Script(_) | ItemKind::Test(_) => false,
+            ItemKind::Param(_) | ItemKind::Embed { .. } | ItemKind::Handler(_) | ItemKind::State(_) => true,
+            ItemKind::Var { saved: true, .. } => true,
+            ItemKind::Struct(_)
+            | ItemKind::Enum(_)
+            | ItemKind::ActionType(_)
+            | ItemKind::Script(_)
+            | ItemKind::Test(_) => false,
             _ => in_script,
         };
         if belongs_in_script != in_script {
@@ -265,14 +300,25 @@ impl<'g> Checker<'g> {
                 // Until its body is checked, an empty block tells its callers that it has one.
                 let blocks =
                     declared.body.iter().map(|_| Block { steps: Vec::new(), exit: Exit::Return(None) }).collect();
-                let native = declared.is_native.then_some(self.out.natives.len() as u32);
-                let function =
-                    self.add_function(Function { blocks, native, ..Function::new(name, origin, Type::UNKNOWN) });
-                self.out.natives.extend(native.map(|_| function));
+                let (empty, is_action) =
+                    (Function::new(name, origin, Type::UNKNOWN), declared.routine == Routine::Action);
+                let function = self.add_function(Function { blocks, ..empty.clone() });
+                if declared.is_native {
+                    // An action is followed by the native that starts it.
+                    let native = if is_action { self.add_function(empty) } else { function };
+                    self.out.top_level.extend(is_action.then_some(native));
+                    self.out.functions[native.0 as usize].native = Some(self.out.natives.len() as u32);
+                    self.out.natives.push(native);
+                }
                 script
                     .map_or(&mut self.out.top_level, |script| &mut self.out.scripts[script as usize].functions)
                     .push(function);
                 function.0
+            }
+            ItemKind::State(_) => {
+                let states = &mut self.scripts[script.unwrap_or_default() as usize].states.items;
+                states.push(ItemId(self.items.len()));
+                states.len() as u32
             }
             ItemKind::Script(_) | ItemKind::Test(_) => {
                 self.scripts.push(ScriptScope::default());

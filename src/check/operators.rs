@@ -106,6 +106,12 @@ impl Checker<'_> {
                 Some((Type::FLOAT, Type::VEC3))
             }
             (Binary::Arithmetic(BitAnd | BitOr | BitXor), Some(Type::BOOL), Some(Type::BOOL)) => both(Type::BOOL),
+            (Binary::Compare(test), Some(ty), _) if self.is_none_of(right, ty) => {
+                both(ty).filter(|_| test.is_equality())
+            }
+            (Binary::Compare(test), _, Some(ty)) if self.is_none_of(left, ty) => {
+                both(ty).filter(|_| test.is_equality())
+            }
             (Binary::Compare(test), left_ty, right_ty) => {
                 let is_mixed =
                     left_ty.zip(right_ty).is_some_and(|(a, b)| a != b) && !(self.is_text(left) && self.is_text(right));
@@ -113,7 +119,7 @@ impl Checker<'_> {
                     return None;
                 }
                 let ty = self.common_type(&[left, right], true);
-                both(ty).filter(|_| test.is_equality() || self.out.types.variants(ty).is_some())
+                both(ty).filter(|_| test.is_equality() || self.is_enum(ty))
             }
             _ => None,
         }

@@ -1,6 +1,7 @@
 //! The statements that add to the queue: `emit`, `spawn` and `despawn`.
 
 use super::declarations::{Decl, Param};
+use super::names::Wanted;
 use super::{Checker, is_poisoned};
 use crate::graph::{Argument, DataId, ItemKind, Word};
 use crate::ir::{Action, EventRef, Expr, Node, Type};
@@ -10,6 +11,7 @@ use cuewire_runtime::internal::manifest::EventKind;
 impl Checker<'_> {
     pub(super) fn emit_event(&mut self, name: &Word, args: &[Argument], to: Option<DataId>, origin: Origin) {
         let to = self.object(to);
+        self.find(&name.text, Wanted::Event).into_iter().for_each(|id| self.items[id.0].is_mentioned = true);
         let Some(event) = self.event_named(name) else { return self.check_loosely(args) };
         let (kind, payload) =
             (self.out.events[event.index as usize].kind, self.out.events[event.index as usize].payload);

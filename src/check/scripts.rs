@@ -29,7 +29,8 @@ impl Checker<'_> {
             self.resolve(id);
             match &item.kind {
                 ItemKind::Function(function) => self.function(id, function),
-                ItemKind::Handler(handler) => elements.extend(self.handler(script, &item.name, handler)),
+                ItemKind::Handler(handler) => elements.extend(self.handler(script, 0, &item.name, handler)),
+                ItemKind::State(members) => elements.extend(self.state(script, index, members)),
                 ItemKind::Embed { script: inner, args, .. } => {
                     elements.extend(self.initialiser(script, std::mem::take(&mut initials)));
                     elements.extend(self.embed(id, inner, args));

@@ -199,7 +199,7 @@ impl Checker<'_> {
         Expr::new(Op::Call(Callee { function, part: 0, remote: None }), vec![event], Type::BOOL, origin)
     }
 
-    fn is_alias(&self, place: &Expr) -> bool {
+    pub(super) fn is_alias(&self, place: &Expr) -> bool {
         matches!(place.kind, Op::Local(LocalId(local)) if self.body.locals[local as usize].kind == LocalKind::Alias)
     }
 
@@ -210,12 +210,13 @@ impl Checker<'_> {
         self.body.read(flag, origin)
     }
 
-    fn may_repeat(&mut self, nodes: usize, origin: Origin) -> bool {
+    pub(super) fn may_repeat(&mut self, nodes: usize, origin: Origin) -> bool {
         let was_within_limit = self.sharing.repeated <= MAX_REPEATED_NODES;
         self.sharing.repeated += nodes as u64;
         if was_within_limit && self.sharing.repeated > MAX_REPEATED_NODES {
-            let message = format!("data nodes that may be skipped are compiled over {MAX_REPEATED_NODES} times again");
-            self.report.error("limit", origin, message).help("keep the value in a `let` node");
+            let message = format!("with this, over {MAX_REPEATED_NODES} nodes are compiled again for other ways");
+            let help = "keep a value that may be skipped in a `let` node, and wait for an action type in one action";
+            self.report.error("limit", origin, message).help(help);
         }
         self.sharing.repeated <= MAX_REPEATED_NODES
     }

@@ -1,6 +1,7 @@
 //! Checking flow nodes, and building the flow graph from them.
 
 use super::body::{Context, Role};
+use super::extent::{Landing, Region};
 use super::loose::Loose;
 use super::{Checker, is_poisoned, poison};
 use crate::graph::{Binary, Data, DataId, Declaration, Flow, FlowId, Variable, Word};
@@ -8,11 +9,13 @@ use crate::ir::{Action, Arithmetic, Exit, Expr, LocalKind, Node, Op, Type};
 use crate::source::Origin;
 
 impl Checker<'_> {
-    /// Checks a flow node in a scope of its own, which frees the room of its temporaries.
+    /// Checks a flow node in a scope of its own, which frees the room of its temporaries and runs its `defer`s.
     pub(super) fn scoped(&mut self, id: FlowId) {
+        let outer = self.body.extent;
         self.body.open_scope();
         self.statement(id);
         self.body.close_scope();
+        self.body.return_to(outer);
     }
 
     pub(super) fn bind(&mut self, name: &Word, role: Role, value: Loose) {
@@ -49,7 +52,17 @@ impl Checker<'_> {
             Flow::ForRange { name, range, body } => self.range_loop(name, range, *body, origin),
             Flow::ForEach { name, items, body } => self.item_loop(name, *items, *body, origin),
             Flow::Match { value, arms } => self.match_arms(*value, arms, origin),
-            Flow::Wait(clock, amount) => self.wait(*clock, *amount, origin),
+            Flow::Sleep(clock, amount) => self.sleep(*clock, *amount, origin),
+            Flow::WaitUntil(condition) => self.wait_until(*condition, origin),
+            Flow::WaitFor(event, listener) => self.wait_for(event, listener, origin),
+            Flow::WaitSignal(name) => self.wait_for_signal(name, origin),
+            Flow::WaitFlag(meaning, flag) => self.wait_for_flag(meaning, *flag, origin),
+            Flow::Signal(name) => self.raise_signal(name, origin),
+            Flow::Tracks { is_race, tracks } => self.tracks(*is_race, tracks, origin),
+            Flow::Background(flow) => self.background(*flow, origin),
+            Flow::Defer(flow) => self.defer(*flow, origin),
+            Flow::Go(state) => self.go(state, origin),
+            Flow::Group(flow) => self.group(*flow),
             Flow::Break => self.leave_loop("break", origin),
             Flow::Continue => self.leave_loop("continue", origin),
             Flow::Return(value) => self.return_statement(*value, origin),
@@ -57,11 +70,12 @@ impl Checker<'_> {
             Flow::Spawn { script, args, on } => self.spawn(script, args, *on, origin),
             Flow::Despawn { script, on } => self.despawn(script.as_ref(), *on, origin),
             Flow::Wired(nodes) => self.wired(nodes),
-            Flow::Jump(to, charged) => self.jump(Some(*to), *charged),
-            Flow::End => self.jump(None, None),
+            Flow::Jump(to, charged) => self.jump(*to, *charged, origin),
+            Flow::End => self.end_of_flow(origin),
             Flow::Pass(pass) => self.start_pass(*pass),
             Flow::Keep(name, call) => self.keep_result(name, *call),
             Flow::Locate(name, target) => self.locate(name, *target),
+            Flow::Unheard(event, listener) => self.unheard(event, listener),
             Flow::Zeroed { kind, name, variable } => self.zeroed(*kind, name, variable),
             Flow::Broken(name) => {
                 name.iter().for_each(|name| _ = self.body.bind(name, Role::Var, poison(origin).into()))
@@ -79,10 +93,10 @@ impl Checker<'_> {
                     .note(last, "nothing gets past this");
             }
             last_reached = (is_reached && self.body.wires.is_none()).then_some(node.origin);
-            if matches!(node.kind, Flow::Declare { .. } | Flow::Broken(_)) {
-                self.statement(id)
-            } else {
-                self.scoped(id)
+            match node.kind {
+                Flow::Declare { .. } | Flow::WaitFor(..) | Flow::Broken(_) => self.statement(id),
+                Flow::Defer(_) | Flow::Background(_) => self.statement(id),
+                _ => self.scoped(id),
             }
         }
     }
@@ -120,7 +134,10 @@ impl Checker<'_> {
         if let (Data::Name(name), None) = (&self.graph[target].kind, operator) {
             self.body.binding(&name.text).into_iter().for_each(|binding| binding.reads -= 1);
         }
-        let (place, mut value) = (self.pin(place), self.loose(value));
+        // An address cannot be kept across a wait, so the item is found afterwards.
+        let place =
+            if matches!(self.graph[value].kind, Data::Wait(_)) { self.fix_indexes(place) } else { self.pin(place) };
+        let mut value = self.loose(value);
         if let Some(operator) = operator {
             value = self.binary(Binary::Arithmetic(operator), place.clone().into(), value, origin);
         }
@@ -130,6 +147,9 @@ impl Checker<'_> {
 
     fn call_statement(&mut self, id: DataId) {
         let call = self.value_or_nothing(id);
+        if matches!(self.graph[id].kind, Data::Wait(_)) {
+            return;
+        }
         let call = self.settle(call);
         let Op::Effect(action) = call.kind else {
             if self.skipped_calls.contains(&call.origin) {
@@ -185,7 +205,25 @@ impl Checker<'_> {
                 None
             }
         };
+        if self.body.extent.region != Region::Root {
+            return self.cannot_leave("return", origin);
+        }
         let value = value.map(|value| self.pure(value));
-        self.body.leave_for_good(Exit::Return(value));
+        if self.body.extent.cleanup.is_none() {
+            return self.body.leave_for_good(Exit::Return(value));
+        }
+        let (block, result) = self.body.late_return.clone().unwrap_or_else(|| {
+            let result = self.body.result.and_then(|ty| self.result_room(ty, origin));
+            (self.body.block_with(Exit::Return(result.clone())), result)
+        });
+        self.body.late_return = Some((block, result.clone()));
+        result.zip(value).into_iter().for_each(|(result, value)| self.assign(result, value, origin));
+        self.body.jump_to(Landing { block, cleanup: None });
+    }
+
+    pub(super) fn cannot_leave(&mut self, keyword: &str, origin: Origin) {
+        let region = self.body.extent.region;
+        let error = self.report.error("leaves_track", origin, format!("`{keyword}` cannot leave {}", region.noun()));
+        error.help("let it run to its end; to act on what happened, set a variable in it");
     }
 }

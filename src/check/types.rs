@@ -77,7 +77,11 @@ impl Checker<'_> {
 
     fn named_type(&mut self, name: &Word) -> Type {
         if let Some(id) = self.find(&name.text, Wanted::Type) {
-            return if let Decl::Struct(ty, _) | Decl::Enum(ty) = self.resolve(id) { ty } else { Type::UNKNOWN };
+            return if let Decl::Struct(ty, _) | Decl::Enum(ty) | Decl::ActionType(ty) = self.resolve(id) {
+                ty
+            } else {
+                Type::UNKNOWN
+            };
         }
         match name.text.as_str() {
             "string" => return self.out.types.text(DEFAULT_CAPACITY),

@@ -1,154 +1,98 @@
-//! `wait`, compiled away: a handler returns at a wait, and starts by switching on its resume point.
-//!
-//! Its resume point, and the locals that live across a wait, become hidden variables of the instance.
+//! Waiting for time, a condition or an event, and where a wait may stand.
 
-use super::body::{Context, Waiting};
-use super::{Checker, Stored};
-use crate::graph::{Clock, DataId};
-use crate::ir::{
-    Action, Block, BlockId, Compare, Exit, Expr, Function, Local, LocalId, LocalKind, MemberRef, Op, Scalar, Shape,
-    Step, Type,
-};
+use super::body::{Context, Role};
+use super::{Checker, is_poisoned};
+use crate::graph::{Clock, DataId, Listener, Word};
+use crate::ir::{Compare, EventRef, Expr, LocalKind, Op, Scalar, Timing, Type};
 use crate::source::Origin;
-use cuewire_runtime::internal::abi::WAIT_RECORD_BYTES;
-use cuewire_runtime::internal::manifest::MemberKind;
-use std::collections::{BTreeMap, BTreeSet};
+use cuewire_runtime::internal::manifest::EventKind;
 
 impl Checker<'_> {
-    /// Readies the body being checked for its waits. It must be at its very start.
-    pub(super) fn allow_waits(&mut self, origin: Origin) {
-        let record = self.out.types.intern(Shape::Array { item: Type::LONG, count: WAIT_RECORD_BYTES / 8 });
-        let (record, resume_point) =
-            (self.hidden_var("timer", record, origin), self.hidden_var("resume point", Type::INT, origin));
-        let start = self.body.new_block();
-        self.body.leave(Exit::Switch { value: resume_point.clone(), cases: Vec::new(), otherwise: start }, start);
-        self.body.waiting = Some(Waiting { record, resume_point });
+    /// Whether flow may wait here; if not, reports why.
+    pub(super) fn may_wait(&mut self, origin: Origin) -> bool {
+        let (message, help) = match (self.body.context, self.body.last_words) {
+            _ if self.body.is_in_defer() => {
+                ("a `defer` runs at once, so it cannot wait".into(), "do what takes time before the block is left")
+            }
+            (Context::Handler, Some(event)) => (
+                format!("`on {event}` runs at once, so it cannot wait"),
+                "do what takes time before the `go` or `despawn` that leads here",
+            ),
+            (Context::Handler | Context::Action, _) => {
+                self.body.first_wait.get_or_insert(origin);
+                return true;
+            }
+            (Context::Function | Context::Query, _) => {
+                ("a function or query finishes at once, so it cannot wait".into(), "declare it with `action`")
+            }
+            _ => ("this value is needed at once, so it cannot wait".into(), "set it in `on Start`"),
+        };
+        self.report.error("cannot_wait", origin, message).help(help);
+        false
     }
 
-    pub(super) fn wait(&mut self, clock: Clock, amount: DataId, origin: Origin) {
+    pub(super) fn sleep(&mut self, clock: Clock, amount: DataId, origin: Origin) {
         let amount = self.value_of(amount, Some(if clock == Clock::Frames { Type::INT } else { Type::DOUBLE }));
-        let Some(Waiting { record, resume_point }) = self.body.waiting.clone() else {
-            let (code, message) = match self.body.context {
-                Context::Handler => ("not_supported", "`wait` is not supported yet outside `on Start` and tests"),
-                _ => ("cannot_wait", "a function or query finishes at once, so it cannot wait"),
-            };
-            self.report.error(code, origin, message);
+        if !self.may_wait(origin) {
             return;
-        };
+        }
         let (amount, after) = (self.snapshot(amount), self.body.new_block());
-        let is_positive = Expr::new(
-            Op::Compare(Compare::Greater),
-            vec![amount.clone(), self.zero(amount.ty, origin)],
-            Type::BOOL,
-            origin,
-        );
-        self.body.continue_if(is_positive, after);
-        let number = self.body.add_resume_point(after);
-        self.assign(resume_point, Expr::scalar(Scalar::Int(number), origin), origin);
-        self.emit(Action::Sleep, vec![record.wrapped(Op::Place), amount], origin);
-        self.body.leave(Exit::Return(None), after);
+        let is_positive = self.fold(amount.clone().compared(Compare::Greater, self.zero(amount.ty, origin)));
+        if is_positive.as_scalar() != Some(Scalar::Bool(true)) {
+            self.body.continue_if(is_positive, after);
+        }
+        self.body.leave(Timing::Sleep.exit(Some(amount), vec![after], origin), after);
     }
 
-    /// Moves the locals that live across a wait into the instance.
-    pub(super) fn keep_across_waits(&mut self, function: &mut Function) {
-        let mut kept = BTreeMap::new();
-        for local in live_at_entry(function) {
-            let Local { name, ty, kind, .. } = &function.locals[local as usize];
-            let ty = *ty;
-            if *kind == LocalKind::Alias {
-                let found = function.steps().find(|step| step.result == Some(LocalId(local)));
-                let origin = found.map_or(function.origin, |step| step.origin);
-                let error =
-                    self.report.error("place_across_wait", origin, "a place that is found here is used after a wait");
-                error.help("keep the index in a `let` node, and find the place again afterwards");
-            }
-            kept.insert(local, self.hidden_var(if name.is_empty() { "loop state" } else { name }, ty, function.origin));
-        }
-        let mut relocate = |node: &mut Expr| match node.kind {
-            Op::Local(local) if kept.contains_key(&local.0) => node.kind = kept[&local.0].kind.clone(),
-            _ => {}
-        };
-        function.inputs_mut().for_each(|input| input.visit_mut(&mut relocate));
-        for block in &mut function.blocks {
-            let with_copy = |step: Step| {
-                let copy = step.result.and_then(|local| {
-                    let args = vec![
-                        kept.get(&local.0)?.clone().wrapped(Op::Place),
-                        Expr::leaf(Op::Local(local), step.ty, step.origin),
-                    ];
-                    Some(Step::plain(Action::Assign, args, step.origin))
-                });
-                std::iter::once(step).chain(copy)
-            };
-            block.steps = std::mem::take(&mut block.steps).into_iter().flat_map(with_copy).collect();
+    pub(super) fn wait_until(&mut self, condition: DataId, origin: Origin) {
+        let condition = self.in_context(Context::Until, |checker| checker.value_of(condition, Some(Type::BOOL)));
+        if self.may_wait(origin) {
+            self.pass_through(Timing::Until, None, origin);
+            self.go_on_if(condition);
+            self.pass_through(Timing::Wake, None, origin);
         }
     }
 
-    fn hidden_var(&mut self, name: &str, ty: Type, origin: Origin) -> Expr {
-        let script = self.body.script.unwrap_or_default();
-        let members = &mut self.out.scripts[script as usize].members;
-        members.push(Stored {
-            name: name.into(),
-            origin,
-            ty,
-            kind: MemberKind::Waiting,
-            initial: Expr::leaf(Op::Zero, ty, origin),
-        });
-        Expr::leaf(Op::Var(MemberRef { script, part: 0, index: members.len() as u32 - 1 }), ty, origin)
-    }
-}
-
-/// The locals that can be read before they are assigned. Only a path from a resume point can do that.
-fn live_at_entry(function: &Function) -> BTreeSet<u32> {
-    let effects: Vec<(BTreeSet<u32>, BTreeSet<u32>)> =
-        function.blocks.iter().map(|block| reads_and_assignments(function, block)).collect();
-    let mut predecessors = vec![Vec::new(); function.blocks.len()];
-    for (index, block) in function.blocks.iter().enumerate() {
-        block.exit.targets().into_iter().for_each(|BlockId(target)| predecessors[target as usize].push(index));
-    }
-    let mut readers = BTreeMap::<u32, Vec<usize>>::new();
-    for (block, (reads, _)) in effects.iter().enumerate() {
-        reads.iter().for_each(|&local| readers.entry(local).or_default().push(block));
-    }
-    // For each block, the last local that was found to be live at its start.
-    let mut last_live = vec![None; function.blocks.len()];
-    let is_live = |(local, mut pending): (u32, Vec<usize>)| {
-        while let Some(block) = pending.pop() {
-            let passes_through = |before: &&usize| !effects[**before].1.contains(&local);
-            if block == 0 || predecessors[block].first().filter(passes_through) == Some(&0) {
-                return Some(local);
-            }
-            if last_live[block].replace(local) != Some(local) {
-                pending.extend(predecessors[block].iter().filter(passes_through));
-            }
+    /// The `where` reads the event itself. What follows reads copies of its fields.
+    pub(super) fn wait_for(&mut self, name: &Word, listener: &Listener, origin: Origin) {
+        let mut event = self.handled_event(name, listener.embed.as_ref());
+        let kind = event.as_ref().map(|(event, _)| self.out.events[event.index as usize].kind);
+        if matches!(kind, Some(EventKind::Start | EventKind::Stop)) {
+            let why = if kind == Some(EventKind::Start) { "comes only once" } else { "cancels every wait first" };
+            self.report.error("built_in_event", name.origin, format!("`{}` {why}, so this could never end", name.text));
+            event = None;
         }
-        None
-    };
-    let is_own = |(local, _): &(u32, Vec<usize>)| {
-        matches!(function.local(LocalId(*local)).kind, LocalKind::Var | LocalKind::Fixed | LocalKind::Alias)
-    };
-    readers.into_iter().filter(is_own).filter_map(is_live).collect()
-}
-
-/// The locals that a block reads before assigning them, and those that it assigns whole.
-fn reads_and_assignments(function: &Function, block: &Block) -> (BTreeSet<u32>, BTreeSet<u32>) {
-    let (mut reads, mut assigned) = (BTreeSet::new(), BTreeSet::new());
-    let mut read = |input: &Expr, assigned: &BTreeSet<u32>| {
-        input.visit(&mut |node| match node.kind {
-            Op::Local(local) if !assigned.contains(&local.0) => _ = reads.insert(local.0),
-            _ => {}
-        });
-    };
-    for step in &block.steps {
-        let target = match (&step.kind, step.args.first().and_then(|place| place.args.first())) {
-            (Action::Assign, Some(&Expr { kind: Op::Local(local), .. })) => Some(local),
-            _ => None,
-        };
-        // Assigning through an alias needs the address that it holds.
-        let target = target.filter(|&local| function.local(local).kind != LocalKind::Alias);
-        step.args[usize::from(target.is_some())..].iter().for_each(|input| read(input, &assigned));
-        assigned.extend(target.or(step.result).map(|local| local.0));
+        let payload = event.as_ref().map_or(Type::UNKNOWN, |(event, _)| self.out.events[event.index as usize].payload);
+        let fields = self.bind_fields(Expr::leaf(Op::Heard, payload, name.origin), name, listener);
+        let filter = self.in_context(Context::Filter, |checker| checker.filter(listener, "the wait never ends"));
+        let (true, Some((event, part))) = (self.may_wait(origin), event) else { return };
+        // No copy of a bypassed embed's script is part 0, so nothing emits that.
+        self.pass_through(Timing::Listen(EventRef { event: event.index, part: part.unwrap_or(0) }), None, origin);
+        filter.into_iter().for_each(|filter| self.go_on_if(filter));
+        for ((_, alias), field) in listener.bindings.iter().zip(fields).filter(|(_, field)| !is_poisoned(field)) {
+            let local = self.body.new_local(&self.out.types, &alias.text, field.ty, LocalKind::Fixed);
+            let copy = self.body.read(local, alias.origin);
+            self.assign(copy.clone(), field, alias.origin);
+            self.body.rebind(alias, Role::EventField, copy.into());
+        }
+        self.pass_through(Timing::Wake, None, origin);
     }
-    block.exit.input().into_iter().for_each(|input| read(input, &assigned));
-    (reads, assigned)
+
+    /// Ends the current block with an exit that leads only to the next.
+    pub(super) fn pass_through(&mut self, kind: Timing, input: Option<Expr>, origin: Origin) {
+        let next = self.body.new_block();
+        self.body.leave(kind.exit(input, vec![next], origin), next);
+    }
+
+    fn go_on_if(&mut self, condition: Expr) {
+        let (origin, condition) = (condition.origin, self.pure(condition));
+        self.pass_through(Timing::Test, Some(condition), origin);
+    }
+
+    fn in_context<R>(&mut self, context: Context, check: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.body.context, context);
+        let result = check(self);
+        self.body.context = outer;
+        result
+    }
 }

@@ -1,12 +1,13 @@
 //! Bodies of wired nodes: flow that merges and loops freely, and outputs in place of named locals.
 
-use super::body::{Binding, Loop, Role};
+use super::body::{Binding, Role};
 use super::declarations::Decl;
+use super::extent::{Extent, Landing};
 use super::loose::Loose;
 use super::members::Base;
 use super::names::Wanted;
 use super::{Checker, poison};
-use crate::graph::{Data, DataId, Declaration, ItemKind, Variable, WiredNode, Word};
+use crate::graph::{Data, DataId, Declaration, ItemKind, Listener, Variable, WiredNode, Word};
 use crate::ir::{Action, BlockId, Exit, Expr, Op, Type};
 use crate::source::Origin;
 use std::collections::HashMap;
@@ -20,14 +21,20 @@ pub(super) struct Wires {
     kept_room: u32,
     /// Where each node starts, and then where the body ends.
     blocks: Vec<BlockId>,
-    /// By the position of the start of a pass.
-    loops: HashMap<u32, Loop>,
+    dominators: Vec<u32>,
+    /// By position: the extent that a pass starts in, and the extent that flow leaves each node in.
+    extents: Vec<(Option<Extent>, Extent)>,
 }
 
 impl Wires {
     pub fn add_output(&mut self, output: Binding, frame_top: u32) {
         self.outputs.insert((self.node, output.name.text.clone()), output);
         self.kept_room = frame_top;
+    }
+
+    /// A node is in whatever encloses the last node that every way to it passes.
+    fn extent_at(&self, node: u32) -> Extent {
+        self.extents[node as usize].0.unwrap_or(self.extents[self.dominators[node as usize] as usize].1)
     }
 
     pub fn output(&self, node: u32, name: &Word) -> Option<&Binding> {
@@ -47,7 +54,11 @@ impl Checker<'_> {
 
     pub(super) fn wired(&mut self, nodes: &[WiredNode]) {
         let blocks: Vec<BlockId> = (0..=nodes.len()).map(|_| self.body.new_block()).collect();
-        self.wires().blocks = blocks.clone();
+        let outer = self.body.extent;
+        let whole = Extent { end: Some(self.body.landing(blocks[nodes.len()])), ..outer };
+        let wires = self.wires();
+        (wires.blocks, wires.extents) = (blocks.clone(), vec![(None, whole); nodes.len()]);
+        wires.dominators = nodes.iter().map(|node| node.dominator).collect();
         self.body.flow_into(blocks[0]);
         // The frame is a stack of the nodes whose outputs are still needed: until when, and where their room ends.
         let mut kept = vec![(u32::MAX, self.body.frame_top)];
@@ -56,7 +67,9 @@ impl Checker<'_> {
             self.body.frame_top = kept.last().map_or(0, |&(_, end)| end);
             let wires = self.wires();
             (wires.node, wires.kept_room) = (position, 0);
-            self.body.loops = node.pass.and_then(|pass| wires.loops.get(&pass).copied()).into_iter().collect();
+            let extent = wires.extent_at(position);
+            wires.extents[position as usize].1 = extent;
+            self.body.extent = extent;
             self.scoped(node.flow);
             if self.wires().kept_room > self.body.frame_top {
                 kept.push((node.last_needed, self.wires().kept_room));
@@ -64,20 +77,52 @@ impl Checker<'_> {
             // Every way out of a node is a jump, so nothing reaches the block that this ends.
             self.body.leave(Exit::Return(None), blocks[position as usize + 1]);
         }
+        self.body.extent = outer;
     }
 
-    pub(super) fn jump(&mut self, to: Option<u32>, charged: Option<Origin>) {
+    /// A wire that leads past a `defer` or a `background`, to a node that does not need it, releases it.
+    pub(super) fn jump(&mut self, to: u32, charged: Option<Origin>, origin: Origin) {
         charged.into_iter().for_each(|origin| self.emit(Action::Spend(1), Vec::new(), origin));
-        let blocks = &self.wires().blocks;
-        let target = blocks[to.map_or(blocks.len() - 1, |to| to as usize)];
-        self.body.leave_for_good(Exit::Jump(target));
+        let (here, wires) = (self.body.extent, self.wires());
+        wires.extents[wires.node as usize].1 = here;
+        let (block, there) = (wires.blocks[to as usize], wires.extent_at(to));
+        if there.region != here.region {
+            let message =
+                format!("this wire leaves {}, for a node that flow also reaches from outside it", here.region.noun());
+            let error = self.report.error("leaves_track", origin, message);
+            error.help("let the flow stop here; what comes after it is wired to its `next`");
+            return;
+        }
+        let is_in_same_block = here.end.map(|end| end.block) == there.end.map(|end| end.block);
+        if let Some(cleanup) =
+            here.cleanup.filter(|_| here.cleanup != there.cleanup && charged.is_none() && is_in_same_block)
+        {
+            let warning =
+                self.report.warning("early_cleanup", origin, "a clean-up runs as soon as flow takes this wire");
+            warning.note(self.body.cleanups.origin(cleanup), "flow also comes there without passing this");
+            warning.help("to say that this is meant, put the nodes in a `block`");
+        }
+        self.jump_to(Landing { block, cleanup: there.cleanup }, origin);
+    }
+
+    pub(super) fn end_of_flow(&mut self, origin: Origin) {
+        self.body.extent.end.into_iter().for_each(|end| self.jump_to(end, origin));
     }
 
     pub(super) fn start_pass(&mut self, pass: u32) {
-        let (innermost, frame_top) = (self.body.loops.last().copied(), self.body.frame_top);
-        self.wires().loops.extend(innermost.map(|innermost| (pass, innermost)));
-        self.wires().kept_room = frame_top;
-        self.jump(Some(pass), None);
+        let (extent, frame_top, wires) = (self.body.extent, self.body.frame_top, self.wires());
+        (wires.extents[pass as usize].0, wires.kept_room) = (Some(extent), frame_top);
+        let block = wires.blocks[pass as usize];
+        self.body.leave_for_good(Exit::Jump(block));
+    }
+
+    /// Each wire may need releases of its own.
+    fn jump_to(&mut self, landing: Landing, origin: Origin) {
+        let before = self.body.cleanups.releases();
+        if self.may_repeat(0, origin) {
+            self.body.jump_to(landing);
+            self.may_repeat((self.body.cleanups.releases() - before) as usize, origin);
+        }
     }
 
     pub(super) fn output(&mut self, node: u32, name: &Word) -> Loose {
@@ -117,8 +162,25 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn unheard(&mut self, name: &Word, listener: &Listener) {
+        let event = self.handled_event(name, listener.embed.as_ref());
+        let payload = event.map_or(Type::UNKNOWN, |(event, _)| self.out.events[event.index as usize].payload);
+        let fields = self.bind_fields(bypassed(payload, name.origin), name, listener);
+        for ((_, alias), field) in listener.bindings.iter().zip(fields) {
+            self.bind(alias, Role::Let, bypassed(field.ty, alias.origin).into());
+        }
+    }
+
     /// What a call of a declared function gives, whatever is wrong with its arguments.
     fn declared_result(&mut self, call: DataId) -> Option<Type> {
+        if let Data::Run { action, .. } = self.graph[call].kind {
+            let action = self.value_of(action, None);
+            let result = self.signature_to_run(&action).map_or(Type::UNKNOWN, |signature| signature.result);
+            if result == Type::NOTHING {
+                self.report.error("no_value", self.graph[call].origin, "this action gives no value to use");
+            }
+            return Some(if result == Type::NOTHING { Type::UNKNOWN } else { result });
+        }
         let Data::Call { receiver, name, .. } = &self.graph[call].kind else { return None };
         let function = match receiver.map(|receiver| self.base(receiver)) {
             None => self.find(&name.text, Wanted::Callable)?,

@@ -5,7 +5,7 @@ use super::{Failure, Paths};
 use crate::compile::{Analysis, analyse};
 use crate::convert::convert;
 use crate::document::Document;
-use crate::draw::{PinOrders, draw, lay_out};
+use crate::draw::{Declarations, draw, lay_out};
 use crate::files::{self, is_same_file, is_text_script, write_atomically};
 use crate::nodes::catalogue;
 use crate::source::{Sources, is_graph};
@@ -41,7 +41,7 @@ impl Graph {
             let output = self.output.display();
             return Err(Failure::Usage(format!("`{output}` must end in .cwg for a node graph, or .svg for a picture")));
         }
-        let mut orders = PinOrders::default();
+        let mut orders = Declarations::default();
         let document = if is_graph(&self.file) {
             let mut document = read_graph(&self.file, false, console)?;
             if is_picture || self.layout {
@@ -90,7 +90,7 @@ pub(super) fn read_graph(path: &Path, may_be_empty: bool, console: &Console) -> 
 /// A graph, or a text script as the graph that it converts to.
 pub(super) fn read_either(path: &Path, with: &[PathBuf], console: &Console) -> Result<Document, Failure> {
     match is_text_script(path) {
-        true => InProgram::find(path, with, None)?.converted(&PinOrders::default(), console),
+        true => InProgram::find(path, with, None)?.converted(&Declarations::default(), console),
         false => read_graph(path, true, console),
     }
 }
@@ -128,7 +128,7 @@ impl InProgram {
         Ok(with(&[folder.into()]).ok().filter(is_better).unwrap_or(given))
     }
 
-    fn converted(&self, orders: &PinOrders, console: &Console) -> Result<Document, Failure> {
+    fn converted(&self, orders: &Declarations, console: &Console) -> Result<Document, Failure> {
         require_no_errors(&self.analysis, &self.sources, console)?;
         let mut document = convert(&self.analysis, &self.sources, self.file);
         lay_out(&mut document, orders);

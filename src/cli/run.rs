@@ -41,15 +41,17 @@ pub(super) fn run(paths: &Paths, play: &Play, main: &str, stats: bool, console: 
 }
 
 pub(super) fn gave_up(headless: &Headless) -> String {
-    let (world, mut open) = (&headless.world, BTreeMap::<(String, String), (u32, String)>::new());
+    let (world, mut open) = (&headless.world, BTreeMap::<(String, String), (u32, String, String)>::new());
     world.for_each_wait(|wait| {
         let object = || world.path(wait.object).unwrap_or("none").to_owned();
-        open.entry((wait.place.to_string(), wait.script.into())).or_insert_with(|| (0, object())).0 += 1;
+        open.entry((wait.place.to_string(), wait.script.into()))
+            .or_insert_with(|| (0, object(), wait.what.to_string()))
+            .0 += 1;
     });
     let mut message = format!("gave up after {MAX_FRAMES} frames; to run a set number of frames, pass `--frames`");
-    for ((place, script), (count, object)) in open {
+    for ((place, script), (count, object, what)) in open {
         let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
-        message += &format!("\n  `{script}` on {object}{others} still waits at {place}");
+        message += &format!("\n  `{script}` on {object}{others} still waits at {place}, for {what}");
     }
     match world.memory().queued {
         0 => message,

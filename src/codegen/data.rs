@@ -30,6 +30,9 @@ impl Lowering<'_> {
             Op::Local(local) => self.read_register(local),
             Op::Time => self.fixed_field(F64, offset_of!(Context, time)),
             Op::Frame => self.fixed_field(I32, offset_of!(Context, frame)),
+            Op::IsBound(native) => self.is_bound(native),
+            Op::Delivery => self.delivery(),
+            Op::FullBudget => self.context_field(I64, offset_of!(Context, budget)),
             Op::BudgetLeft => self.b.use_var(self.budget),
             Op::Place => self.address(&expr.args[0]),
             Op::And | Op::Or if expr.args.iter().all(|arg| self.is_cheap(arg)) => {
@@ -85,7 +88,9 @@ impl Lowering<'_> {
             Op::Pooled(offset) => self.constant(offset),
             Op::Local(local) => self.address_of_local(local),
             Op::Global(index) => self.fixed_field(I64, self.layout.global(index) as usize),
-            Op::Param(member) | Op::Var(member) => self.plus(self.own.instance, self.program.offset_of(member)),
+            Op::Param(member) | Op::Var(member) | Op::Key(member) => {
+                self.plus(self.own.instance, self.program.offset_of(member))
+            }
             Op::SelfObject => self.plus(self.own.instance, INSTANCE_SELF),
             Op::Field(offset) => {
                 let whole = self.address(&expr.args[0]);
@@ -99,7 +104,9 @@ impl Lowering<'_> {
 
     pub fn is_in_memory(&self, expr: &Expr) -> bool {
         match expr.kind {
-            Op::Pooled(_) | Op::Global(_) | Op::Param(_) | Op::Var(_) | Op::SelfObject | Op::Item(_) => true,
+            Op::Pooled(_) | Op::Global(_) | Op::Param(_) | Op::Var(_) | Op::Key(_) | Op::SelfObject | Op::Item(_) => {
+                true
+            }
             Op::Local(local) => !matches!(self.own.homes[local.0 as usize], Home::Value(_) | Home::Variable(_)),
             Op::Field(_) => {
                 expr.args[0].ty != Type::VEC3 || expr.args[0].kind == Op::Index || self.is_in_memory(&expr.args[0])

@@ -32,9 +32,7 @@ impl<'a> Lowering<'a> {
                 let handler = self.program.handler(script, handler);
                 self.run_on_instance(handler.function, &self.whole_filter(handler), ran);
             }
-            Entry::Resume { script, handler } => {
-                self.run_on_instance(self.program.handler(script, handler).function, &[], ran)
-            }
+            Entry::Resume(function) => self.run_on_instance(function, &[], ran),
             Entry::Initialise { script } => self.program.scripts[script as usize]
                 .initialise
                 .into_iter()
@@ -154,10 +152,8 @@ impl<'a> Lowering<'a> {
             let left = self.b.use_var(self.budget);
             let if_cancelled = self.b.ins().sshr_imm_u(left, 63);
             let left = self.b.ins().bxor(left, if_cancelled);
-            let (total, used) = (self.context_field(I64, offset_of!(Context, spent)), self.b.ins().isub(budget, left));
-            let spent = self.b.ins().load(I64, ANY_ADDRESS, total, 0);
-            let spent = self.b.ins().iadd(spent, used);
-            self.b.ins().store(ANY_ADDRESS, spent, total, 0);
+            let used = self.b.ins().isub(budget, left);
+            self.add_spent(used);
         }
     }
 

@@ -4,6 +4,7 @@
 //! check ties no value to a register, and costs its loop no spills.
 
 use super::lowering::{Lowering, service, signature_of};
+use super::memory::ANY_ADDRESS;
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
@@ -78,6 +79,13 @@ impl Lowering<'_> {
         });
         let left = self.b.ins().isub(budget, units);
         self.b.def_var(self.budget, left);
+    }
+
+    pub fn add_spent(&mut self, units: Value) {
+        let total = self.context_field(I64, offset_of!(Context, spent));
+        let spent = self.b.ins().load(I64, ANY_ADDRESS, total, 0);
+        let spent = self.b.ins().iadd(spent, units);
+        self.b.ins().store(ANY_ADDRESS, spent, total, 0);
     }
 
     /// Reports a fault and cancels the handler, with this much budget left.

@@ -154,6 +154,7 @@ impl Lowering<'_> {
                 });
                 self.leave(function, scalar);
             }
+            Exit::Timed(_) => unreachable!("linking compiles waits away"),
         }
     }
 
@@ -253,12 +254,17 @@ impl Lowering<'_> {
                 let args = self.blamed(origin, &[]);
                 self.tell(service!(despawn_self), &args);
             }
-            Action::Sleep => {
-                let args = self.blamed(origin, inputs);
-                self.tell(
-                    if step.args[1].ty == Type::INT { service!(sleep_frames) } else { service!(sleep_seconds) },
-                    &args,
-                );
+            Action::Attempt(callee) => return Some(self.attempt(*callee, inputs, origin)),
+            Action::SetBudget => self.set_budget(inputs[0]),
+            Action::Wake
+            | Action::Rekey
+            | Action::OpenAction
+            | Action::Watch
+            | Action::PollAction(_)
+            | Action::CancelAction(_) => return self.time_service(step, inputs),
+            Action::Overflow(held) => {
+                let held = self.int(*held);
+                self.fault(origin, Reason::TooManyHeld, &[held]);
             }
             Action::Spend(units) => {
                 let units = self.long(*units as i64);

@@ -24,6 +24,7 @@ mod ranges;
 mod split;
 mod target;
 mod text;
+mod time;
 mod units;
 mod vectors;
 mod wide;

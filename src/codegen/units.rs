@@ -75,7 +75,7 @@ impl Unit {
             Unit::Entry(Entry::Single { script, handler: index }) => {
                 format!("{} (one instance)", handler(script, index))
             }
-            Unit::Entry(Entry::Resume { script, handler: index }) => format!("{} (resume)", handler(script, index)),
+            Unit::Entry(Entry::Resume(id)) => format!("{} (one instance)", program.function(id).name),
             Unit::Entry(Entry::Initialise { script }) => format!("{} (start)", script_name(script)),
             Unit::Entry(Entry::WriteKeys { script }) => format!("{} (filter keys)", script_name(script)),
             Unit::Entry(Entry::Adapter { native }) => {

@@ -2,7 +2,10 @@
 
 use super::{Converter, Input, Inputs, Meaning, literal, named};
 use crate::document::Pin;
-use crate::graph::{Binary, Body, Data, DataId, Handler, Item, ItemKind, Parameter, TypeKind, TypeName, Variable};
+use crate::graph::{
+    Binary, Body, Data, DataId, Handler, Item, ItemKind, Listener, Parameter, Policy, Routine, TypeKind, TypeName,
+    Variable,
+};
 use crate::ir::Rate;
 use serde_json::{Value, json};
 
@@ -10,11 +13,12 @@ use serde_json::{Value, json};
 const ORDER_STEP: usize = 10;
 
 impl<'a> Converter<'a> {
-    /// The top level of the file, or with its id and name the members of a script.
+    /// The top level of the file, or with its id and name the members of a script or a state.
     pub(super) fn scope(&mut self, items: &[&'a Item], script: Option<(&str, &str)>) {
         let mut ids = Vec::new();
         for item in items {
-            let embed = if let ItemKind::Handler(handler) = &item.kind { handler.embed.as_ref() } else { None };
+            let embed =
+                if let ItemKind::Handler(handler) = &item.kind { handler.listener.embed.as_ref() } else { None };
             let parts = [script.map_or("", |(_, name)| name), embed.map_or("", |embed| &embed.text), &item.name.text];
             self.id_source = [parts.join("."), String::new()];
             let id = self.new_id(node_type(&item.kind));
@@ -46,7 +50,9 @@ impl<'a> Converter<'a> {
         }
         let last_part = match &item.kind {
             ItemKind::Struct(fields) | ItemKind::Event(fields) => fields.last().map(|field| &field.name),
-            ItemKind::Function(function) => function.params.last().map(|param| &param.name),
+            ItemKind::Function(function) | ItemKind::ActionType(function) => {
+                function.params.last().map(|param| &param.name)
+            }
             ItemKind::Enum(variants) => variants.last(),
             _ => None,
         };
@@ -66,6 +72,11 @@ impl<'a> Converter<'a> {
                 node["variants"] = variants.iter().map(|variant| variant.text.as_str()).collect()
             }
             ItemKind::Script(members) => self.scope(&members.iter().collect::<Vec<_>>(), Some((id, &item.name.text))),
+            ItemKind::State(members) => self.scope(&members.iter().collect::<Vec<_>>(), Some((id, id))),
+            ItemKind::ActionType(function) => {
+                node["returns"] = json!(function.result.as_ref().map(|ty| self.type_text(ty)));
+                return self.parameters(&function.params, &mut node["params"]);
+            }
             ItemKind::Embed { script, args, .. } => {
                 node["script"] = json!(script.text);
                 return self.arguments(args, false, &mut json!({}));
@@ -73,7 +84,10 @@ impl<'a> Converter<'a> {
             ItemKind::Function(function) => {
                 let defaults = self.parameters(&function.params, &mut node["params"]);
                 node["returns"] = json!(function.result.as_ref().map(|ty| self.type_text(ty)));
-                (node["query"], node["native"]) = (json!(function.is_query), json!(function.is_native));
+                (node["query"], node["native"]) =
+                    (json!(function.routine == Routine::Query), json!(function.is_native));
+                node["action"] = json!(function.routine == Routine::Action);
+                node["implements"] = json!(function.implements.as_ref().map(|ty| &ty.text));
                 node["body"] = json!(function.is_native && function.body.is_some());
                 function.params.iter().for_each(|param| self.bind_local(&param.name.text, id, &param.name.text, true));
                 function.body.into_iter().for_each(|body| self.body(id, body));
@@ -103,20 +117,36 @@ impl<'a> Converter<'a> {
 
     fn body(&mut self, entry: &str, body: Body) {
         self.open = vec![Pin::new(entry, "next")];
-        self.statement(body.flow);
+        self.statements(body.flow);
     }
 
     fn handler(&mut self, handler: &'a Handler, id: &str, node: &mut Value) -> Inputs {
+        let mut inputs = Inputs::new();
+        node["policy"] = json!(handler.policy.map(|(policy, _)| match policy {
+            Policy::Ignore => "ignore",
+            Policy::Restart => "restart",
+            Policy::Queue(holds) => {
+                inputs = named(["holds"], [self.value(holds, false)]);
+                "queue"
+            }
+        }));
+        inputs.extend(self.listener(&handler.listener, id, node));
+        self.body(id, handler.body);
+        inputs
+    }
+
+    /// Binds the fields of an `on` or a `wait_for` node, and gives its filters.
+    pub(super) fn listener(&mut self, listener: &'a Listener, id: &str, node: &mut Value) -> Inputs {
         node["of"] =
-            json!(handler.embed.as_ref().and_then(|embed| self.meaning(&embed.text)).map(|embed| &embed.output.node));
-        handler.bindings.iter().for_each(|(field, alias)| self.bind_local(&alias.text, id, &field.text, true));
-        let (mut conditions, mut inputs) = (Vec::from_iter(handler.filter), Inputs::new());
+            json!(listener.embed.as_ref().and_then(|embed| self.meaning(&embed.text)).map(|embed| &embed.output.node));
+        listener.bindings.iter().for_each(|(field, alias)| self.bind_local(&alias.text, id, &field.text, true));
+        let (mut conditions, mut inputs) = (Vec::from_iter(listener.filter), Inputs::new());
         while let Some(&Data::Binary(Binary::And, first, rest)) = conditions.last().map(|&last| &self.graph[last].kind)
         {
             conditions.splice(conditions.len() - 1.., [rest, first]);
         }
         // Nothing can notice these tests, so it does not matter that pins are tested in the order of their names.
-        while let Some((pin, value)) = conditions.last().and_then(|&condition| self.filter_pin(condition))
+        while let Some((pin, value)) = conditions.last().and_then(|&condition| self.filter_pin(id, condition))
             && inputs.len() < 16
             && inputs.iter().all(|(other, _)| *other != pin)
         {
@@ -132,15 +162,14 @@ impl<'a> Converter<'a> {
             });
         }
         inputs.extend(rest.map(|rest: Input| ("where".into(), rest)));
-        self.body(id, handler.body);
         inputs
     }
 
     /// The pin for a comparison of a field with something plain, and that other side.
-    fn filter_pin(&self, condition: DataId) -> Option<(String, DataId)> {
+    fn filter_pin(&self, node: &str, condition: DataId) -> Option<(String, DataId)> {
         let &Data::Binary(Binary::Compare(test), left, right) = &self.graph[condition].kind else { return None };
         let field = |side: DataId| match &self.graph[side].kind {
-            Data::Name(name) => self.meaning(&name.text).filter(|meaning| meaning.is_local),
+            Data::Name(name) => self.meaning(&name.text).filter(|meaning| meaning.output.node == node),
             _ => None,
         };
         [(left, test, right), (right, test.mirrored(), left)].into_iter().find_map(|(side, test, other)| {
@@ -187,6 +216,8 @@ fn node_type(kind: &ItemKind) -> &'static str {
         ItemKind::Struct(_) => "struct",
         ItemKind::Enum(_) => "enum",
         ItemKind::Script(_) => "script",
+        ItemKind::State(_) => "state",
+        ItemKind::ActionType(_) => "action_type",
         ItemKind::Embed { .. } => "embed",
         ItemKind::Handler(_) => "on",
         ItemKind::Test(_) => "test",

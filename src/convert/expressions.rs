@@ -58,6 +58,7 @@ impl<'a> Converter<'a> {
                 return Input::Wire(Pin::new(&self.data_node(json!({"type": "self"}), Vec::new()), "value"));
             }
             Data::Call { .. } => return self.call(id, is_before_effect, false),
+            Data::Wait(call) => return self.wait(*call),
             Data::Text(parts) => return self.format(parts, is_before_effect),
             Data::Member(base, name) if self.analysis.findings.owners.contains(base) => {
                 let (node, inputs) = self.member_node("get", *base, &name.text, is_before_effect);
@@ -101,7 +102,7 @@ impl<'a> Converter<'a> {
     }
 
     /// Only what goes straight from one flow node to the next comes by wire, so that no wire is long.
-    fn named_value(&mut self, name: &Word) -> Input {
+    pub(super) fn named_value(&mut self, name: &Word) -> Input {
         let is_just_before =
             |output: &&Pin| matches!(&self.open[..], [only] if only.node == output.node && self.nesting == 1);
         let near = self.meaning(&name.text).map(|meaning| &meaning.output).filter(is_just_before).cloned();
@@ -109,7 +110,13 @@ impl<'a> Converter<'a> {
     }
 
     /// A node for a member of an embed, or of an instance on an object.
-    fn member_node(&mut self, node_type: &str, owner: DataId, path: &str, is_before_effect: bool) -> (Value, Inputs) {
+    pub(super) fn member_node(
+        &mut self,
+        node_type: &str,
+        owner: DataId,
+        path: &str,
+        is_before_effect: bool,
+    ) -> (Value, Inputs) {
         match &self.graph[owner].kind {
             Data::Member(outer, embed) => {
                 self.member_node(node_type, *outer, &format!("{}.{path}", embed.text), is_before_effect)
@@ -128,6 +135,9 @@ impl<'a> Converter<'a> {
     pub(super) fn call(&mut self, id: DataId, is_before_effect: bool, is_statement: bool) -> Input {
         let Data::Call { receiver, name, args } = &self.graph[id].kind else { return Input::Value(Value::Null) };
         let kind = self.analysis.findings.calls.get(&self.graph[id].origin).copied();
+        if kind == Some(CallKind::TestsState) {
+            return self.in_state(*receiver, args, is_before_effect);
+        }
         let is_flow = is_statement || kind == Some(CallKind::Changes);
         let node_type = if is_flow {
             "call"

@@ -7,6 +7,7 @@ mod declarations;
 mod expressions;
 mod order;
 mod statements;
+mod time;
 
 use crate::compile::Analysis;
 use crate::document::{Carries, Document, Object, Pin, Wire, id_for};

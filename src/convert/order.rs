@@ -16,6 +16,7 @@ impl Converter<'_> {
         }
         let node = &self.graph[id];
         let has_effect = self.analysis.findings.calls.get(&node.origin) == Some(&CallKind::Changes)
+            || matches!(node.kind, Data::Wait(_))
             || node.kind.inputs().into_iter().any(|input| self.has_effect(input));
         *self.effects.entry(id).or_insert(has_effect)
     }

@@ -2,7 +2,7 @@
 
 use super::{Converter, Input, Inputs, named};
 use crate::document::Pin;
-use crate::graph::{Arithmetic, Arm, Binary, Clock, Data, DataId, Declaration, Flow, FlowId, Word};
+use crate::graph::{Arithmetic, Arm, Binary, Data, DataId, Declaration, Flow, FlowId, Word};
 use crate::nodes::Kind;
 use crate::source::Origin;
 use serde_json::{Value, json};
@@ -15,8 +15,8 @@ const MAX_CASE_NAME: usize = 32;
 impl<'a> Converter<'a> {
     pub(super) fn statement(&mut self, id: FlowId) {
         let (kind, origin) = (&self.graph[id].kind, self.graph[id].origin);
-        if let Flow::Block(statements) = kind {
-            return self.scoped(|converter| statements.iter().for_each(|&statement| converter.statement(statement)));
+        if let Flow::Block(_) = kind {
+            return self.block(id);
         }
         self.start_statement(origin);
         match kind {
@@ -28,7 +28,10 @@ impl<'a> Converter<'a> {
                 self.bind_local(&name.text, &id, "value", false);
             }
             Flow::Assign { target, operator, value } => self.assignment(*target, *operator, *value),
-            Flow::Call(call) => _ = self.call(*call, false, true),
+            Flow::Call(call) => match self.graph[*call].kind {
+                Data::Wait(call) => _ = self.wait(call),
+                _ => _ = self.call(*call, false, true),
+            },
             Flow::If { arms, otherwise } => self.if_chain(arms, *otherwise),
             Flow::While { condition, body } => self.while_loop(*condition, *body),
             Flow::ForRange { name, range, body } => {
@@ -48,8 +51,7 @@ impl<'a> Converter<'a> {
                 _ => self.simple("continue", "", None, None),
             },
             Flow::Return(value) => self.simple("return", "value", *value, None),
-            Flow::Wait(Clock::Frames, count) => self.simple("wait_frames", "frames", Some(*count), Some("next")),
-            Flow::Wait(Clock::Seconds, count) => self.simple("wait_seconds", "seconds", Some(*count), Some("next")),
+            Flow::WaitUntil(condition) => self.simple("wait_until", "condition", Some(*condition), Some("next")),
             Flow::Emit { event: name, args, to: object } | Flow::Spawn { script: name, args, on: object } => {
                 let (node_type, pin) =
                     if matches!(kind, Flow::Emit { .. }) { ("emit", "to object") } else { ("spawn", "on") };
@@ -67,9 +69,16 @@ impl<'a> Converter<'a> {
                     Some("next"),
                 );
             }
-            // The rest are what wires become, or errors.
-            _ => {}
+            _ => self.timed_statement(kind),
         }
+    }
+
+    /// The statements of a block, or one alone.
+    pub(super) fn statements(&mut self, id: FlowId) {
+        self.scoped(|converter| match &converter.graph[id].kind {
+            Flow::Block(statements) => statements.iter().for_each(|&statement| converter.statement(statement)),
+            _ => converter.statement(id),
+        });
     }
 
     fn start_statement(&mut self, origin: Origin) {
@@ -78,7 +87,7 @@ impl<'a> Converter<'a> {
         self.take_comments_to_line_of(origin.start);
     }
 
-    fn simple(&mut self, node_type: &str, pin: &str, value: Option<DataId>, exit: Option<&str>) {
+    pub(super) fn simple(&mut self, node_type: &str, pin: &str, value: Option<DataId>, exit: Option<&str>) {
         let inputs = named([pin], value.map(|value| self.value(value, false)));
         self.flow_node(json!({"type": node_type}), inputs, exit);
     }
@@ -88,7 +97,10 @@ impl<'a> Converter<'a> {
         let mut node = match &self.graph[target].kind {
             Data::Name(name) => self.reference("set", name),
             _ => {
-                inputs = named(["target"], [self.place(target, is_before_effect)]);
+                let is_waited_for = matches!(self.graph[value].kind, Data::Wait(_));
+                let place =
+                    if is_waited_for { self.in_place(target, true) } else { self.place(target, is_before_effect) };
+                inputs = named(["target"], [place]);
                 json!({"type": "set"})
             }
         };
@@ -137,7 +149,10 @@ impl<'a> Converter<'a> {
         });
         let node = self.flow_node(json!({"type": "while"}), named(["condition"], [test]), Some("body"));
         self.loops.push(variable.as_ref().map(|_| Vec::new()));
-        self.statement(body);
+        match variable {
+            Some(_) => self.retested_body(body),
+            None => self.statements(body),
+        }
         self.open.extend(self.loops.pop().flatten().into_iter().flatten());
         if let Some(variable) = variable.filter(|_| !self.open.is_empty()) {
             let inputs = named(["value"], [self.value(condition, false)]);
@@ -151,7 +166,7 @@ impl<'a> Converter<'a> {
         self.loops.push(None);
         self.scoped(|converter| {
             converter.bind_local(&name.text, &node, pin, false);
-            converter.statement(body);
+            converter.statements(body);
         });
         self.loops.pop();
         self.open = vec![Pin::new(&node, "done")];
@@ -182,7 +197,7 @@ impl<'a> Converter<'a> {
         let mut after = Vec::from_iter(falls_through.then(|| Pin::new(&node, "else")));
         for (arm, cases) in arms.iter().zip(cases_by_arm) {
             self.open = cases.iter().map(|case| Pin::new(&node, case)).collect();
-            self.scoped(|converter| converter.statement(arm.body));
+            self.block(arm.body);
             after.append(&mut self.open);
         }
         self.open = after;

@@ -1,7 +1,7 @@
 //! One picture of two versions of a graph.
 
 use super::layout::lay_out;
-use super::shape::PinOrders;
+use super::shape::Declarations;
 use super::svg::{Marks, draw_marked};
 use crate::document::{Change, Document, Edit, one_line};
 
@@ -49,7 +49,7 @@ pub(crate) fn draw_changes(before: &Document, after: &Document, changes: &[Chang
     }
     let shows_moves = changes.iter().any(|change| matches!(change, Change::Moved(..)));
     if !shows_moves && both.nodes.len() > after.nodes.len() {
-        lay_out(&mut both, &PinOrders::default());
+        lay_out(&mut both, &Declarations::default());
     }
-    draw_marked(&both, &PinOrders::default(), &marks)
+    draw_marked(&both, &Declarations::default(), &marks)
 }

@@ -3,7 +3,7 @@
 //! Each declaration starts a lane. Flow runs along a row, and a second way out drops to a row below. The data nodes
 //! that a node needs hang as a tree below the wire that leads to it.
 
-use super::shape::{Area, HEADER, PinOrders, ROW, Shape, shapes};
+use super::shape::{Area, Declarations, HEADER, ROW, Shape, shapes};
 use crate::digraph::walk;
 use crate::document::Document;
 use crate::nodes::{Role, Wiring};
@@ -34,7 +34,7 @@ struct Cell {
 }
 
 /// Gives every node a new position. A group comment goes round the nodes that it held.
-pub(crate) fn lay_out(document: &mut Document, orders: &PinOrders) {
+pub(crate) fn lay_out(document: &mut Document, orders: &Declarations) {
     let wiring = Wiring::new(document);
     let shapes = shapes(&wiring, orders);
     let (old, mut new) = (stored_areas(&wiring, &shapes), fresh_areas(&wiring, &shapes));

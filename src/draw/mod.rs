@@ -7,5 +7,5 @@ mod svg;
 
 pub(crate) use changes::draw_changes;
 pub(crate) use layout::lay_out;
-pub(crate) use shape::PinOrders;
+pub(crate) use shape::Declarations;
 pub(crate) use svg::draw;

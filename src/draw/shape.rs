@@ -3,7 +3,7 @@
 use crate::check::BuiltIn;
 use crate::document::{Object, inline_value, one_line};
 use crate::graph::{Binary, Item, ItemKind};
-use crate::nodes::{Kind, Link, Literal, Node, Piece, Role, Wiring, pieces};
+use crate::nodes::{Kind, Link, Literal, Node, Piece, Role, Wiring, pieces, sentence_in};
 use std::collections::HashMap;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -14,9 +14,12 @@ const CHARACTER_WIDTH: f64 = 7.25;
 const MAX_LABEL: usize = 40;
 const MAX_NOTE_LINES: usize = 5;
 
-/// The parameters of what other files declare, by name, so that pins are drawn in their order.
+/// What other files declare, by name: parameters, so that pins are drawn in their order, and sentences.
 #[derive(Default)]
-pub(crate) struct PinOrders(HashMap<String, Vec<String>>);
+pub(crate) struct Declarations {
+    pins: HashMap<String, Vec<String>>,
+    sentences: HashMap<String, String>,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Area {
@@ -44,7 +47,7 @@ pub(super) struct Port<'a> {
     pub value: String,
 }
 
-impl PinOrders {
+impl Declarations {
     pub fn add(&mut self, items: &[Item]) {
         for item in items {
             let names = match &item.kind {
@@ -60,8 +63,9 @@ impl PinOrders {
                 }
                 _ => Vec::new(),
             };
+            self.sentences.extend(sentence_in(&item.doc).map(|sentence| (item.name.text.clone(), sentence.into())));
             if !names.is_empty() {
-                self.0.insert(item.name.text.clone(), names.into_iter().map(|name| name.text.clone()).collect());
+                self.pins.insert(item.name.text.clone(), names.into_iter().map(|name| name.text.clone()).collect());
             }
         }
     }
@@ -97,29 +101,57 @@ impl Area {
     }
 }
 
-pub(super) fn shapes<'a>(wiring: &Wiring<'a>, orders: &PinOrders) -> Vec<Shape<'a>> {
+pub(super) fn shapes<'a>(wiring: &Wiring<'a>, others: &Declarations) -> Vec<Shape<'a>> {
     let declared =
         |node: &Node<'a>| Some((node.text("name")?, node.names("params").chain(node.names("fields")).collect()));
     let mut own: HashMap<&str, Vec<&str>> =
         wiring.nodes.iter().filter_map(declared).filter(|(_, pins): &(_, Vec<_>)| !pins.is_empty()).collect();
-    for (name, pins) in &orders.0 {
+    for (name, pins) in &others.pins {
         own.entry(name).or_insert_with(|| pins.iter().map(String::as_str).collect());
     }
     let ranks: HashMap<(&str, &str), usize> =
         own.iter().flat_map(|(name, pins)| pins.iter().zip(0..).map(|(pin, rank)| ((*name, *pin), rank))).collect();
-    (0..wiring.nodes.len()).map(|node| shape(wiring, node, &ranks)).collect()
+    let own = wiring.nodes.iter().filter_map(|node| Some((node.text("name")?, sentence_in(node.text("doc")?)?)));
+    let sentences: HashMap<&str, &str> =
+        others.sentences.iter().map(|(name, sentence)| (name.as_str(), sentence.as_str())).chain(own).collect();
+    let sentence = |node: &Node<'a>| {
+        let callee = node.text("name").filter(|_| node.is("wait") || node.is("call"))?.rsplit('.').next()?;
+        pieces(sentences.get(callee)?).ok()
+    };
+    wiring.nodes.iter().enumerate().map(|(number, node)| shape(wiring, number, &ranks, sentence(node))).collect()
 }
 
-fn shape<'a>(wiring: &Wiring<'a>, number: usize, ranks: &HashMap<(&str, &str), usize>) -> Shape<'a> {
+/// A sentence with the values on its pins in their places. A wired pin keeps its name, in brackets.
+fn spoken(node: &Node<'_>, sentence: &[Piece<'_>]) -> String {
+    let words = sentence.iter().map(|piece| match piece {
+        Piece::Text(text) => text.clone(),
+        Piece::Pin { name, .. } => value_on(node, name).unwrap_or(format!("[{name}]")),
+    });
+    words.collect()
+}
+
+fn value_on(node: &Node<'_>, pin: &str) -> Option<String> {
+    let value = inline_value(node.fields, pin).filter(|_| node.source(pin).is_none())?;
+    Some(Literal::read(value).map_or(one_line(value), |literal| literal.shown()))
+}
+
+fn shape<'a>(
+    wiring: &Wiring<'a>,
+    number: usize,
+    ranks: &HashMap<(&str, &str), usize>,
+    sentence: Option<Vec<Piece<'_>>>,
+) -> Shape<'a> {
     let node = &wiring.nodes[number];
     let wired = |links: &[Link<'a>]| links.iter().map(|link| link.pin).collect::<Vec<_>>();
     let entrances =
         node.kind.filter(|kind| kind.has_entrance()).map(|_| "in").into_iter().chain(wired(&node.entrances));
     let has_no_flow = node.flag("native") && !node.flag("body");
     let exits = node.exit_pins().into_iter().filter(|_| !has_no_flow).chain(wired(&node.exits));
-    let shows_outputs = node.role() != Some(Role::Declaration) && !node.is("call") && !node.is("pop");
+    let shows_outputs =
+        node.role() != Some(Role::Declaration) && !matches!(node.type_name(), "call" | "pop" | "wait" | "run");
+    let params = node.names("params").filter(|_| node.is("function"));
     let fixed_outputs = node.kind.into_iter().filter(|_| shows_outputs).flat_map(|kind| kind.outputs.names());
-    let outputs = fixed_outputs.map(|pin| pin as &str).chain(node.names("params")).chain(wired(&node.outputs));
+    let outputs = fixed_outputs.map(|pin| pin as &str).chain(params).chain(wired(&node.outputs));
     let types: HashMap<&str, &str> = ["params", "fields"]
         .iter()
         .flat_map(|key| node.list(key))
@@ -134,18 +166,25 @@ fn shape<'a>(wiring: &Wiring<'a>, number: usize, ranks: &HashMap<(&str, &str), u
                 Some(ty) => format!("{pin}: {ty}"),
                 None => if is_plain { "" } else { pin }.to_owned(),
             };
-            let value = inline_value(node.fields, pin).filter(|_| is_input && !is_flow && node.source(pin).is_none());
-            let value = value.map(|value| Literal::read(value).map_or(one_line(value), |literal| literal.shown()));
+            let value = value_on(node, pin).filter(|_| is_input && !is_flow);
             let label = if value.as_ref() == Some(&label) { String::new() } else { label };
             seen.insert(pin).then(|| Port { pin, is_flow, label: cut(&label), value: cut(&value.unwrap_or_default()) })
         }
     };
-    let inputs = inputs_in_order(node, ranks).into_iter().filter_map(port(false, true));
+    let is_spoken = |pin: &&str| {
+        let has_a_place =
+            sentence.iter().flatten().any(|piece| matches!(piece, Piece::Pin { name, .. } if name == pin));
+        has_a_place && node.source(pin).is_none()
+    };
+    let inputs = inputs_in_order(node, ranks).into_iter().filter(|pin| !is_spoken(pin)).filter_map(port(false, true));
     let left: Vec<Port<'a>> = entrances.filter_map(port(true, true)).chain(inputs).collect();
     let right: Vec<Port<'a>> =
         exits.filter_map(port(true, false)).chain(outputs.filter_map(port(false, false))).collect();
-    let mut shape = Shape { title: cut(&title(wiring, number)), left, right, lines: Vec::new(), width: 0, height: 0 };
-    shape.add_lines(details(wiring, number));
+    let mut heading =
+        sentence.map_or(vec![title(wiring, number)], |sentence| wrapped(&spoken(node, &sentence), "")).into_iter();
+    let title = cut(&heading.next().unwrap_or_default());
+    let mut shape = Shape { title, left, right, lines: Vec::new(), width: 0, height: 0 };
+    shape.add_lines(heading.chain(details(wiring, number)));
     shape
 }
 
@@ -169,7 +208,8 @@ impl Shape<'_> {
 fn inputs_in_order<'a>(node: &Node<'a>, ranks: &HashMap<(&str, &str), usize>) -> Vec<&'a str> {
     let fixed = node.kind.into_iter().flat_map(|kind| &kind.inputs.fixed);
     let required = fixed.clone().filter(|slot| !slot.is_optional).map(|slot| slot.name as &str);
-    let mut pins: Vec<&str> = required.chain(node.names("fields")).chain(node.given_inputs()).collect();
+    let params = node.names("params").filter(|_| !node.is("function"));
+    let mut pins: Vec<&str> = required.chain(node.names("fields")).chain(params).chain(node.given_inputs()).collect();
     let callee = node.text(if node.is("embed") { "script" } else { "name" }).and_then(|name| name.rsplit('.').next());
     let inserts = node.text("text").and_then(|text| pieces(text).ok()).into_iter().flatten();
     let inserts = inserts.filter_map(|piece| if let Piece::Pin { name, .. } = piece { Some(name) } else { None });
@@ -196,6 +236,13 @@ fn title(wiring: &Wiring<'_>, number: usize) -> String {
                 .replace("  ", " ");
         }
         "field" => return format!(".{subject}"),
+        "function" if node.flag("action") => {
+            if node.flag("native") {
+                "native action"
+            } else {
+                "action"
+            }
+        }
         "function" => ["fn", "query", "native fn", "native query"]
             [usize::from(node.flag("query")) + 2 * usize::from(node.flag("native"))],
         "var" if node.flag("saved") => "saved var",
@@ -219,8 +266,14 @@ fn details(wiring: &Wiring<'_>, number: usize) -> Vec<String> {
         _ => node.names("variants").map(String::from).collect(),
     };
     lines.extend(["inclusive", "bypass"].into_iter().filter(|flag| node.flag(flag)).map(String::from));
+    for (key, before) in [("policy", ""), ("until", "until "), ("implements", ": ")] {
+        lines.extend(node.text(key).map(|text| format!("{before}{text}")));
+    }
+    for (key, before) in [("input_triggers", "input"), ("output_triggers", "output"), ("local_triggers", "local")] {
+        lines.extend(node.names(key).map(|trigger| format!("{before} trigger {trigger}")));
+    }
     lines.extend(
-        wiring.script_of(number).and_then(|script| wiring.nodes[script].text("name")).map(|name| format!("in {name}")),
+        wiring.owner_of(number).and_then(|script| wiring.nodes[script].text("name")).map(|name| format!("in {name}")),
     );
     for (key, mark) in [("doc", "/// "), ("comment", "// ")] {
         lines.extend(wrapped(node.text(key).unwrap_or_default(), mark));

@@ -1,7 +1,7 @@
 //! A document as an SVG picture.
 
 use super::layout::areas;
-use super::shape::{Area, HEADER, PinOrders, Port, ROW, Shape, shapes};
+use super::shape::{Area, Declarations, HEADER, Port, ROW, Shape, shapes};
 use crate::document::{Carries, Document, Pin, Wire};
 use crate::nodes::{Node, Role, Wiring};
 use std::collections::HashMap;
@@ -23,7 +23,7 @@ pub(super) struct Marks<'a> {
     pub legend: &'a [(&'static str, &'static str)],
 }
 
-pub(crate) fn draw(document: &Document, orders: &PinOrders) -> String {
+pub(crate) fn draw(document: &Document, orders: &Declarations) -> String {
     let mut marks = Marks::default();
     for (id, conflict) in &document.conflicts {
         if let Some(node) = conflict.fields.get("node").and_then(|node| node.as_str()) {
@@ -33,7 +33,7 @@ pub(crate) fn draw(document: &Document, orders: &PinOrders) -> String {
     draw_marked(document, orders, &marks)
 }
 
-pub(super) fn draw_marked(document: &Document, orders: &PinOrders, marks: &Marks<'_>) -> String {
+pub(super) fn draw_marked(document: &Document, orders: &Declarations, marks: &Marks<'_>) -> String {
     let wiring = Wiring::new(document);
     let mut shapes = shapes(&wiring, orders);
     for (node, shape) in wiring.nodes.iter().zip(&mut shapes) {

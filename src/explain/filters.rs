@@ -1,13 +1,17 @@
 //! For each handler, which conditions of its `where` are batched, and why any other is not.
 
-use crate::ir::{Handler, Hazard, Program};
+use crate::ir::{Action, Expr, Handler, Hazard, Op, Program, Type};
 use crate::opt::filter::{MAX_KEYS, Obstacle, Outcome};
 use crate::source::{Origin, Sources};
 
 pub(super) fn filters(program: &Program, sources: &Sources) -> String {
     let mut text = String::new();
     for handler in program.scripts.iter().flat_map(|script| &script.handlers) {
-        let function = program.function(handler.function);
+        // The handlers that the compiler adds for `Start` and `Stop` take no event.
+        let Some(function) = Some(program.function(handler.function)).filter(|function| function.param_count > 0)
+        else {
+            continue;
+        };
         text += &format!(
             "{}  ({}:{})\n",
             function.name,
@@ -22,8 +26,9 @@ pub(super) fn filters(program: &Program, sources: &Sources) -> String {
 
 fn conditions(program: &Program, handler: &Handler, sources: &Sources) -> Vec<String> {
     let is_broadcast = program.manifest.events[handler.event as usize].kind.is_broadcast();
-    let filter = program.function(handler.function).filter.as_ref();
-    let Some(filter) = filter.or(handler.opening.first()) else {
+    let function = program.function(handler.function);
+    let is_plain = function.steps().next().is_none_or(|step| !matches!(step.kind, Action::Attempt(_)));
+    let Some(filter) = function.filter.as_ref().or(handler.opening.first()) else {
         return vec![format!(
             "no `where`: it runs for {}",
             if is_broadcast { "every instance" } else { "the one instance that hears this event" }
@@ -31,7 +36,10 @@ fn conditions(program: &Program, handler: &Handler, sources: &Sources) -> Vec<St
     };
     if !is_broadcast {
         return vec![
-            format!("guard    {}", quote(filter.origin, sources)),
+            match filter.origin == function.origin {
+                true => "guard    its state, its waits and its `where`".into(),
+                false => format!("guard    {}", quote(filter.origin, sources)),
+            },
             "           only one instance hears this event, so there is nothing to batch".into(),
         ];
     }
@@ -46,12 +54,29 @@ fn conditions(program: &Program, handler: &Handler, sources: &Sources) -> Vec<St
             Outcome::Narrowed(obstacle) => ("partly", Some(obstacle)),
             Outcome::Guard(obstacle) => ("guard", Some(obstacle)),
         };
+        if let Some(variable) = verdict.variable.as_ref().filter(|_| verdict.origin == function.origin) {
+            lines.push(format!("{kind:8} {}", added_test(variable)));
+            continue;
+        }
         let condition = quote(verdict.origin, sources);
         let condition = if verdict.is_negated { format!("!({condition})") } else { condition };
-        lines.push(format!("{kind:8} {condition}{}", if verdict.is_lifted { "  (from an opening `if`)" } else { "" }));
+        lines.push(format!(
+            "{kind:8} {condition}{}",
+            if verdict.is_lifted && is_plain { "  (from an opening `if`)" } else { "" }
+        ));
         lines.extend(obstacle.map(|obstacle| format!("           {}", why(obstacle, sources))));
     }
     lines
+}
+
+/// A test that the compiler adds, by the hidden variable that it reads.
+fn added_test(variable: &Expr) -> &'static str {
+    match (&variable.kind, variable.ty) {
+        (Op::Key(_), Type::INT) => "it is waiting for this event",
+        (Op::Key(_), _) => "its state is current",
+        (_, Type::INT) => "it is not waiting",
+        _ => "there has been no `go` during this event",
+    }
 }
 
 fn quote(origin: Origin, sources: &Sources) -> String {

@@ -3,7 +3,9 @@
 use crate::ir::{self, Program};
 use cuewire_runtime::internal::abi::{INSTANCE_SELF, INSTANCE_SLOT};
 use cuewire_runtime::internal::manifest::{MemberKind, Script};
-use cuewire_runtime::internal::{HEAP_GRAIN, INDEX_BYTES_PER_ROW, INSTANCE_SLOT_BYTES, SAVED_RECORD_BYTES};
+use cuewire_runtime::internal::{
+    HEAP_GRAIN, INDEX_BYTES_PER_ROW, INSTANCE_SLOT_BYTES, SAVED_RECORD_BYTES, WAITER_BYTES,
+};
 
 pub(super) fn memory(program: &Program) -> String {
     let mut text: String = program
@@ -33,7 +35,8 @@ fn instance(program: &Program, script: &Script, code: &ir::Script) -> String {
             MemberKind::RequiredParam | MemberKind::OptionalParam => "param",
             MemberKind::Var => "var",
             MemberKind::SavedVar => "saved var",
-            MemberKind::Waiting => "kept while waiting,",
+            MemberKind::State => "current",
+            MemberKind::Waiting => "hidden",
         };
         (member.offset, types[member.ty].size, format!("{kind} {}: {}", member.name, types.name(member.ty)))
     }));
@@ -42,11 +45,17 @@ fn instance(program: &Program, script: &Script, code: &ir::Script) -> String {
     let (mut rows, mut end): (Vec<(String, u32, String)>, u32) = (Vec::new(), 0);
     for (offset, size, what) in placed {
         rows.extend((offset > end).then(|| (end.to_string(), offset - end, "padding".into())));
-        rows.extend((size > 0).then(|| (offset.to_string(), size, what)));
-        end = offset + size;
+        // What shares its room with the rows above counts only for what it adds.
+        let (added, sharing) = ((offset + size).saturating_sub(offset.max(end)), offset < end);
+        let what = if sharing { format!("{what}, {size} bytes, in shared room") } else { what };
+        rows.extend((size > 0).then(|| (offset.to_string(), added, what)));
+        end = end.max(offset + size);
     }
     let mut elsewhere = |size: u32, what: String| rows.push((String::new(), size, what));
     elsewhere(INSTANCE_SLOT_BYTES, "its slot in the world's table of instances".into());
+    if !script.waiters.is_empty() {
+        elsewhere(WAITER_BYTES, "its turn among the waits, and its alarm".into());
+    }
     elsewhere(4, "its row in the script's table, and one bit more".into());
     for (key, &width) in code.keys.iter().zip(&script.key_widths) {
         elsewhere(width, format!("filter key {}", program.key_text(key)));

@@ -8,7 +8,7 @@ use super::trial::{Form, Judge, Route, Subject, Trial};
 use crate::compile::{Choices, analyse, compile_with};
 use crate::convert::convert;
 use crate::document::{self, Document, Side};
-use crate::draw::{PinOrders, draw, draw_changes, lay_out};
+use crate::draw::{Declarations, draw, draw_changes, lay_out};
 use crate::explain::View;
 use crate::nodes::catalogue;
 use crate::source::Sources;
@@ -63,7 +63,7 @@ pub fn try_input(bytes: &[u8], is_graph: bool) -> bool {
 }
 
 fn try_tools(sources: &Sources) {
-    let (analysis, mut orders) = (analyse(sources), PinOrders::default());
+    let (analysis, mut orders) = (analyse(sources), Declarations::default());
     orders.add(&analysis.graph.items);
     catalogue(&analysis);
     match &sources.files[0].graph {
@@ -73,7 +73,7 @@ fn try_tools(sources: &Sources) {
     }
 }
 
-fn try_document(mut graph: Document, orders: &PinOrders) {
+fn try_document(mut graph: Document, orders: &Declarations) {
     let saved =
         |graph: &Document| document::read(&graph.to_text()).map(|(read, _)| read).map_err(|error| error.message);
     assert_eq!(saved(&graph).as_ref(), Ok(&graph), "a graph changes when it is saved");

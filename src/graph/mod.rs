@@ -49,6 +49,9 @@ pub(crate) enum ItemKind {
         args: Vec<Argument>,
         is_bypassed: bool,
     },
+    /// Its parameters and result, with no body.
+    ActionType(Function),
+    State(Vec<Item>),
     Handler(Handler),
     Test(Body),
     /// Its name is known, so that its uses are not errors too.
@@ -60,11 +63,20 @@ pub(crate) struct Variable {
     pub value: Option<DataId>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Routine {
+    Query,
+    Function,
+    Action,
+}
+
 pub(crate) struct Function {
-    pub is_query: bool,
+    pub routine: Routine,
     pub is_native: bool,
     pub params: Vec<Parameter>,
     pub result: Option<TypeName>,
+    /// The action type that it is a value of.
+    pub implements: Option<Word>,
     pub body: Option<Body>,
 }
 
@@ -80,12 +92,27 @@ pub(crate) struct Parameter {
 
 /// An event node: where flow enters.
 pub(crate) struct Handler {
+    pub listener: Listener,
+    pub policy: Option<(Policy, Origin)>,
+    pub body: Body,
+}
+
+/// What a handler's own event does while the handler waits.
+#[derive(Clone, Copy)]
+pub(crate) enum Policy {
+    Ignore,
+    Restart,
+    /// With the most that are held.
+    Queue(DataId),
+}
+
+/// What follows the event's name in an `on` or a `wait for`.
+pub(crate) struct Listener {
     /// The embed whose output this is.
     pub embed: Option<Word>,
     /// Each field, and the name that it goes by.
     pub bindings: Vec<(Word, Word)>,
     pub filter: Option<DataId>,
-    pub body: Body,
 }
 
 #[derive(Clone, Copy)]
@@ -93,6 +120,7 @@ pub(crate) struct Body {
     pub flow: FlowId,
     /// Part of it is missing, so nothing can be said of what it lacks.
     pub has_syntax_errors: bool,
+    /// It has a wait or a track.
     pub has_waits: bool,
     /// Its parameters and locals are outputs of nodes, and hide no name.
     pub is_wired: bool,

@@ -1,6 +1,6 @@
 //! The nodes of a body.
 
-use super::{Variable, Word};
+use super::{Listener, Variable, Word};
 use crate::source::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +34,15 @@ pub(crate) enum Data {
         name: Word,
         args: Vec<Argument>,
     },
+    /// A call of a built-in, whatever the program declares.
+    BuiltIn(Word, Vec<Argument>),
+    /// A call of the action that a value holds.
+    Run {
+        action: DataId,
+        args: Vec<Argument>,
+    },
+    /// The result of a `Call` or `Run` that takes time. It is only ever a statement, or the whole value of one.
+    Wait(DataId),
     Unary(Unary, DataId),
     Binary(Binary, DataId, DataId),
     Choice([DataId; 3]),
@@ -155,7 +164,6 @@ pub(crate) enum Flow {
         arms: Vec<Arm>,
     },
     Break,
-    Wait(Clock, DataId),
     Continue,
     Return(Option<DataId>),
     Emit {
@@ -172,20 +180,38 @@ pub(crate) enum Flow {
         script: Option<Word>,
         on: Option<DataId>,
     },
+    Sleep(Clock, DataId),
+    WaitUntil(DataId),
+    WaitFor(Word, Listener),
+    WaitSignal(Word),
+    /// A wait for a bool local that another track sets. The word is what the host is told it waits for, if anything.
+    WaitFlag(Word, DataId),
+    Signal(Word),
+    Tracks {
+        is_race: bool,
+        tracks: Vec<(Option<Word>, FlowId)>,
+    },
+    Background(FlowId),
+    Defer(FlowId),
+    Go(Word),
     /// With the name that it would have declared.
     Broken(Option<Word>),
     /// A whole body of nodes joined by wires. Flow enters the first, and each comes after those that must run before it.
     Wired(Vec<WiredNode>),
     /// A wire to the node at this position, and what to blame if following it costs budget.
     Jump(u32, Option<Origin>),
-    /// The wire from a loop to the node that starts its passes.
+    /// The wire into the body of a loop, a track, a `defer` or a `Group`.
     Pass(u32),
-    /// Where wired flow stops outside any loop.
+    /// Where wired flow stops, which ends the innermost body.
     End,
+    /// A body of wired nodes that is a block of its own.
+    Group(FlowId),
     /// A call whose result is an output.
     Keep(Word, DataId),
     /// An output that stands for a part of a variable, found now.
     Locate(Word, DataId),
+    /// The outputs of a bypassed `WaitFor`, which are zeros.
+    Unheard(Word, Listener),
     /// A bypassed node's output: the zero of the type that it would have had.
     Zeroed {
         kind: Declaration,
@@ -196,8 +222,8 @@ pub(crate) enum Flow {
 
 pub(crate) struct WiredNode {
     pub flow: FlowId,
-    /// The position of the start of a pass of the innermost loop that it is in.
-    pub pass: Option<u32>,
+    /// The position of the last node that every way to it passes.
+    pub dominator: u32,
     /// The last position at which its outputs, or its place in a loop, may still be needed.
     pub last_needed: u32,
 }
@@ -233,7 +259,9 @@ pub(crate) struct Arm {
 impl Data {
     pub fn inputs(&self) -> Vec<DataId> {
         match self {
-            Data::Member(input, _) | Data::Unary(_, input) | Data::Pin(input) => vec![*input],
+            Data::Member(input, _) | Data::Unary(_, input) | Data::Pin(input) | Data::Wait(input) => vec![*input],
+            Data::BuiltIn(_, args) => args.iter().map(|arg| arg.value).collect(),
+            Data::Run { action, args } => [*action].into_iter().chain(args.iter().map(|arg| arg.value)).collect(),
             Data::Index(a, b) | Data::Binary(_, a, b) | Data::Repeat { item: a, count: b } => vec![*a, *b],
             Data::Choice(inputs) => inputs.to_vec(),
             Data::Items(inputs) => inputs.clone(),
@@ -247,6 +275,16 @@ impl Data {
             }
             _ => Vec::new(),
         }
+    }
+}
+
+impl Clock {
+    pub fn named(name: &str) -> Option<Clock> {
+        [Clock::Frames, Clock::Seconds].into_iter().find(|clock| clock.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        if self == Clock::Frames { "frames" } else { "seconds" }
     }
 }
 

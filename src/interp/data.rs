@@ -31,7 +31,11 @@ impl Activation<'_> {
             Op::SelfObject => Ok(self.load(self.instance.plus(INSTANCE_SELF), Type::OBJECT)),
             Op::Time => scalar(Scalar::Double(self.world.context().time.get())),
             Op::Frame => scalar(Scalar::Int(self.world.context().frame.get())),
-            Op::Pooled(_) | Op::Local(_) | Op::Global(_) | Op::Param(_) | Op::Var(_) => {
+            Op::IsBound(native) => scalar(Scalar::Bool(self.world.is_bound(native))),
+            Op::Delivery => scalar(Scalar::Long(self.world.delivery())),
+            Op::FullBudget => scalar(Scalar::Long(self.world.budget())),
+            Op::BudgetLeft => scalar(Scalar::Long(*self.budget)),
+            Op::Pooled(_) | Op::Local(_) | Op::Global(_) | Op::Param(_) | Op::Var(_) | Op::Key(_) => {
                 let address = self.locate(expr)?;
                 Ok(self.load(address, expr.ty))
             }
@@ -45,7 +49,7 @@ impl Activation<'_> {
             Op::Pooled(offset) => self.world.constant(offset),
             Op::Local(local) => self.locals[local.0 as usize],
             Op::Global(index) => self.world.global(index),
-            Op::Param(member) | Op::Var(member) => self.instance.plus(self.program.offset_of(member)),
+            Op::Param(member) | Op::Var(member) | Op::Key(member) => self.instance.plus(self.program.offset_of(member)),
             Op::Field(offset) => self.locate(&expr.args[0])?.plus(offset),
             _ => self.evaluate(expr)?.address(),
         })

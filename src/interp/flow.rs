@@ -37,6 +37,7 @@ impl Activation<'_> {
                     }
                     return Ok(());
                 }
+                Exit::Timed(_) => unreachable!("linking compiles waits away"),
             };
             block = &self.function.blocks[next.0 as usize];
         }
@@ -49,7 +50,8 @@ impl Activation<'_> {
         }
         let inputs = self.inputs(step)?;
         let result = step.result.map_or(world.stack(), |local| self.locals[local.0 as usize]);
-        let give = |value: Scalar| result.write(self.program.types(), value);
+        let types = self.program.types();
+        let give = |value: Scalar| result.write(types, value);
         match (&step.kind, &inputs[..]) {
             (Action::Assign, &[place, value]) => self.store(place.address(), step.args[0].ty, value),
             (Action::Call(callee), _) => self.call(*callee, &inputs, result, origin)?,
@@ -86,12 +88,22 @@ impl Activation<'_> {
             }
             (Action::DespawnSelf, _) => world.despawn_self(me, self.site(origin)),
             (Action::Restore(member), _) => give(Scalar::Bool(world.restore(me, member.index) != 0)),
-            (Action::Sleep, &[record, Value::Scalar(Scalar::Double(seconds))]) => {
-                world.sleep_seconds(me, self.site(origin), record.address(), seconds)
+            (Action::Attempt(callee), _) => give(Scalar::Bool(self.call(*callee, &inputs, result, origin).is_ok())),
+            (Action::SetBudget, &[units]) => {
+                world.add_spent(units.whole().wrapping_sub(std::mem::replace(self.budget, units.whole())))
             }
-            (Action::Sleep, &[record, frames]) => {
-                world.sleep_frames(me, self.site(origin), record.address(), frames.whole() as i32)
+            (Action::Wake, &[Value::Scalar(Scalar::Double(time))]) => world.wake_at_time(me, time),
+            (Action::Wake, &[frame]) => world.wake_at_frame(me, frame.whole() as i32),
+            (Action::Rekey, _) => world.rekey(me),
+            (Action::OpenAction, &[record]) => give(Scalar::Long(world.open_action(me, record.address()) as i64)),
+            (Action::Watch, &[record, object]) => world.watch_object(record.address(), object.whole() as u64),
+            (Action::PollAction(native), &[record]) => {
+                give(Scalar::Int(world.poll_action(me, self.site(origin), *native, record.address()) as i32))
             }
+            (Action::CancelAction(native), &[record]) => {
+                world.cancel_action(me, self.site(origin), *native, record.address())
+            }
+            (Action::Overflow(held), _) => self.fault(origin, Reason::TooManyHeld, (*held).into(), 0),
             (Action::Spend(units), _) => self.spend(*units, origin)?,
             _ => {}
         }

@@ -50,8 +50,7 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
         let mut budget = given;
         let mut call = Activation::new(program, world, function, instance, (0, 0), &mut budget);
         call.pass_arguments(&[Value::At(payload)][..function.param_count]);
-        let filter = function.filter.as_ref().filter(|_| !matches!(entry, Entry::Resume { .. }));
-        let passes = filter.is_none_or(|filter| matches!(call.test(filter), Ok(true)));
+        let passes = function.filter.as_ref().is_none_or(|filter| matches!(call.test(filter), Ok(true)));
         // The opening tests decide only what is counted: the body runs, and makes them itself.
         let is_counted = passes && opening.iter().all(|test| matches!(call.test(test), Ok(true)));
         if passes {
@@ -69,9 +68,7 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
             world.instances_in(subject).map(|instance| run_handler(script, handler, instance)).sum()
         }
         Entry::Single { script, handler } => run_handler(script, handler, subject),
-        Entry::Resume { script, handler } => {
-            run(program.function(program.handler(script, handler).function), &[], subject)
-        }
+        Entry::Resume(function) => run(program.function(function), &[], subject),
         Entry::Initialise { script } => {
             program.scripts[script as usize].initialise.map_or(0, |id| run(program.function(id), &[], subject))
         }

@@ -110,8 +110,13 @@ impl World {
         restore(me: Address, member: u32) -> u32 = (me.0, member);
         child(me: Address, site: u32, parent: u64, path: Address) -> u64 = (me.0, site, parent, path.0);
         random() -> f32 = ();
-        sleep_frames(me: Address, site: u32, record: Address, frames: i32) -> () = (me.0, site, record.0, frames);
-        sleep_seconds(me: Address, site: u32, record: Address, seconds: f64) -> () = (me.0, site, record.0, seconds);
+        wake_at_frame(me: Address, deadline: i32) -> () = (me.0, deadline);
+        wake_at_time(me: Address, deadline: f64) -> () = (me.0, deadline);
+        rekey(me: Address) -> () = (me.0);
+        open_action(me: Address, record: Address) -> u64 = (me.0, record.0);
+        watch_object(record: Address, object: u64) -> () = (record.0, object);
+        poll_action(me: Address, site: u32, native: u32, record: Address) -> u32 = (me.0, site, native, record.0);
+        cancel_action(me: Address, site: u32, native: u32, record: Address) -> () = (me.0, site, native, record.0);
         random_int(low: i32, high: i32) -> i32 = (low, high);
         call_native(native: u32, words: &[u64]) -> () = (native, words.as_ptr());
         accept(native: u32, position: u32, value: Address) -> () = (native, position, value.0);
@@ -132,6 +137,11 @@ impl World {
     pub fn add_spent(self, units: i64) {
         // SAFETY: it points into the stage, which outlives the call.
         unsafe { &*self.context().spent }.update(|spent| spent.wrapping_add(units as u64));
+    }
+
+    pub fn delivery(self) -> i64 {
+        // SAFETY: it points into the stage, which outlives the call.
+        unsafe { &*self.context().counts }.get().events as i64
     }
 
     pub fn stack(self) -> Address {

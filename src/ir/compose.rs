@@ -1,10 +1,24 @@
-//! Short ways to make the nodes that the optimiser adds.
+//! Short ways to make the nodes that the compiler adds.
 
 use super::{Action, Arithmetic, Block, BlockId, Compare, Exit, Expr, Function, Local, LocalId, LocalKind, Op};
 use super::{Scalar, Step, Type};
 use crate::source::Origin;
 
 impl Expr {
+    pub fn int(value: u32, origin: Origin) -> Expr {
+        Expr::scalar(Scalar::Int(value as i32), origin)
+    }
+
+    pub fn bool(value: bool, origin: Origin) -> Expr {
+        Expr::scalar(Scalar::Bool(value), origin)
+    }
+
+    /// Compares an `int` with a number, or an enum with the variant at that position.
+    pub fn is(self, test: Compare, value: u32) -> Expr {
+        let value = Expr { ty: self.ty, ..Expr::int(value, self.origin) };
+        self.compared(test, value)
+    }
+
     /// A whole number of the same type.
     pub fn number(&self, value: i64) -> Expr {
         Expr::scalar(Scalar::integer(self.ty, value), self.origin)
@@ -37,6 +51,10 @@ impl Expr {
     pub fn and(self, other: Expr) -> Expr {
         let origin = self.origin;
         Expr::new(Op::And, vec![self, other], Type::BOOL, origin)
+    }
+
+    pub fn or(self, other: Expr) -> Expr {
+        Expr { kind: Op::Or, ..self.and(other) }
     }
 
     pub fn converted(self, ty: Type) -> Expr {

@@ -9,6 +9,7 @@ mod nodes;
 mod print;
 mod scalar;
 mod tidy;
+mod time;
 mod verify;
 
 pub(crate) use crate::graph::{Arithmetic, Compare};
@@ -16,6 +17,7 @@ pub(crate) use cuewire_runtime::internal::types::{Shape, Type, Types};
 pub(crate) use nodes::*;
 pub(crate) use scalar::Scalar;
 pub(crate) use tidy::tidied;
+pub(crate) use time::{Policy, Timed, Timing, Waiter};
 
 use crate::opt::filter::FilterPlan;
 use crate::source::Origin;
@@ -40,8 +42,10 @@ pub(crate) struct Program {
     pub docs: HashMap<String, String>,
 }
 
+#[derive(Default)]
 pub(crate) struct Script {
     pub handlers: Vec<Handler>,
+    pub waiters: Vec<Waiter>,
     pub initialise: Option<FunctionId>,
     /// What fills each column of filter keys. Each reads only params, `self` and constants.
     pub keys: Vec<Expr>,
@@ -52,9 +56,7 @@ pub(crate) struct Script {
 pub(crate) struct Handler {
     pub event: u32,
     pub function: FunctionId,
-    /// Its wait record, if it can wait.
-    pub wait_record: Option<MemberRef>,
-    /// Tests that its body starts with. It counts as having run only if they hold, so that a filter may make them.
+    /// Tests without which its body does nothing. It counts as having run only if they hold, so that a filter may make them.
     pub opening: Vec<Expr>,
     /// How generated code tests the function's filter on many instances. The interpreter ignores it.
     pub plan: FilterPlan,
@@ -64,7 +66,7 @@ pub(crate) struct Handler {
 pub(crate) enum Entry {
     Broadcast { script: u32, handler: u32 },
     Single { script: u32, handler: u32 },
-    Resume { script: u32, handler: u32 },
+    Resume(FunctionId),
     Initialise { script: u32 },
     WriteKeys { script: u32 },
     Adapter { native: u32 },
@@ -92,6 +94,8 @@ pub(crate) struct Function {
     /// Flow enters the first. Each comes after the blocks that must run before it. A native may have none.
     pub blocks: Vec<Block>,
     pub native: Option<u32>,
+    /// Linking writes its body out in each handler that waits for it, and leaves it empty.
+    pub is_action: bool,
     /// The bytes of its frame on the data stack that hold locals. Scratch room follows.
     pub locals_bytes: u32,
     /// An index into the manifest's embed paths.
@@ -173,6 +177,8 @@ pub(crate) enum Exit {
         otherwise: BlockId,
     },
     Return(Option<Expr>),
+    /// No back end sees this.
+    Timed(Box<Timed>),
 }
 
 /// What work on a value costs: nothing up to `free` bytes, and past that a unit for every `per_unit`.
@@ -189,6 +195,12 @@ impl Rate {
 
     pub fn cost(self, bytes: u32) -> u64 {
         if bytes > self.free { (bytes / self.per_unit).into() } else { 0 }
+    }
+}
+
+impl Handler {
+    pub fn new(event: u32, function: FunctionId) -> Handler {
+        Handler { event, function, opening: Vec::new(), plan: FilterPlan::default() }
     }
 }
 
@@ -219,10 +231,8 @@ impl Program {
 
     /// The same for a step.
     pub fn step_spends(&self, step: &Step) -> bool {
-        match step.kind {
-            Action::Call(callee) => self.function(callee.function).facts.spends,
-            _ => step.spends_itself(self.types()),
-        }
+        step.callee()
+            .map_or_else(|| step.spends_itself(self.types()), |callee| self.function(callee.function).facts.spends)
     }
 
     pub fn site(&self, function: &Function, origin: Origin) -> u32 {
@@ -241,6 +251,7 @@ impl Function {
             filter: None,
             blocks: Vec::new(),
             native: None,
+            is_action: false,
             locals_bytes: 0,
             embed_path: 0,
             facts: Facts::default(),
@@ -281,8 +292,7 @@ impl Function {
 
     /// Each call that it makes.
     pub fn callees(&self) -> Vec<Callee> {
-        let callee = |step: &Step| if let Action::Call(callee) = step.kind { Some(callee) } else { None };
-        let mut callees: Vec<Callee> = self.steps().filter_map(callee).collect();
+        let mut callees: Vec<Callee> = self.steps().filter_map(Step::callee).collect();
         self.visit(&mut |expr| {
             if let Op::Call(callee) = expr.kind {
                 callees.push(callee);
@@ -310,6 +320,7 @@ impl Exit {
             Exit::Branch { condition: input, .. } | Exit::Switch { value: input, .. } | Exit::Return(Some(input)) => {
                 Some(input)
             }
+            Exit::Timed(timed) => timed.input.as_ref(),
             _ => None,
         }
     }
@@ -319,6 +330,7 @@ impl Exit {
             Exit::Branch { condition: input, .. } | Exit::Switch { value: input, .. } | Exit::Return(Some(input)) => {
                 Some(input)
             }
+            Exit::Timed(timed) => timed.input.as_mut(),
             _ => None,
         }
     }
@@ -331,6 +343,7 @@ impl Exit {
                 cases.iter().map(|(_, target)| *target).chain([*otherwise]).collect()
             }
             Exit::Return(_) => Vec::new(),
+            Exit::Timed(timed) => timed.targets.clone(),
         }
     }
 
@@ -342,6 +355,7 @@ impl Exit {
                 cases.iter_mut().map(|(_, target)| target).chain([otherwise]).for_each(|target| *target = new(*target));
             }
             Exit::Return(_) => {}
+            Exit::Timed(timed) => timed.targets.iter_mut().for_each(|target| *target = new(*target)),
         }
     }
 }

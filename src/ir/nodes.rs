@@ -39,6 +39,10 @@ pub(crate) enum Op {
     SelfObject,
     Time,
     Frame,
+    /// Whether the host has bound this native.
+    IsBound(u32),
+    /// The event that a `wait for` is being tested on. Linking makes it a parameter.
+    Heard,
     /// Struct, `vec3` or array: the part at this offset.
     Field(u32),
     /// Array or list, integer, and perhaps a copy of the list's length.
@@ -84,10 +88,18 @@ pub(crate) enum Op {
     /// A data node that several pins of one flow node read. The checker moves it out too, to where it is first needed.
     Shared(u32),
 
+    // Only linking makes these.
+    /// A hidden variable that a filter's column may hold a copy of. `Rekey` follows each change that the copy must show.
+    Key(MemberRef),
+    /// A `long` that tells the event being delivered from every other.
+    Delivery,
+    /// What a handler starts with, and what is left of it.
+    FullBudget,
+    BudgetLeft,
+
     // Only the optimiser makes the rest.
     /// Array or list, and two `long`s: the item at their sum plus this, which is known to be in range.
     Item(i64),
-    BudgetLeft,
     /// A scalar, in every lane.
     Spread,
     /// 0, 1, 2 and 3.
@@ -136,8 +148,25 @@ pub(crate) enum Action {
     Restore(MemberRef),
     /// Takes this much budget, or cancels the handler.
     Spend(u64),
-    /// The handler's wait record, and a count of frames (`int`) or of seconds (`double`). A return follows.
-    Sleep,
+
+    // Only linking makes these.
+    /// A call of a function that gives nothing. Gives false if that is cancelled, and the caller then goes on.
+    Attempt(Callee),
+    /// A `long`. What has been spent so far still counts as spent.
+    SetBudget,
+    /// A frame (`int`) or a time (`double`) by which the instance needs a turn among the waits.
+    Wake,
+    Rekey,
+    /// The place of a native action's record: gives its ticket.
+    OpenAction,
+    /// Record, object.
+    Watch,
+    /// Record: gives what the runtime's `poll_action` does.
+    PollAction(u32),
+    /// Record.
+    CancelAction(u32),
+    /// The fault of a `queue` that holds this many events already.
+    Overflow(u32),
 
     // Only the optimiser makes the rest.
     /// Takes this much budget, which is known to be there.
@@ -197,6 +226,12 @@ pub(crate) enum Builtin {
     Length,
     Distance,
     Normalize,
+}
+
+impl Callee {
+    pub fn plain(function: FunctionId) -> Callee {
+        Callee { function, part: 0, remote: None }
+    }
 }
 
 impl<Kind> Node<Kind> {
@@ -324,8 +359,12 @@ impl Step {
     pub fn spends_itself(&self, types: &Types) -> bool {
         match self.kind {
             Action::Bind => Rate::COPY.cost(types[self.ty].size) > 0,
-            ref action => matches!(action, Action::Spend(_)),
+            ref action => matches!(action, Action::Spend(_) | Action::SetBudget),
         }
+    }
+
+    pub fn callee(&self) -> Option<Callee> {
+        if let Action::Call(callee) | Action::Attempt(callee) = self.kind { Some(callee) } else { None }
     }
 
     /// `place = [item; n]` is filled in place, so that a large array needs no scratch room.

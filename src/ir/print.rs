@@ -18,7 +18,10 @@ impl fmt::Display for Program {
         for global in &self.manifest.globals {
             writeln!(out, "global {}: {}\n", global.name, self.types().name(global.ty))?;
         }
-        self.functions.iter().try_for_each(|function| Printer { program: self, function }.function(out))
+        self.functions
+            .iter()
+            .filter(|function| !function.is_action)
+            .try_for_each(|function| Printer { program: self, function }.function(out))
     }
 }
 
@@ -81,6 +84,7 @@ impl Printer<'_> {
             Exit::Return(value) => {
                 value.as_ref().map_or("return".into(), |value| format!("return {}", self.expr(value)))
             }
+            Exit::Timed(timed) => plain_name(&timed.kind),
         }
     }
 
@@ -90,6 +94,7 @@ impl Printer<'_> {
             Action::Assign => return format!("{} = {}", self.expr(&step.args[0].args[0]), self.expr(&step.args[1])),
             Action::Spend(units) => return format!("spend {units}"),
             Action::Call(callee) => self.callee(*callee),
+            Action::Attempt(callee) => format!("attempt {}", self.callee(*callee)),
             Action::Emit(event) => format!("emit {}", manifest.events[event.event as usize].name),
             Action::Spawn { script, .. } => format!("spawn {}", manifest.scripts[*script as usize].name),
             Action::Despawn(Some(script)) => format!("despawn {}", manifest.scripts[*script as usize].name),
@@ -108,8 +113,9 @@ impl Printer<'_> {
             Op::Pooled(offset) => self.pooled(*offset, expr.ty),
             Op::Local(local) => self.local(*local),
             Op::Global(index) => manifest.globals[*index as usize].name.clone(),
-            Op::Param(member) | Op::Var(member) => self.member(*member),
+            Op::Param(member) | Op::Var(member) | Op::Key(member) => self.member(*member),
             Op::SelfObject => "self".into(),
+            Op::IsBound(native) => format!("is_bound `{}`", manifest.natives[*native as usize].name),
             Op::Field(offset) => match &types[expr.args[0].ty].shape {
                 Shape::Vec3 => format!("{}.{}", arg(0), ["x", "y", "z"][*offset as usize / 4]),
                 Shape::Array { item, .. } => format!("{}[{}]", arg(0), offset / types[*item].size),

@@ -21,6 +21,7 @@ impl Program {
                     value.as_ref().map_or(Type::NOTHING, |value| value.ty) == function.result,
                     "a return has the wrong type",
                 )?,
+                Exit::Timed(_) => return Err("a wait is not compiled away"),
                 _ => {}
             }
         }
@@ -48,7 +49,7 @@ impl Program {
                 step.result.is_some_and(|local| function.local(local).kind == LocalKind::Alias),
                 "a bind has no alias",
             ),
-            Action::Call(callee) => {
+            Action::Call(callee) | Action::Attempt(callee) => {
                 self.verify_call(self.function(callee.function), &step.args[usize::from(callee.remote.is_some())..])
             }
             _ => Ok(()),
@@ -61,9 +62,10 @@ impl Program {
         match &node.kind {
             Op::Effect(_) => Err("a data node changes something"),
             Op::Shared(_) => Err("a shared node is not placed"),
+            Op::Heard => Err("an event is read outside its handler"),
             Op::Image(_) => Err("a constant is not pooled"),
             Op::Local(local) => require(function.local(*local).ty == node.ty, "a local is read as another type"),
-            Op::Param(member) | Op::Var(member) => {
+            Op::Param(member) | Op::Var(member) | Op::Key(member) => {
                 let placed = self.manifest.scripts[member.script as usize].members.get(member.index as usize);
                 require(
                     member.part == 0 && placed.is_some_and(|placed| placed.ty == node.ty),
@@ -94,6 +96,7 @@ impl Program {
         let mut pairs = callee.params().iter().zip(args);
         let fits =
             pairs.all(|(param, arg)| param.ty == arg.ty && (param.kind == LocalKind::Ref) == (arg.kind == Op::Place));
+        require(!callee.is_action, "an action is not written out")?;
         require(fits && args.len() == callee.param_count, "a call does not fit its callee")
     }
 }

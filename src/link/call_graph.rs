@@ -2,11 +2,12 @@
 
 use super::tolls;
 use crate::diagnostic::Report;
-use crate::ir::{Action, Expr, Facts, Function, Hazard, LocalKind, Op, Program, Step, Types};
+use crate::ir::{Action, Callee, Expr, Facts, Function, FunctionId, Hazard, LocalKind, Op, Program, Step, Types};
 use crate::limits::{MAX_CALL_DEPTH, MAX_UNCOUNTED_WORK};
 use cuewire_runtime::internal::abi::STACK_BYTES;
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
+use std::collections::HashSet;
 
 /// Over a function and the calls below it, as far as the next recursive one, which the runtime checks.
 #[derive(Clone, Copy, Default)]
@@ -19,7 +20,15 @@ struct Totals {
     is_refused: bool,
 }
 
-pub(super) fn work_out_facts(program: &mut Program, report: &mut Report) -> Option<()> {
+#[derive(Clone, Copy)]
+pub(super) enum Stage<'a> {
+    /// Long stretches are charged for here. With the `Enter` and `Exit` handlers, which a `go` can run again and again.
+    AsWritten(&'a HashSet<FunctionId>),
+    /// Waits and states are compiled away, into calls that add no work that has not been counted.
+    Lowered,
+}
+
+pub(super) fn work_out_facts(program: &mut Program, stage: Stage<'_>, report: &mut Report) -> Option<()> {
     let (types, functions, errors) = (&program.manifest.types, &mut program.functions, report.errors());
     let callees: Vec<Vec<usize>> = functions
         .iter()
@@ -36,9 +45,16 @@ pub(super) fn work_out_facts(program: &mut Program, report: &mut Report) -> Opti
         let is_recursive = group.len() > 1 || graph.contains_edge(group[0], group[0]);
         group.iter().for_each(|member| functions[member.index()].facts.is_recursive = is_recursive);
         for index in group.iter().map(|member| member.index()) {
-            let is_handler = graph.neighbors_directed(NodeIndex::new(index), Direction::Incoming).next().is_none();
-            let unpaid =
-                tolls::charge(&mut functions[index], is_handler, &|callee| totals[callee.function.0 as usize].unpaid);
+            let (unpaid, own_work) = match stage {
+                Stage::AsWritten(run_by_go) => {
+                    let is_called =
+                        graph.neighbors_directed(NodeIndex::new(index), Direction::Incoming).next().is_some();
+                    let is_handler = !is_called && !run_by_go.contains(&FunctionId(index as u32));
+                    let unpaid_by = |callee: Callee| totals[callee.function.0 as usize].unpaid;
+                    (tolls::charge(&mut functions[index], is_handler, &unpaid_by), functions[index].node_count())
+                }
+                Stage::Lowered => (0, 0),
+            };
             let (function, frame) = (&functions[index], frame_bytes(&functions[index], types));
             let below = || {
                 callees[index]
@@ -49,7 +65,7 @@ pub(super) fn work_out_facts(program: &mut Program, report: &mut Report) -> Opti
             let mut total = Totals {
                 stack: frame + below().map(|callee| callee.stack).max().unwrap_or(0),
                 depth: 1 + below().map(|callee| callee.depth).max().unwrap_or(0),
-                work: below().map(|callee| callee.work).fold(function.node_count(), u64::saturating_add),
+                work: below().map(|callee| callee.work).fold(own_work, u64::saturating_add),
                 // Each call of it pays.
                 unpaid: if is_recursive { 0 } else { unpaid },
                 is_refused: below().any(|callee| callee.is_refused),

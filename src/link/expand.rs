@@ -1,14 +1,27 @@
 //! Expanding embeds: each copy gets its own variables, functions and outputs, and its params are substituted.
 
-use crate::check::{Checked, Element, Stored};
+use crate::check::{Checked, Element, Reaction, Stored, Trigger};
 use crate::diagnostic::Report;
 use crate::ir::{
-    Action, Block, Callee, EventRef, Exit, Expr, Function, FunctionId, Handler, MemberRef, Op, Program, Script, Step,
+    Action, Block, Callee, EventRef, Exit, Expr, Function, FunctionId, MemberRef, Op, Program, Script, Step, Timing,
     Type,
 };
 use crate::limits::MAX_EMBEDDED_NODES;
-use cuewire_runtime::internal::manifest::EventKind;
+use cuewire_runtime::internal::manifest::{EventKind, MemberKind};
 use std::collections::HashMap;
+
+/// What has a place in a script's program order. Each has the variable for its part's current state, if that has states.
+pub(super) enum Listed {
+    Handler(Reaction, Option<Expr>),
+    FirstState(Expr),
+}
+
+/// By script.
+pub(super) struct Expanded {
+    /// With their embed paths.
+    pub members: Vec<Vec<Stored>>,
+    pub listed: Vec<Vec<Listed>>,
+}
 
 /// A script, or one embedded copy in it.
 struct Part {
@@ -44,8 +57,8 @@ struct Here {
     part: u32,
 }
 
-/// Fills in the program's functions and scripts, and gives each script's members with their embed paths.
-pub(super) fn expand(checked: &Checked, program: &mut Program, report: &mut Report) -> Option<Vec<Vec<Stored>>> {
+/// Fills in the program's functions, and its scripts but for their handlers.
+pub(super) fn expand(checked: &Checked, program: &mut Program, report: &mut Report) -> Option<Expanded> {
     check_size(checked, report)?;
     let mut homes = vec![Home::InScript(0); checked.functions.len()];
     for script in &checked.scripts {
@@ -67,8 +80,8 @@ pub(super) fn expand(checked: &Checked, program: &mut Program, report: &mut Repo
             functions.iter().for_each(|&id| _ = expander.copy(id, Some(Here { script, part })));
         }
     }
-    (0..checked.scripts.len() as u32).for_each(|script| expander.add_script(script));
-    Some(members)
+    let listed = (0..checked.scripts.len() as u32).map(|script| expander.add_script(script)).collect();
+    Some(Expanded { members, listed })
 }
 
 /// Adds up what expanding would copy, without copying it.
@@ -83,7 +96,8 @@ fn check_size(checked: &Checked, report: &mut Report) -> Option<()> {
             (1 + template.members.len() as u64 + template.functions.iter().map(nodes).sum::<u64>(), 0);
         for element in &template.elements {
             match element {
-                Element::Handler { function, .. } | Element::Initialise(function) => own += nodes(function),
+                Element::Handler(Reaction { function, .. }) | Element::Initialise(function) => own += nodes(function),
+                Element::FirstState => {}
                 Element::Embed { script, .. } => {
                     let (inner_own, inner_embedded) = size_of(checked, *script as usize, sizes);
                     embedded += inner_own + inner_embedded;
@@ -161,7 +175,7 @@ impl Expander<'_> {
         }
     }
 
-    fn add_script(&mut self, script: u32) {
+    fn add_script(&mut self, script: u32) -> Vec<Listed> {
         let (template, mut handlers, mut initialisers) =
             (&self.checked.scripts[script as usize], Vec::new(), Vec::new());
         self.add_elements(Here { script, part: 0 }, &mut handlers, &mut initialisers);
@@ -169,7 +183,7 @@ impl Expander<'_> {
             [] => None,
             [only] => Some(only),
             _ => {
-                let call = |&function: &FunctionId| Action::Call(Callee { function, part: 0, remote: None });
+                let call = |&function: &FunctionId| Action::Call(Callee::plain(function));
                 let step = |action: Action| Step::plain(action, Vec::new(), template.origin);
                 let blocks =
                     vec![Block { steps: initialisers.iter().map(call).map(step).collect(), exit: Exit::Return(None) }];
@@ -177,28 +191,25 @@ impl Expander<'_> {
                 Some(self.add(Function { blocks, ..Function::new(name, template.origin, Type::NOTHING) }))
             }
         };
-        self.program.scripts.push(Script { handlers, initialise, keys: Vec::new(), test: template.test.clone() });
+        self.program.scripts.push(Script { initialise, test: template.test.clone(), ..Script::default() });
+        handlers
     }
 
     /// Copies a part's handlers and initialisers in program order, and gives the part after its last.
-    fn add_elements(&mut self, here: Here, handlers: &mut Vec<Handler>, initialisers: &mut Vec<FunctionId>) -> u32 {
-        let mut next_part = here.part + 1;
-        for element in &self.checked.scripts[self.part(here).template].elements {
+    fn add_elements(&mut self, here: Here, handlers: &mut Vec<Listed>, initialisers: &mut Vec<FunctionId>) -> u32 {
+        let (mut next_part, template) = (here.part + 1, &self.checked.scripts[self.part(here).template]);
+        let state = template.members.iter().position(|member| member.kind == MemberKind::State);
+        let state = state.map(|index| self.part(here).members[index].clone());
+        for element in &template.elements {
             match element {
-                Element::Handler { event, function } => {
-                    let (event, function) = (self.event(*event, Some(here)), self.copy(*function, Some(here)));
-                    let sleep = self.program.function(function).steps().find(|step| step.kind == Action::Sleep);
-                    let wait_record = sleep.and_then(|sleep| {
-                        if let Op::Var(record) = sleep.args[0].root().kind { Some(record) } else { None }
-                    });
-                    handlers.push(Handler {
-                        event,
-                        function,
-                        wait_record,
-                        opening: Vec::new(),
-                        plan: Default::default(),
-                    });
+                &Element::Handler(mut reaction) => {
+                    if let Trigger::Event(event) = &mut reaction.trigger {
+                        *event = self.event(*event, Some(here));
+                    }
+                    reaction.function = self.copy(reaction.function, Some(here));
+                    handlers.push(Listed::Handler(reaction, state.clone()));
                 }
+                Element::FirstState => handlers.extend(state.clone().map(Listed::FirstState)),
                 Element::Initialise(function) => initialisers.push(self.copy(*function, Some(here))),
                 Element::Embed { .. } => {
                     next_part = self.add_elements(Here { part: next_part, ..here }, handlers, initialisers)
@@ -225,7 +236,7 @@ impl Expander<'_> {
         for step in function.blocks.iter_mut().flat_map(|block| &mut block.steps) {
             match &mut step.kind {
                 Action::Call(callee) => *callee = self.callee(*callee, here),
-                Action::Emit(event) => *event = EventRef { event: self.event(*event, here), part: 0 },
+                Action::Emit(event) => *event = self.event(*event, here),
                 Action::Restore(member) => {
                     if let Some(Op::Var(slot)) = self.member(*member, here).map(|var| &var.kind) {
                         *member = *slot;
@@ -239,6 +250,13 @@ impl Expander<'_> {
                     }
                 }
                 _ => {}
+            }
+        }
+        for block in &mut function.blocks {
+            if let Exit::Timed(timed) = &mut block.exit
+                && let Timing::Listen(event) = &mut timed.kind
+            {
+                *event = self.event(*event, here);
             }
         }
         self.add(function)
@@ -277,14 +295,15 @@ impl Expander<'_> {
     }
 
     /// An output is heard by one instance, so it needs a number of its own only for each part.
-    fn event(&mut self, event: EventRef, here: Option<Here>) -> u32 {
+    fn event(&mut self, event: EventRef, here: Option<Here>) -> EventRef {
         let (events, part) = (&mut self.program.manifest.events, here.map_or(0, |here| here.part + event.part));
         if events[event.event as usize].kind != EventKind::Output || part == 0 {
-            return event.event;
+            return EventRef { part: 0, ..event };
         }
-        *self.outputs.entry((part, event.event)).or_insert_with(|| {
+        let event = *self.outputs.entry((part, event.event)).or_insert_with(|| {
             events.push(events[event.event as usize].clone());
             events.len() as u32 - 1
-        })
+        });
+        EventRef { event, part: 0 }
     }
 }

@@ -4,6 +4,7 @@ use crate::check::{Checked, Stored};
 use crate::diagnostic::Report;
 use crate::ir::Program;
 use crate::limits::MAX_INSTANCE_BYTES;
+use crate::source::Origin;
 use cuewire_runtime::internal::abi::INSTANCE_HEADER_BYTES;
 use cuewire_runtime::internal::manifest::{Image, Member, Script};
 
@@ -30,15 +31,7 @@ pub(super) fn lay_out_instances(
             offsets[index] = size as u32;
             size += u64::from(info(index).size);
         }
-        if size > MAX_INSTANCE_BYTES {
-            let message = format!(
-                "an instance of `{}` would be larger than the limit of {} MiB",
-                template.name,
-                MAX_INSTANCE_BYTES >> 20
-            );
-            report.error("limit", template.origin, message);
-            return None;
-        }
+        let size = within_limit(size, &template.name, template.origin, report)?;
         let member = |(member, offset): (&Stored, u32)| Member {
             name: member.name.clone(),
             ty: member.ty,
@@ -51,7 +44,7 @@ pub(super) fn lay_out_instances(
                 .test
                 .as_ref()
                 .map_or(template.name.clone(), |title| test_name(title, &program.manifest.scripts)),
-            size: size as u32,
+            size,
             image: Image::default(),
             members: members.iter().zip(offsets).map(member).collect(),
             key_widths: Vec::new(),
@@ -59,10 +52,20 @@ pub(super) fn lay_out_instances(
             initialise: None,
             write_keys: None,
             handlers: Vec::new(),
-            waits: Vec::new(),
+            waiters: Vec::new(),
         });
     }
     Some(())
+}
+
+pub(super) fn within_limit(size: u64, script: &str, origin: Origin, report: &mut Report) -> Option<u32> {
+    if size > MAX_INSTANCE_BYTES {
+        let message =
+            format!("an instance of `{script}` would be larger than the limit of {} MiB", MAX_INSTANCE_BYTES >> 20);
+        report.error("limit", origin, message);
+        return None;
+    }
+    Some(size as u32)
 }
 
 fn test_name(title: &str, earlier: &[Script]) -> String {

@@ -1,7 +1,7 @@
 //! Charging the budget for large values, in the IR, so that every back end stops at the same point.
 
 use crate::ir::{Action, Exit, Expr, Op, Program, Rate, Step, Type, Types};
-use cuewire_runtime::internal::manifest::Manifest;
+use crate::source::Origin;
 
 pub(super) fn meter(program: &mut Program) {
     let Program { manifest, functions, .. } = program;
@@ -10,7 +10,7 @@ pub(super) fn meter(program: &mut Program) {
         for block in &mut function.blocks {
             block.steps = std::mem::take(&mut block.steps)
                 .into_iter()
-                .flat_map(|step| meter_step(step, manifest))
+                .flat_map(|step| meter_step(step, &manifest.types))
                 .flatten()
                 .collect();
             if let Exit::Return(Some(value)) = &mut block.exit {
@@ -18,6 +18,23 @@ pub(super) fn meter(program: &mut Program) {
             }
         }
     }
+}
+
+/// An instance's size is known only once its waits have their room.
+pub(super) fn meter_spawns(program: &mut Program) {
+    let scripts = &program.manifest.scripts;
+    for block in program.functions.iter_mut().flat_map(|function| &mut function.blocks) {
+        let with_charge = |step: Step| match step.kind {
+            Action::Spawn { script, .. } => [spend(scripts[script as usize].size, step.origin), Some(step)],
+            _ => [None, Some(step)],
+        };
+        block.steps = std::mem::take(&mut block.steps).into_iter().flat_map(with_charge).flatten().collect();
+    }
+}
+
+fn spend(bytes: u32, origin: Origin) -> Option<Step> {
+    let cost = Some(Rate::COPY.cost(bytes)).filter(|&cost| cost > 0)?;
+    Some(Step::plain(Action::Spend(cost), Vec::new(), origin))
 }
 
 fn charge_for(value: &mut Expr, types: &Types) {
@@ -53,14 +70,9 @@ fn charge_for_inputs(inputs: &mut [Expr], only_looks: bool, types: &Types) {
 }
 
 /// A step, after the one that pays for it if it needs one.
-fn meter_step(mut step: Step, manifest: &Manifest) -> [Option<Step>; 2] {
-    let (types, origin) = (&manifest.types, step.origin);
-
-    let spend = |bytes: u32| {
-        Some(Rate::COPY.cost(bytes))
-            .filter(|&cost| cost > 0)
-            .map(|cost| Step::plain(Action::Spend(cost), Vec::new(), origin))
-    };
+fn meter_step(mut step: Step, types: &Types) -> [Option<Step>; 2] {
+    let origin = step.origin;
+    let spend = |bytes: u32| spend(bytes, origin);
     let before = match (&step.kind, step.args.get(1).map(|value| &value.kind)) {
         (Action::Assign, Some(Op::Repeat(count))) => {
             let filled = count * types[step.args[1].args[0].ty].size;
@@ -72,7 +84,6 @@ fn meter_step(mut step: Step, manifest: &Manifest) -> [Option<Step>; 2] {
         }
         (Action::Fill, _) => spend(types[step.args[0].ty].size),
         (Action::Pop, _) => spend(types[step.ty].size),
-        (Action::Spawn { script, .. }, _) => spend(manifest.scripts[*script as usize].size),
         (Action::RemoveAt, _) => {
             let mut list = step.args[0].args[0].clone();
             charge_for(&mut list, types);

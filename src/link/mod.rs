@@ -6,16 +6,19 @@ mod layout;
 mod meter;
 mod pool;
 mod sites;
+mod time;
 mod tolls;
 
-use crate::check::Checked;
+use crate::check::{Checked, Trigger};
 use crate::compile::Choices;
 use crate::diagnostic::Report;
-use crate::ir::{Entry, Function, Handler, Local, LocalKind, Program};
+use crate::ir::{Entry, FunctionId, Handler, Local, LocalKind, Program, Waiter};
 use crate::opt::filter::{self, FilterPlan};
-use crate::source::Sources;
-use cuewire_runtime::internal::manifest::{self, EventKind, Manifest, Route};
-use std::collections::HashMap;
+use crate::source::{Origin, Sources};
+use call_graph::Stage;
+use cuewire_runtime::internal::manifest::{self, Awaited, EventKind, Manifest, Route};
+use expand::{Expanded, Listed};
+use std::collections::{HashMap, HashSet};
 
 /// `None` if the program is past a limit. `checked` must have no errors.
 pub(crate) fn link(mut checked: Checked, choices: Choices, sources: &Sources, report: &mut Report) -> Option<Program> {
@@ -33,11 +36,16 @@ pub(crate) fn link(mut checked: Checked, choices: Choices, sources: &Sources, re
     let (portable_files, docs) =
         (sources.files.iter().map(|file| file.portable_name.clone()).collect(), checked.docs.clone());
     let mut program = Program { manifest, functions, scripts, entries, sites, zeros, portable_files, docs };
-    let members = expand::expand(&checked, &mut program, report)?;
+    let Expanded { members, listed } = expand::expand(&checked, &mut program, report)?;
     layout::lay_out_instances(&checked, &members, &mut program, report)?;
     meter::meter(&mut program);
-    call_graph::work_out_facts(&mut program, report)?;
-    program.manifest.natives = checked.natives.iter().map(|id| native(&checked.functions[id.0 as usize])).collect();
+    call_graph::work_out_facts(&mut program, Stage::AsWritten(&run_by_go(&listed)), report)?;
+    let scripts = checked.scripts.iter().map(|script| script.origin).zip(listed).collect();
+    time::lower(&mut program, scripts, &mut checked.types, report)?;
+    program.manifest.types = checked.types.list.clone().into();
+    meter::meter_spawns(&mut program);
+    call_graph::work_out_facts(&mut program, Stage::Lowered, report)?;
+    program.manifest.natives = (0..checked.natives.len() as u32).map(|number| native(&checked, number)).collect();
     pool::pool_constants(&checked, &members, &mut program, report)?;
     sites::number_sites(&mut program, sources);
     filter::plan_all(&mut program, choices.filters);
@@ -45,8 +53,20 @@ pub(crate) fn link(mut checked: Checked, choices: Choices, sources: &Sources, re
     Some(program)
 }
 
+fn run_by_go(listed: &[Vec<Listed>]) -> HashSet<FunctionId> {
+    let function = |item: &Listed| match item {
+        Listed::Handler(reaction, _) if matches!(reaction.trigger, Trigger::Enter | Trigger::Exit) => {
+            Some(reaction.function)
+        }
+        _ => None,
+    };
+    listed.iter().flatten().filter_map(function).collect()
+}
+
 /// A native's declaration. Pooling the constants fills in where its zero values are.
-fn native(function: &Function) -> manifest::Native {
+fn native(checked: &Checked, number: u32) -> manifest::Native {
+    let function = &checked.functions[checked.natives[number as usize].0 as usize];
+    let action = checked.native_actions.get(&number).map(|action| &checked.functions[action.0 as usize]);
     let param = |local: &Local| manifest::NativeParam {
         name: local.name.clone(),
         ty: local.ty,
@@ -58,13 +78,14 @@ fn native(function: &Function) -> manifest::Native {
         params,
         result: function.result,
         zero_result: 0,
-        has_body: !function.blocks.is_empty(),
+        has_body: !action.unwrap_or(function).blocks.is_empty(),
+        action_result: action.map(|action| action.result),
         adapter: 0,
     }
 }
 
 fn number_entries(program: &mut Program) {
-    let Program { manifest, scripts, entries, .. } = program;
+    let Program { manifest, scripts, entries, sites, .. } = program;
     let mut add = |entry: Entry| {
         entries.push(entry);
         entries.len() as u32 - 1
@@ -73,16 +94,21 @@ fn number_entries(program: &mut Program) {
         info.initialise = code.initialise.map(|_| add(Entry::Initialise { script }));
         info.write_keys = (!code.keys.is_empty()).then(|| add(Entry::WriteKeys { script }));
         info.key_widths = code.keys.iter().map(|key| manifest.types[key.ty].size.max(4)).collect();
-        for (handler, &Handler { event, wait_record, plan: FilterPlan { route, .. }, .. }) in (0..).zip(&code.handlers)
-        {
+        for (handler, &Handler { event, plan: FilterPlan { route, .. }, .. }) in (0..).zip(&code.handlers) {
             let kind = manifest.events[event as usize].kind;
             let is_scanned = kind.is_broadcast() && !matches!(route, Some(Route::OnObject { .. }));
             let broadcast = is_scanned.then(|| add(Entry::Broadcast { script, handler }));
             let single = (kind != EventKind::Tick).then(|| add(Entry::Single { script, handler }));
             info.handlers.push(manifest::Handler { event, broadcast, single, route });
-            let record = wait_record.map(|record| info.members[record.index as usize].offset);
-            info.waits
-                .extend(record.map(|record| manifest::Wait { record, resume: add(Entry::Resume { script, handler }) }));
+        }
+        for &Waiter { points, tracks, resume, embed_path, ref waits } in &code.waiters {
+            let wait = |(origin, awaited): &(Origin, Awaited)| manifest::Wait {
+                site: sites[&(*origin, embed_path)],
+                awaited: awaited.clone(),
+            };
+            let (resume, waits) =
+                (resume.map(|function| add(Entry::Resume(function))), waits.iter().map(wait).collect());
+            info.waiters.push(manifest::Waiter { points, tracks, resume, waits });
         }
     }
     (0..).zip(&mut manifest.natives).for_each(|(native, info)| info.adapter = add(Entry::Adapter { native }));

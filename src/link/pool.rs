@@ -27,7 +27,9 @@ pub(super) fn pool_constants(
 ) -> Option<()> {
     let mut pool =
         Pool { checked, bytes: Vec::new(), shared: HashMap::new(), references: BTreeMap::new(), overflow: None };
-    for input in program.functions.iter_mut().flat_map(|function| function.inputs_mut()) {
+    let openings =
+        program.scripts.iter_mut().flat_map(|script| &mut script.handlers).flat_map(|handler| &mut handler.opening);
+    for input in program.functions.iter_mut().flat_map(|function| function.inputs_mut()).chain(openings) {
         input.visit_mut(&mut |node| {
             if let Op::Image(bytes) = &node.kind {
                 let key = (node.ty, bytes.clone());

@@ -1,14 +1,16 @@
 //! Charging the budget for long stretches of code, so that no unit of it buys more than a bounded time.
 
-use crate::ir::{Action, Callee, Exit, Expr, Function, Op, Step};
+use crate::ir::{Action, Callee, Exit, Expr, Function, Op, Step, Timing};
 use crate::source::Origin;
 use petgraph::graphmap::DiGraphMap;
 
 /// This many IR nodes, run with no other charge between them, cost one unit.
 const NODES_PER_UNIT: u64 = 1024;
+/// What a wait, the start or end of a track, or a `defer` is compiled to.
+const NODES_PER_TIMED_EXIT: u64 = 16;
 
 /// Adds the charges, and gives the most nodes that a call may have run since its last. `unpaid_by` gives that for
-/// each callee. A handler's own nodes outside its loops run only once, and are free.
+/// each callee. The nodes of an event's handler outside its loops run only once, and are free.
 pub(super) fn charge(function: &mut Function, is_handler: bool, unpaid_by: &dyn Fn(Callee) -> u64) -> u64 {
     let successors = function.successors();
     let is_free = if is_handler { outside_loops(&successors) } else { vec![false; successors.len()] };
@@ -35,6 +37,13 @@ pub(super) fn charge(function: &mut Function, is_handler: bool, unpaid_by: &dyn 
         if let Some(input) = block.exit.input() {
             unpaid += weigh(std::slice::from_ref(input));
             block.steps.extend(toll(&mut unpaid, input.origin));
+        }
+        if let Some(timed) = block.exit.as_timed() {
+            let (origin, is_end) = (timed.origin, timed.kind == Timing::End);
+            unpaid += own * NODES_PER_TIMED_EXIT;
+            block.steps.extend(toll(&mut unpaid, origin));
+            // Tracks and `defer`s all run, one after another, and their blocks follow one another too.
+            carried.get_mut(index + 1).filter(|_| is_end).into_iter().for_each(|next| *next = unpaid.max(*next));
         }
         if matches!(block.exit, Exit::Return(_)) {
             unpaid_at_return = unpaid.max(unpaid_at_return);

@@ -42,7 +42,7 @@ impl<'a> Lowering<'a> {
         let (node, origin) = (self.node(unit.node), self.origin(unit.node, unit.member));
         let (receiver, name, except) = match node.type_name() {
             "embed" => (Some(self.declared(unit.node, origin)?), self.word(unit.member, origin)?, ""),
-            "call" | "query" | "make" => {
+            "call" | "wait" | "query" | "make" => {
                 let (receiver, name) = self.path(unit.node)?;
                 (receiver, name, if node.text("script").is_some() { "on" } else { "" })
             }
@@ -75,6 +75,14 @@ impl<'a> Lowering<'a> {
             Literal::None => Data::None,
             Literal::Text(text) => Data::Text(vec![TextPart::Literal(text)]),
             Literal::Object(path) => Data::Reference(path),
+            Literal::Input(name) if self.body.in_scene.is_some() => {
+                self.word(&name, origin).map_or(Data::Broken, Data::Name)
+            }
+            Literal::Input(name) => {
+                self.error("bad_node", (node, pin), format!("only a scene has inputs such as `{name}`"))
+                    .help("read a parameter by a wire, or with a `get` node");
+                Data::Broken
+            }
             Literal::Variant(owner, variant) => match (self.word(&owner, origin), self.word(&variant, origin)) {
                 (Some(owner), Some(variant)) => Data::Member(self.graph.add_data(Data::Name(owner), origin), variant),
                 _ => Data::Broken,
@@ -136,6 +144,7 @@ impl<'a> Lowering<'a> {
                 };
                 return Some(self.read(End { node, pin: "value" }, reader));
             }
+            "in_state" => self.in_state(number)?,
             "self" => Data::SelfObject,
             "field" => Data::Member(input("value"), self.name_in(number, "name")?),
             "index" => Data::Index(input("items"), input("index")),

@@ -1,7 +1,9 @@
 //! Declaration nodes, and the entries that flow starts from.
 
 use super::{Lowering, Unit};
-use crate::graph::{Binary, Data, DataId, Function, Handler, Item, ItemKind, Parameter, Variable, Word};
+use crate::graph::{
+    Binary, Data, DataId, Function, Handler, Item, ItemKind, Listener, Parameter, Routine, Variable, Word,
+};
 use crate::limits::MAX_PARAMETERS;
 use crate::nodes::End;
 use crate::syntax;
@@ -19,9 +21,11 @@ impl<'a> Lowering<'a> {
         self.scope(None, &scopes)
     }
 
-    fn scope(&mut self, script: Option<usize>, scopes: &HashMap<Option<usize>, Vec<usize>>) -> Vec<Item> {
+    /// The declarations in a script or a state, or at the top level.
+    fn scope(&mut self, owner: Option<usize>, scopes: &HashMap<Option<usize>, Vec<usize>>) -> Vec<Item> {
         let mut items = Vec::new();
-        for &number in scopes.get(&script).into_iter().flatten() {
+        let script = owner.and_then(|owner| self.wiring.script_of(owner)).or(owner);
+        for &number in scopes.get(&owner).into_iter().flatten() {
             let (node, origin) = (self.node(number), self.origin(number, ""));
             (self.script, self.evaluated) = (script, Default::default());
             let is_entry = node.is("on") || node.is("test");
@@ -35,6 +39,8 @@ impl<'a> Lowering<'a> {
             let kind = match node.type_name() {
                 _ if self.is_broken[number] => None,
                 "script" => Some(ItemKind::Script(self.scope(Some(number), scopes))),
+                "state" => Some(ItemKind::State(self.scope(Some(number), scopes))),
+                "scene" => self.scene(number, &name, &mut items),
                 _ => self.declaration(number),
             };
             let doc = node.text("doc").unwrap_or_default().lines().map(str::trim).collect::<Vec<_>>().join("\n");
@@ -68,20 +74,17 @@ impl<'a> Lowering<'a> {
                 ItemKind::Embed { script, args, is_bypassed }
             }
             "function" => {
-                let (params, result) = (self.parameters(number, "params")?, self.optional_type(number, "returns")?);
+                let (routine, signature) = (self.routine(number)?, self.signature(number)?);
+                let implements =
+                    if node.text("implements").is_some() { Some(self.name_in(number, "implements")?) } else { None };
                 let has_body = !node.flag("native") || node.flag("body") || !node.exits.is_empty();
                 let body = has_body.then(|| {
                     self.enter(Unit::whole(number));
                     self.finish_body().0
                 });
-                ItemKind::Function(Function {
-                    is_query: node.flag("query"),
-                    is_native: node.flag("native"),
-                    params,
-                    result,
-                    body,
-                })
+                ItemKind::Function(Function { routine, is_native: node.flag("native"), implements, body, ..signature })
             }
+            "action_type" => ItemKind::ActionType(self.signature(number)?),
             "test" => {
                 self.enter(Unit::whole(number));
                 ItemKind::Test(self.finish_body().0)
@@ -91,6 +94,24 @@ impl<'a> Lowering<'a> {
                 self.handler(Unit::whole(number), embed)?
             }
         })
+    }
+
+    fn routine(&mut self, number: usize) -> Option<Routine> {
+        let node = self.node(number);
+        let problem = match (node.flag("query"), node.flag("action")) {
+            (false, true) => return Some(Routine::Action),
+            (true, true) => "this cannot be both a `query` and an `action`",
+            _ if node.text("implements").is_some() => "only an `action` can have `implements`",
+            (is_query, _) => return Some(if is_query { Routine::Query } else { Routine::Function }),
+        };
+        self.error("bad_node", (number, ""), problem);
+        None
+    }
+
+    /// An action with a node's parameters and result, and no body.
+    pub(super) fn signature(&mut self, node: usize) -> Option<Function> {
+        let (params, result) = (self.parameters(node, "params")?, self.optional_type(node, "returns")?);
+        Some(Function { routine: Routine::Action, is_native: false, params, result, implements: None, body: None })
     }
 
     fn typed_value(&mut self, node: usize) -> Option<Variable> {
@@ -116,18 +137,19 @@ impl<'a> Lowering<'a> {
             None => None,
         };
         self.enter(entry);
-        let filter = self.filter(entry);
+        let (filter, policy) = (self.filter(entry), self.policy(entry));
         let (body, fields) = self.finish_body();
         let field = |(text, origin)| Word { text, origin };
         let bindings = fields.into_iter().map(field).map(|field| (field.clone(), field)).collect();
-        Some(ItemKind::Handler(Handler { embed, bindings, filter, body }))
+        Some(ItemKind::Handler(Handler { listener: Listener { embed, bindings, filter }, policy: policy?, body }))
     }
 
-    /// The comparisons on an entry's pins, by name, and then its `where`.
-    fn filter(&mut self, entry: Unit<'a>) -> Option<DataId> {
+    /// The comparisons on the pins of an entry or a `wait_for`, by name, and then its `where`.
+    pub(super) fn filter(&mut self, entry: Unit<'a>) -> Option<DataId> {
         let pins = self.node(entry.node).given_inputs();
         self.may_go_on(pins.len(), entry.node).then_some(())?;
         let mut pins: Vec<(&str, &str)> = pins.into_iter().filter_map(|pin| Some((pin, entry.own(pin)?))).collect();
+        pins.retain(|&(pin, _)| pin != "holds" || !self.node(entry.node).is("on"));
         pins.sort_by_key(|&(_, name)| name == "where");
         if pins.len() > MAX_PARAMETERS {
             self.error("limit", (entry.node, ""), format!("this event has more than {MAX_PARAMETERS} filters"));

@@ -3,7 +3,7 @@
 use super::paths::{Paths, Stop};
 use super::{Lowering, Unit};
 use crate::check::BuiltIn;
-use crate::graph::{self, Arm, Binary, Clock, DataId, Declaration, Flow, FlowId, Range, Variable, WiredNode, Word};
+use crate::graph::{self, Arm, Binary, DataId, Declaration, Flow, FlowId, Range, Variable, WiredNode, Word};
 use crate::nodes::{Kind, Role};
 use crate::source::Origin;
 use std::collections::{BTreeMap, HashSet};
@@ -18,6 +18,8 @@ pub(super) struct Body<'a> {
     pub last_reads: Vec<u32>,
     /// The entry's outputs that are read.
     pub fields: BTreeMap<String, Origin>,
+    /// For a scene, the flow node being lowered.
+    pub in_scene: Option<usize>,
     has_waits: bool,
     has_broken_nodes: bool,
 }
@@ -38,7 +40,7 @@ impl<'a> Lowering<'a> {
         let nodes = flows.into_iter().zip(&paths.order).zip(paths.stretched_over_cycles(last_reads));
         let nodes = nodes.map(|((flow, &stop), last_needed)| WiredNode {
             flow,
-            pass: paths.passes[stop].map(|pass| paths.positions[pass]),
+            dominator: paths.positions[paths.dominators.nearest[stop]],
             last_needed,
         });
         let flow = self.graph.add_flow(Flow::Wired(nodes.collect()), self.origin(paths.stops[0].unit.node, ""));
@@ -56,15 +58,20 @@ impl<'a> Lowering<'a> {
 
     fn stop(&mut self, number: usize) -> FlowId {
         (self.body.stop, self.evaluated) = (number, Default::default());
-        let Stop { unit, is_pass } = self.body.paths.stops[number];
+        let Stop { unit, body } = self.body.paths.stops[number];
         let (node, origin) = (self.node(unit.node), self.origin(unit.node, unit.member));
         let is_whole = !self.is_broken[unit.node] && (node.role() == Some(Role::Flow) || node.is("embed"));
         let statement = match () {
-            _ if number == 0 || is_pass => None,
+            _ if number == 0 || body.is_some() => None,
+            _ if is_whole && !self.fits_outside_scenes(unit.node) => {
+                self.body.has_broken_nodes = true;
+                None
+            }
             _ if is_whole && node.flag("bypass") && unit.member.is_empty() => self.bypassed(unit, origin),
             _ => {
                 let statement = is_whole.then(|| self.statement(unit, origin)).flatten();
                 self.body.has_broken_nodes |= statement.is_none();
+                self.body.has_waits |= node.kind.is_some_and(Kind::takes_time);
                 statement
             }
         };
@@ -75,21 +82,20 @@ impl<'a> Lowering<'a> {
     }
 
     /// Leaves the current stop by one of its pins.
-    fn follow(&mut self, exit: usize) -> FlowId {
+    pub(super) fn follow(&mut self, exit: usize) -> FlowId {
         let (paths, stop) = (&self.body.paths, self.body.stop);
         let (pin, next) = paths.exits[stop].get(exit).copied().unwrap_or_default();
         let origin = self.origin(paths.stops[stop].unit.node, pin);
         let flow = match next {
-            Some(next) if paths.stops[next].is_pass => Flow::Pass(paths.positions[next]),
+            Some(next) if paths.stops[next].body.is_some() => Flow::Pass(paths.positions[next]),
             Some(next) => Flow::Jump(paths.positions[next], paths.back_edges.contains(&(stop, next)).then_some(origin)),
-            None if paths.passes[stop].is_some() => Flow::Continue,
             None => Flow::End,
         };
         self.graph.add_flow(flow, origin)
     }
 
     /// `None` after an error.
-    fn statement(&mut self, unit: Unit<'a>, origin: Origin) -> Option<Flow> {
+    pub(super) fn statement(&mut self, unit: Unit<'a>, origin: Origin) -> Option<Flow> {
         let (number, node, name) = (unit.node, self.node(unit.node), self.output_name(unit, origin));
         Some(match node.type_name() {
             "let" | "local" => {
@@ -116,12 +122,8 @@ impl<'a> Lowering<'a> {
             "break" => Flow::Break,
             "continue" => Flow::Continue,
             "return" => Flow::Return(self.given(number, "value")),
-            "wait_frames" | "wait_seconds" => {
-                self.body.has_waits = true;
-                let (clock, pin) =
-                    if node.is("wait_frames") { (Clock::Frames, "frames") } else { (Clock::Seconds, "seconds") };
-                Flow::Wait(clock, self.input(number, pin))
-            }
+            "signal" | "defer" | "block" | "go" => self.timed_statement(unit, origin)?,
+            _ if node.kind.is_some_and(Kind::takes_time) => self.timed_statement(unit, origin)?,
             "emit" => {
                 let (event, args) = (self.name_in(number, "name")?, self.arguments(unit, "to object"));
                 Flow::Emit { event, args, to: self.given(number, "to object") }
@@ -146,6 +148,8 @@ impl<'a> Lowering<'a> {
         let ty = self.optional_type(number, "as")?;
         let value = match node.type_name() {
             "for_range" | "for_each" => return None,
+            "wait_for" => return Some(Flow::Unheard(self.name_in(number, "name")?, self.listener(number)?)),
+            "run" => Some(self.run(number, Vec::new())),
             "let" | "local" if ty.is_some() => None,
             "let" | "local" => Some(self.input(number, "value")),
             "locate" => Some(self.input(number, "target")),
@@ -164,7 +168,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn is_read(&self, Unit { node, member }: Unit<'a>) -> bool {
+    pub(super) fn is_read(&self, Unit { node, member }: Unit<'a>) -> bool {
         let (outputs, result) = (&self.node(node).outputs, format!("{member}.result"));
         match member {
             "" => self.is_referred_to[node] || !outputs.is_empty(),

@@ -8,6 +8,8 @@ mod declarations;
 mod flow;
 mod paths;
 mod references;
+mod scene;
+mod time;
 mod validate;
 
 use crate::diagnostic::{Diagnostic, Report};
@@ -29,6 +31,10 @@ struct Lowering<'a> {
     is_broken: Vec<bool>,
     /// The nodes that another names in its `of`.
     is_referred_to: Vec<bool>,
+    /// The outputs of each `wait_for` that others name.
+    named_outputs: HashMap<usize, Vec<&'a str>>,
+    /// The nodes that a scene leads to.
+    is_in_scene: Vec<bool>,
     /// The names of each script's variables, params, constants and embeds.
     member_names: HashSet<(usize, &'a str)>,
     /// Where flow that goes into each portal comes out.
@@ -63,6 +69,8 @@ pub(crate) fn lower(file: &GraphFile, file_number: u32, graph: &mut Graph, repor
         report,
         is_broken: vec![false; document.nodes.len()],
         is_referred_to: vec![false; document.nodes.len()],
+        named_outputs: HashMap::new(),
+        is_in_scene: scene::members(wiring),
         member_names: HashSet::new(),
         portal_exits: HashMap::new(),
         work_left: Some(MAX_REPEATED_NODES + 2 * pins as u64),

@@ -1,19 +1,16 @@
 //! The ways that flow can take from one entry: their order, their loops, and what has surely run where.
 
 use super::{Lowering, Unit};
-use crate::digraph::{Dominators, walk};
+use crate::digraph::{Dominators, Returns, walk};
 use crate::limits::MAX_NESTING;
 use crate::nodes::End;
 use std::collections::{HashMap, HashSet};
 
-/// How often an output's life is stretched over a cycle before it is simply kept to the end.
-const MAX_STRETCHES: usize = 16;
-
-/// A flow node, or the start of a pass of a loop node.
+/// A flow node, or the start of the body at one of its pins: a loop's pass, a track, a `defer` or a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Stop<'a> {
     pub unit: Unit<'a>,
-    pub is_pass: bool,
+    pub body: Option<&'a str>,
 }
 
 /// Stops are numbered as they were found, and the entry is 0. Positions are in reverse postorder.
@@ -27,19 +24,17 @@ pub(super) struct Paths<'a> {
     pub positions: Vec<u32>,
     pub back_edges: HashSet<(usize, usize)>,
     pub dominators: Dominators,
-    /// The start of a pass of the innermost loop that each stop can be reached only through.
-    pub passes: Vec<Option<usize>>,
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn paths_from(&mut self, entry: Unit<'a>) -> Paths<'a> {
-        let mut paths = Paths { stops: vec![Stop { unit: entry, is_pass: false }], ..Paths::default() };
+        let mut paths = Paths { stops: vec![Stop { unit: entry, body: None }], ..Paths::default() };
         paths.numbers.insert(paths.stops[0], 0);
         while let Some(&stop) = paths.stops.get(paths.exits.len()) {
             let mut exits = Vec::new();
             for pin in self.exits_taken(stop, paths.exits.is_empty()) {
-                let next = match pin {
-                    "body" if !stop.is_pass && self.is_loop(stop.unit.node) => Some(Stop { is_pass: true, ..stop }),
+                let next = match stop.body {
+                    None if self.has_body_at(stop.unit.node, pin) => Some(Stop { body: Some(pin), ..stop }),
                     _ => self.next_stop(End { node: stop.unit.node, pin }),
                 };
                 let number = |next: Stop<'a>| {
@@ -61,23 +56,23 @@ impl<'a> Lowering<'a> {
     fn refuse_deep_loops(&mut self, paths: &Paths<'a>) {
         let mut depths = vec![0; paths.stops.len()];
         for &stop in &paths.order[1..] {
-            depths[stop] = depths[paths.dominators.nearest[stop]] + u32::from(paths.stops[stop].is_pass);
+            depths[stop] = depths[paths.dominators.nearest[stop]] + u32::from(paths.stops[stop].body.is_some());
             if depths[stop] > MAX_NESTING {
-                let message = format!("this loop is nested more than {MAX_NESTING} levels deep");
+                let message = format!("this is nested more than {MAX_NESTING} levels deep");
                 self.error("limit", (paths.stops[stop].unit.node, ""), message);
                 return;
             }
         }
     }
 
-    fn is_loop(&self, node: usize) -> bool {
-        self.node(node).kind.is_some_and(|kind| kind.is_loop()) && !self.is_broken[node]
+    fn has_body_at(&self, node: usize, pin: &str) -> bool {
+        self.node(node).kind.is_some_and(|kind| kind.has_body_at(pin)) && !self.is_broken[node]
     }
 
-    fn exits_taken(&self, Stop { unit, is_pass }: Stop<'a>, is_entry: bool) -> Vec<&'a str> {
+    fn exits_taken(&self, Stop { unit, body }: Stop<'a>, is_entry: bool) -> Vec<&'a str> {
         let node = self.node(unit.node);
         match () {
-            _ if is_pass => vec!["body"],
+            _ if body.is_some() => Vec::from_iter(body),
             _ if node.is("embed") && is_entry => vec![unit.member],
             _ if node.is("embed") => {
                 let next = format!("{}.next", unit.member);
@@ -93,7 +88,7 @@ impl<'a> Lowering<'a> {
     fn next_stop(&mut self, exit: End<'a>) -> Option<Stop<'a>> {
         let End { node, pin } = self.through_portals(self.node(exit.node).target(exit.pin)?)?;
         let unit = Unit { node, member: if self.node(node).is("embed") { pin } else { "" } };
-        Some(Stop { unit, is_pass: false })
+        Some(Stop { unit, body: None })
     }
 
     fn through_portals(&mut self, mut entrance: End<'a>) -> Option<End<'a>> {
@@ -133,55 +128,27 @@ impl Paths<'_> {
         // Walking the pins backwards puts the nodes in the order that text would have them in.
         successors.iter_mut().for_each(|next| next.reverse());
         self.order = walk(&successors).postorder.into_iter().rev().collect();
-        (self.positions, self.passes) = (vec![0; self.stops.len()], vec![None; self.stops.len()]);
-        for (&stop, position) in self.order.iter().zip(0..) {
-            self.positions[stop] = position;
-            self.passes[stop] =
-                if self.stops[stop].is_pass { Some(stop) } else { self.passes[self.dominators.nearest[stop]] };
-        }
+        self.positions = vec![0; self.stops.len()];
+        self.order.iter().zip(0..).for_each(|(&stop, position)| self.positions[stop] = position);
         self
     }
 
     /// From the last position that reads each position's outputs, the last that flow can be at with a read to come.
     pub fn stretched_over_cycles(&self, mut last_reads: Vec<u32>) -> Vec<u32> {
-        let count = self.stops.len();
-        let mut last_dominated = self.positions.clone();
-        // A tree of maxima over the last position from which flow comes back to each position.
-        let mut returns = vec![0; 2 * count];
+        let (mut last_dominated, mut edges) = (self.positions.clone(), Vec::new());
         for &stop in self.order[1..].iter().rev() {
             let above = self.dominators.nearest[stop];
             last_dominated[above] = last_dominated[above].max(last_dominated[stop]);
-            let loop_start = self.stops[stop].is_pass.then_some((above, last_dominated[stop]));
-            let wires = self.exits[stop].iter().filter_map(|(_, next)| Some(((*next)?, self.positions[stop])));
-            for (target, from) in wires.chain(loop_start) {
-                let latest = &mut returns[count + self.positions[target] as usize];
-                *latest = from.max(*latest);
-            }
-            if let Some((start, last)) = loop_start {
-                last_reads[self.positions[start] as usize] = last.max(last_reads[self.positions[start] as usize]);
+            edges.extend(
+                self.exits[stop].iter().filter_map(|(_, next)| Some((self.positions[stop], self.positions[(*next)?]))),
+            );
+            if self.stops[stop].body.is_some() {
+                let (start, last) = (self.positions[above], last_dominated[stop]);
+                edges.push((last, start));
+                last_reads[start as usize] = last.max(last_reads[start as usize]);
             }
         }
-        (1..count).rev().for_each(|parent| returns[parent] = returns[2 * parent].max(returns[2 * parent + 1]));
-        let stretched = |(position, mut last): (usize, u32)| {
-            for _ in 0..MAX_STRETCHES {
-                let latest = greatest(&returns, position + 1..(last as usize + 1).min(count));
-                if latest <= last {
-                    return last;
-                }
-                last = latest;
-            }
-            u32::MAX
-        };
-        last_reads.into_iter().enumerate().map(stretched).collect()
+        let returns = Returns::new(self.stops.len(), edges.into_iter());
+        (0..).zip(last_reads).map(|(position, last)| returns.stretched(position, last)).collect()
     }
-}
-
-fn greatest(tree: &[u32], range: std::ops::Range<usize>) -> u32 {
-    let (mut low, mut high, mut greatest) = (range.start + tree.len() / 2, range.end + tree.len() / 2, 0);
-    while low < high {
-        let edges = [(low % 2 == 1).then(|| tree[low]), (high % 2 == 1).then(|| tree[high - 1])];
-        greatest = edges.into_iter().flatten().fold(greatest, u32::max);
-        (low, high) = (low.div_ceil(2), high / 2);
-    }
-    greatest
 }

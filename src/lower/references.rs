@@ -122,6 +122,9 @@ impl<'a> Lowering<'a> {
                 return self.call(unit, true);
             }
         }
+        if self.body.in_scene.is_some() {
+            return self.output_in_scene(number, pin, reader);
+        }
         let (position, name) = self.position_of_run(unit, pin, reader)?;
         Some(self.graph.add_data(Data::Output { node: position, name }, reader))
     }
@@ -129,9 +132,12 @@ impl<'a> Lowering<'a> {
     /// Where a node stands in the body, if it has surely run by now, and what its output goes by.
     fn position_of_run(&mut self, unit: Unit<'a>, pin: &str, reader: Origin) -> Option<(u32, Word)> {
         let (body, is_loop) = (&self.body, self.node(unit.node).kind?.is_loop());
-        let stop = |is_pass: bool| body.paths.numbers.get(&Stop { unit, is_pass }).copied();
-        let has_run =
-            |&giver: &usize| giver == 0 || giver != body.stop && body.paths.dominators.dominates(giver, body.stop);
+        let stop = |in_body: bool| body.paths.numbers.get(&Stop { unit, body: in_body.then_some("body") }).copied();
+        // Its filters read the event that they are testing.
+        let is_event = self.node(unit.node).is("wait_for");
+        let has_run = |&giver: &usize| {
+            giver == 0 || (giver != body.stop || is_event) && body.paths.dominators.dominates(giver, body.stop)
+        };
         let Some(giver) = stop(is_loop).filter(has_run).and(stop(false)) else {
             let help = if is_loop {
                 "a loop's output can be read only in its body; to keep it, set a `local` there"
@@ -153,6 +159,7 @@ impl<'a> Lowering<'a> {
         let (position, here) = (body.paths.positions[giver], body.paths.positions[body.stop]);
         let last_read = &mut self.body.last_reads[position as usize];
         *last_read = if is_located { u32::MAX } else { here.max(*last_read) };
-        Some((position, self.output_name(unit, reader)))
+        let field = is_event.then(|| Word { text: normalised(pin), origin: reader });
+        Some((position, field.unwrap_or_else(|| self.output_name(unit, reader))))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::document::{Carries, REFERENCES, Side};
-use crate::nodes::{Kind, Link, Role, Slots};
+use crate::nodes::{Kind, Link, Slots};
 use crate::source::Origin;
 use serde_json::Value;
 
@@ -25,7 +25,11 @@ impl<'a> Lowering<'a> {
                 None => self.report_unknown_type(node),
             }
             self.is_broken[node] |= self.report.errors() > errors;
-            self.wiring.referred(node, "of").into_iter().for_each(|other| self.is_referred_to[other] = true);
+            if let Some(other) = self.wiring.referred(node, "of") {
+                self.is_referred_to[other] = true;
+                let output = self.node(node).text("name").filter(|_| self.node(other).is("wait_for"));
+                output.into_iter().for_each(|output| self.named_outputs.entry(other).or_default().push(output));
+            }
         }
     }
 
@@ -37,7 +41,7 @@ impl<'a> Lowering<'a> {
         for (id, conflict) in &self.file.document.conflicts {
             let field = |key: &str| conflict.fields.get(key).and_then(Value::as_str);
             let origin = self.origin_by_id(field("node"), field("pin").unwrap_or_default());
-            let origin = origin.unwrap_or(Origin { file: self.file_number, start: 0, end: 0 });
+            let origin = origin.unwrap_or(Origin::new(self.file_number, 0, 0));
             let [ours, theirs] = [Side::Ours, Side::Theirs].map(|side| format!("`--{}={id}`", side.name()));
             let error = self.report.error("conflict", origin, format!("a merge left a conflict: {}", conflict.about()));
             error.help(format!("run `cuewire resolve` on this file with {ours} or {theirs}"));
@@ -52,7 +56,7 @@ impl<'a> Lowering<'a> {
             };
             let origin = self.origin_by_id(Some(&near.node), &near.name);
             let message = format!("the wire at `{near}` {way} `{far}`, and there is no node `{}`", far.node);
-            let origin = origin.unwrap_or(Origin { file: self.file_number, start: 0, end: 0 });
+            let origin = origin.unwrap_or(Origin::new(self.file_number, 0, 0));
             self.report
                 .error("dangling_wire", origin, message)
                 .help("wire the pin to another node, or remove the wire");
@@ -88,8 +92,16 @@ impl<'a> Lowering<'a> {
                 self.error("dangling_wire", (node, ""), format!("its `{key}` is `{id}`, and there is no such node"));
             }
         }
-        if self.wiring.referred(node, "in").is_some() && self.wiring.script_of(node).is_none() {
-            self.error("bad_node", (node, ""), "`in` must name a script, and no script is in another");
+        let needs_owner = self.wiring.referred(node, "in").is_some()
+            || kind.name == "on_trigger" && self.node(node).text("in").is_none();
+        if needs_owner && self.wiring.owner_of(node).is_none() {
+            let problem = match kind.name {
+                "script" | "scene" => format!("a {} belongs at the top level, so it has no `in`", kind.name),
+                "on" => "`in` must name a script or a state".into(),
+                "on_trigger" => "`in` must name a scene".into(),
+                _ => "`in` must name a script".into(),
+            };
+            self.error("bad_node", (node, ""), problem);
         }
         if self.node(node).flag("bypass") && !kind.can_be_bypassed() {
             self.error("bad_node", (node, ""), format!("`{}` nodes cannot be bypassed", kind.name));
@@ -102,11 +114,12 @@ impl<'a> Lowering<'a> {
         let closed = |slots: &Slots| (!slots.is_open).then(|| slots.names().collect::<Vec<&str>>());
         let is_embed = kind.name == "embed";
         let cases = || node.names("cases").chain(["value"]).filter(|case| *case != "else").collect();
-        let fields = || node.names(if kind.name == "function" { "params" } else { "fields" }).collect();
+        let fields = || node.names(if kind.settings.has("params") { "params" } else { "fields" }).collect();
         let (inputs, outputs) = match kind.name {
             "match" => (Some(cases()), closed(&kind.outputs)),
+            "random" => (Some(node.names("cases").collect()), closed(&kind.outputs)),
             "function" => (Some(fields()), Some(fields())),
-            "struct" | "event" => (Some(fields()), closed(&kind.outputs)),
+            "struct" | "event" | "action_type" | "scene" => (Some(fields()), closed(&kind.outputs)),
             _ => (closed(&kind.inputs), closed(&kind.outputs)),
         };
         let entrances = (!is_embed).then(|| kind.has_entrance().then_some("in").into_iter().collect());
@@ -116,12 +129,23 @@ impl<'a> Lowering<'a> {
         self.check_known(number, "output", distinct(&node.outputs).collect(), outputs);
         self.check_known(number, "flow input", distinct(&node.entrances).collect(), entrances);
         self.check_known(number, "flow output", distinct(&node.exits).collect(), (!is_embed).then_some(exits));
-        for (links, carries) in [(&node.inputs, Carries::Data), (&node.exits, Carries::Flow)] {
+        let mut seen: std::collections::HashSet<&str> = kind.exits.names().collect();
+        let listed = node.names("tracks").filter(|_| kind.settings.has("tracks"));
+        if let Some(pin) =
+            listed.chain(node.names("cases").filter(|_| kind.name == "random")).find(|pin| !seen.insert(pin))
+        {
+            self.error("bad_node", (number, pin), format!("this node has two pins named `{pin}`"));
+        }
+        let single_exits = if self.is_in_scene[number] { &[] } else { &node.exits[..] };
+        for (links, carries) in [(&node.inputs[..], Carries::Data), (single_exits, Carries::Flow)] {
             for crowded in links.chunk_by(|a, b| a.pin == b.pin).filter(|links| links.len() > 1) {
                 let (pin, count) = (crowded[0].pin, crowded.len());
                 let (way, help) = match carries {
                     Carries::Data => ("into", "an input takes one value; a `select` node chooses between two"),
-                    Carries::Flow => ("out of", "flow goes one way; wire the nodes one after another"),
+                    Carries::Flow => (
+                        "out of",
+                        "outside a scene, flow goes one way; wire the nodes one after another, or use a `together`",
+                    ),
                 };
                 self.error("too_many_wires", (number, pin), format!("{count} wires lead {way} `{pin}`")).help(help);
             }
@@ -143,7 +167,7 @@ impl<'a> Lowering<'a> {
 
     fn warn_if_unreached(&mut self, number: usize, kind: &Kind) {
         let node = self.node(number);
-        let is_loose = kind.role == Role::Flow && node.entrances.is_empty() && !kind.name.ends_with("_portal");
+        let is_loose = kind.has_entrance() && node.entrances.is_empty() && !kind.name.ends_with("_portal");
         if is_loose && !node.flag("bypass") && !self.is_broken[number] && self.report.errors() == 0 {
             self.report.warning(
                 "unreachable_code",

@@ -1,11 +1,11 @@
 //! Every node that can be placed in a program, with its pins and docs, as JSON for an editor's palette.
 
-use super::{Kind, Role, Slot};
+use super::{Kind, Role, Slot, sentence_in};
 use crate::check::{BUILT_INS, BuiltIn};
 use crate::compile::Analysis;
 use crate::convert::literal;
 use crate::document::one_line;
-use crate::graph::{DataId, Function, Item, ItemKind, Parameter, Variable, Word};
+use crate::graph::{DataId, Function, Item, ItemKind, Parameter, Routine, Variable, Word};
 use serde_json::{Value, json};
 
 /// The version of this listing's own format.
@@ -27,6 +27,8 @@ pub(crate) fn catalogue(analysis: &Analysis) -> String {
     catalogue.add_handler(json!({"name": "Start"}), "The instance has started.", &[]);
     catalogue.add_handler(json!({"name": "Stop"}), "The instance is about to go.", &[]);
     catalogue.add_handler(json!({"name": "Tick"}), "Once in every frame.", &[dt]);
+    catalogue.add_handler(json!({"name": "Enter"}), "In a state: it has become current.", &[]);
+    catalogue.add_handler(json!({"name": "Exit"}), "In a state: it is being left.", &[]);
     analysis.graph.items.iter().for_each(|item| catalogue.add_declared(item));
     let lines: Vec<String> = catalogue.entries.iter().map(one_line).collect();
     format!("{{\"cuewire_nodes\": {VERSION}, \"nodes\": [\n{}\n]}}\n", lines.join(",\n"))
@@ -107,22 +109,39 @@ impl<'a> Catalogue<'a> {
     fn add_handler(&mut self, node: Value, doc: &str, fields: &[Value]) {
         let filters = fields.iter().map(|field| bare(field, format!("{} ==", name_of(field))));
         let filters = filters.chain([json!({"name": "where", "type": "bool"})]).map(|pin| with(&pin, "optional", true));
-        self.add(
-            "on",
-            node,
-            doc,
-            filters.collect(),
-            fields.iter().map(|field| bare(field, name_of(field).into())).collect(),
-        );
+        let outputs = fields.iter().map(|field| bare(field, name_of(field).into()));
+        let can_be_awaited = !matches!(node["name"].as_str(), Some("Start" | "Stop" | "Enter" | "Exit"));
+        for node_type in ["on"].into_iter().chain(can_be_awaited.then_some("wait_for")) {
+            self.add(node_type, node.clone(), doc, filters.clone().collect(), outputs.clone().collect());
+        }
     }
 
     fn add_declared(&mut self, item: &'a Item) {
         let (node, doc) = (json!({"name": item.name.text}), item.doc.as_str());
         match &item.kind {
             ItemKind::Function(function) => {
-                let node_type = if function.is_query { "query" } else { "call" };
+                let node_type = match function.routine {
+                    Routine::Query => "query",
+                    Routine::Function => "call",
+                    Routine::Action => "wait",
+                };
                 let (inputs, outputs) = (self.parameters(&function.params), self.result(item, function));
-                self.add(node_type, node, doc, inputs, outputs)["native"] = function.is_native.into();
+                let entry = self.add(node_type, node.clone(), doc, inputs, outputs);
+                entry["native"] = function.is_native.into();
+                sentence_in(doc).into_iter().for_each(|sentence| entry["sentence"] = sentence.into());
+                if let Some(ty) = &function.implements {
+                    self.add("get", node.clone(), doc, Vec::new(), vec![json!({"name": "value", "type": ty.text})]);
+                }
+            }
+            ItemKind::ActionType(function) => {
+                let pin = |name: &str| json!({"name": name, "type": item.name.text});
+                let inputs = [pin("the action")].into_iter().chain(self.parameters(&function.params)).collect();
+                self.add("run", json!({}), doc, inputs, self.result(item, function))["name"] = node["name"].clone();
+                self.add("query", node, doc, vec![json!({"name": "name", "type": "name"})], vec![pin("result")]);
+            }
+            ItemKind::State(_) => {
+                self.add("go", node.clone(), doc, Vec::new(), Vec::new());
+                self.add("in_state", node, doc, Vec::new(), vec![json!({"name": "result", "type": "bool"})]);
             }
             ItemKind::Event(fields) => {
                 let mut fields = self.parameters(fields);
@@ -171,11 +190,11 @@ impl<'a> Catalogue<'a> {
             let (name, remote) = (&member.name.text, json!({"script": script.name.text, "name": member.name.text}));
             let own = |pin: &Value| with(&with(pin, "name", format!("{name}.{}", name_of(pin))), "doc", &*member.doc);
             match &member.kind {
-                ItemKind::Function(function) => {
+                ItemKind::Function(function) if function.routine != Routine::Action => {
                     let (params, result) = (self.parameters(&function.params), self.result(member, function));
                     inputs.extend(params.iter().map(own));
                     outputs.extend(result.iter().map(own));
-                    if function.is_query {
+                    if function.routine == Routine::Query {
                         self.add(
                             "query",
                             remote,

@@ -65,6 +65,8 @@ const UNARY: [(&str, Unary); 3] = [("negate", Unary::Negate), ("not", Unary::Not
 const TABLE: [(Role, &[&str]); 5] = [
     (Role::Declaration, &[
         "script | name | | | | A script. Its members name it in their `in`.",
+        "state | name | | | | A state of a script. Its handlers name it in their `in`.",
+        "action_type | name, params?: fields, returns? | … | | | A type whose values are the actions that name it in their `implements`.",
         "struct | name, fields?: fields | … | | | A struct. A field's pin holds its default.",
         "enum | name, variants: names | | | | An enum.",
         "event | name, fields?: fields | … | | | An event; in a script, an output. A field's pin holds its default.",
@@ -74,8 +76,9 @@ const TABLE: [(Role, &[&str]); 5] = [
         "embed | name, script | … | … | … | A copy of another script, with its params, functions, variables and outputs as pins.",
     ]),
     (Role::Entry, &[
-        "on | name, of? | where?: bool, … | … | next | Runs when an event comes that passes the filters on its pins.",
-        "function | name, params?: fields, returns?, query?: bool, native?: bool, body?: bool | … | … | next | A function, query or native. A parameter's output is its argument, and its input its default.",
+        "on | name, of?, policy? | where?: bool, holds?: whole, … | … | next | Runs when an event comes that passes the filters on its pins.",
+        "function | name, params?: fields, returns?, query?: bool, action?: bool, implements?, native?: bool, body?: bool | … | … | next | A function, query, action or native. A parameter's output is its argument, and its input its default.",
+        "scene | name, params?: fields, input_triggers?: names, output_triggers?: names, local_triggers?: names | … | | next, cleanup | An action whose wires run side by side. A parameter's pin holds its default.",
         "test | name | | | next | A test, which `cuewire test` runs.",
     ]),
     (Role::Flow, &[
@@ -92,8 +95,27 @@ const TABLE: [(Role, &[&str]); 5] = [
         "break | | | | | Leaves the innermost loop by its `done`.",
         "continue | | | | | Goes on to the next pass of the innermost loop.",
         "return | | value? | | | Ends the handler or function.",
-        "wait_frames | | frames: int | | next | Waits for some frames.",
-        "wait_seconds | | seconds: double | | next | Waits for some time.",
+        "wait_frames | until? | frames: int | | next | Waits for some frames.",
+        "wait_seconds | until? | seconds: double | | next | Waits for some time: a scene's Delay.",
+        "wait_until | until? | condition: bool | | next | Waits until the condition holds: a scene's When.",
+        "wait_for | name, of?, until? | where?: bool, … | … | next | Waits for an event that passes the filters on its pins.",
+        "wait | name, of?, until?, evaluate?: names | … | result | next | Runs an action to its end, and keeps its result.",
+        "run | until?, evaluate?: names | the action, … | result | next | Runs the action that a value holds to its end.",
+        "together | tracks: names | | | …, next | Runs its tracks side by side, until all have ended.",
+        "race | tracks: names | | | …, next | Runs its tracks side by side until one ends, and cancels the rest.",
+        "signal | name | | | next | Raises a signal of the outermost `together` or `race`.",
+        "wait_signal | name | | | next | Waits until a signal is raised.",
+        "background | | | | body, next | Runs its body as a track, which is cancelled when the block is left.",
+        "defer | | | | body, next | Runs its body when the block is left or cancelled.",
+        "block | | | | body, next | Runs its body as a block, and then its `defer`s.",
+        "go | name | | | | Cancels this handler, leaves the current state and enters another.",
+        "on_trigger | name | | | next | Starts when a trigger of the scene in its `in` fires.",
+        "wait_trigger | name | | | next | In a scene, waits until a trigger has fired.",
+        "fire | name | | | next | In a scene, fires a trigger, unless it has fired already.",
+        "wait_all | | | | next | In a scene, goes on once flow has come by every wire into it.",
+        "random | cases: names | … | | … | In a scene, goes out by one case. Each case's input is its weight, or 1.",
+        "loop | until? | times?: whole | | body, done | In a scene, runs its body again each time that all of it has ended.",
+        "end | | | | | Ends a scene, and cancels what still runs in it.",
         "emit | name, evaluate?: names | …, to object?: object | | next | Queues an event, for everyone or for one object.",
         "spawn | name, evaluate?: names | …, on?: object | | next | Queues the start of a script.",
         "despawn | name? | on?: object | | next | Queues the end of the scripts on an object, or with no object of this instance.",
@@ -108,6 +130,7 @@ const TABLE: [(Role, &[&str]); 5] = [
     (Role::Data, &[
         "get | of?, name?, script? | on?: object | value | | Reads a variable, param, constant or enum variant, or an output of another node.",
         "query | name, of?, script?, evaluate?: names | … | result | | Calls a query.",
+        "in_state | name, of?, script? | on?: object | result: bool | | Whether a state is current.",
         "make | name, evaluate?: names | … | result | | Makes a struct from its fields.",
         "literal | | value | value | | One value for many pins.",
         "self | | | value: object | | The object that the running instance is on.",
@@ -175,14 +198,27 @@ impl Kind {
         self.exits.has("done")
     }
 
+    /// Whether flow that leaves by a pin is in a body, which comes back to this node when the flow stops.
+    pub fn has_body_at(&self, exit: &str) -> bool {
+        if self.settings.has("tracks") { exit != "next" } else { exit == "body" && self.exits.has("body") }
+    }
+
+    pub fn is_only_for_scenes(&self) -> bool {
+        matches!(self.name, "on_trigger" | "wait_trigger" | "fire" | "wait_all" | "random" | "loop" | "end")
+    }
+
+    pub fn takes_time(&self) -> bool {
+        self.name.starts_with("wait") || matches!(self.name, "run" | "together" | "race" | "background" | "loop")
+    }
+
     /// Whether it has the flow input `in`.
     pub fn has_entrance(&self) -> bool {
-        self.role == Role::Flow && self.name != "flow_portal"
+        self.role == Role::Flow && !matches!(self.name, "flow_portal" | "on_trigger")
     }
 
     /// Whether flow leaves it only if it is bypassed, by `next`.
     pub fn ends_flow(&self) -> bool {
-        matches!(self.name, "return" | "break" | "continue")
+        matches!(self.name, "return" | "break" | "continue" | "go" | "end")
     }
 
     pub fn can_be_bypassed(&self) -> bool {
@@ -213,7 +249,7 @@ impl Kind {
             "push" | "pop" => "items",
             "set" => "value",
             "emit" => "to object",
-            "spawn" | "despawn" | "get" => "on",
+            "spawn" | "despawn" | "get" | "in_state" => "on",
             _ => "",
         }
     }

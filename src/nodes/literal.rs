@@ -15,10 +15,12 @@ pub(crate) enum Literal {
     Object(String),
     /// An enum and one of its variants.
     Variant(String, String),
+    /// One of its scene's inputs.
+    Input(String),
 }
 
 impl Literal {
-    pub const FORMS: &str = r#"a value looks like 3, 1.5, true, "text", null, {"number": "1.0"}, {"object": "gate"} or {"variant": "Rune.Red"}"#;
+    pub const FORMS: &str = r#"a value looks like 3, 1.5, true, "text", null, {"number": "1.0"}, {"object": "gate"}, {"variant": "Rune.Red"} or, in a scene, {"input": "hero"}"#;
 
     pub fn read(value: &Value) -> Option<Literal> {
         Some(match value {
@@ -37,6 +39,7 @@ impl Literal {
                     (None, None, Some(path)) => {
                         path.split_once('.').map(|(a, b)| Literal::Variant(a.into(), b.into()))?
                     }
+                    (None, None, None) => Literal::Input(text("input")?.into()),
                     _ => return None,
                 }
             }
@@ -55,6 +58,7 @@ impl Literal {
             Literal::Text(text) => json!(text),
             Literal::Object(path) => json!({"object": path}),
             Literal::Variant(..) => json!({"variant": self.shown()}),
+            Literal::Input(name) => json!({"input": name}),
         }
     }
 
@@ -68,6 +72,7 @@ impl Literal {
             Literal::Text(text) => format!("{text:?}"),
             Literal::Object(path) => format!("@{path}"),
             Literal::Variant(owner, variant) => format!("{owner}.{variant}"),
+            Literal::Input(name) => name.clone(),
         }
     }
 }

@@ -9,5 +9,5 @@ mod wiring;
 pub(crate) use catalogue::catalogue;
 pub(crate) use kinds::{Kind, Role, Slot, Slots};
 pub(crate) use literal::Literal;
-pub(crate) use template::{Piece, pieces};
+pub(crate) use template::{Piece, pieces, sentence_in};
 pub(crate) use wiring::{End, Link, Node, Wiring};

@@ -1,10 +1,15 @@
-//! The text of a `format` node.
+//! The text of a `format` node, and an action's sentence.
 
 use crate::limits::MAX_DECIMALS;
 
 pub(crate) enum Piece<'a> {
     Text(String),
     Pin { name: &'a str, decimals: Option<u32> },
+}
+
+/// What a drawing shows for a call, from a line of the callee's doc such as `Sentence: {actor} runs to {place}`.
+pub(crate) fn sentence_in(doc: &str) -> Option<&str> {
+    doc.lines().find_map(|line| line.trim().strip_prefix("Sentence:")).map(str::trim)
 }
 
 /// The pieces in order, or what is wrong.

@@ -76,20 +76,28 @@ impl<'a> Wiring<'a> {
         self.number(self.nodes[node].text(key)?)
     }
 
-    /// The declarations of each script, and under `None` those of the top level, in program order.
+    /// The declarations of each script and state, and under `None` those of the top level, in program order.
     pub fn declarations(&self) -> HashMap<Option<usize>, Vec<usize>> {
         let mut declared: Vec<usize> =
             (0..self.nodes.len()).filter(|&node| self.nodes[node].kind.is_some_and(Kind::is_declaration)).collect();
         let order = |node: &usize| self.nodes[*node].fields.get("order").and_then(Value::as_f64).unwrap_or(0.0) + 0.0;
         declared.sort_by(|a, b| order(a).total_cmp(&order(b)));
         let mut scopes = HashMap::<_, Vec<usize>>::new();
-        declared.into_iter().for_each(|node| scopes.entry(self.script_of(node)).or_default().push(node));
+        declared.into_iter().for_each(|node| scopes.entry(self.owner_of(node)).or_default().push(node));
         scopes
+    }
+
+    /// What a node's `in` names, if it can be in that: a script; for a handler a state; for a trigger a scene.
+    pub fn owner_of(&self, node: usize) -> Option<usize> {
+        self.referred(node, "in").filter(|&owner| match (self.nodes[owner].type_name(), self.nodes[node].type_name()) {
+            ("scene", "on_trigger") | ("state", "on") => true,
+            (owner, member) => owner == "script" && !matches!(member, "script" | "scene" | "on_trigger"),
+        })
     }
 
     /// The script that a declaration is a member of.
     pub fn script_of(&self, node: usize) -> Option<usize> {
-        self.referred(node, "in").filter(|&script| self.nodes[script].is("script") && !self.nodes[node].is("script"))
+        self.owner_of(node).filter(|&script| self.nodes[script].is("script"))
     }
 }
 
@@ -140,7 +148,8 @@ impl<'a> Node<'a> {
         if kind.ends_flow() && self.flag("bypass") {
             return vec!["next"];
         }
-        let cases = self.names("cases").filter(|case| kind.exits.is_open && *case != "else");
+        let cases = self.names(if kind.settings.has("tracks") { "tracks" } else { "cases" });
+        let cases = cases.filter(|case| kind.exits.is_open && !kind.exits.has(case));
         cases.chain(kind.exits.names().map(|pin| pin as &str)).collect()
     }
 
@@ -150,6 +159,12 @@ impl<'a> Node<'a> {
 
     pub fn target(&self, exit: &str) -> Option<End<'a>> {
         first_at(&self.exits, exit)
+    }
+
+    /// Where each wire from a flow output leads. Only in a scene is there more than one.
+    pub fn targets(&self, exit: &str) -> impl Iterator<Item = End<'a>> {
+        let links = self.exits[self.exits.partition_point(|link| link.pin < exit)..].iter();
+        links.take_while(move |link| link.pin == exit).map(|link| link.far)
     }
 
     pub fn is_entered_at(&self, entrance: &str) -> bool {

@@ -54,8 +54,10 @@ pub(crate) enum Lanes {
 pub(crate) struct Verdict {
     pub origin: Origin,
     pub is_negated: bool,
-    /// It is no part of the `where`, but of an `if` that the body opens with.
+    /// It is no part of the `where`, but of an `if` that the body opens with, or of a `wait for`.
     pub is_lifted: bool,
+    /// The first variable of the instance that it reads.
+    pub variable: Option<Expr>,
     pub outcome: Outcome,
 }
 
@@ -98,7 +100,9 @@ pub(crate) fn plan_all(program: &mut Program, filters: Filters) {
             script.handlers.iter_mut().filter(|handler| manifest.events[handler.event as usize].kind.is_broadcast())
         {
             let function = &functions[handler.function.0 as usize];
-            handler.opening = opening::tests(types, functions, function);
+            if handler.opening.is_empty() {
+                handler.opening = opening::tests(types, functions, function);
+            }
             handler.plan = match filters {
                 Filters::OneByOne => FilterPlan {
                     guards: function.filter.iter().chain(&handler.opening).cloned().collect(),
@@ -138,7 +142,8 @@ impl Planner<'_> {
             let is_lifted = position >= written;
             // Lifting adds a `!` that the source does not have.
             let is_negated = !wanted || condition.kind == Op::Not && condition.origin == condition.args[0].origin;
-            plan.verdicts.push(Verdict { origin: condition.origin, is_negated, is_lifted, outcome });
+            let variable = first(condition, &|node| matches!(node.kind, Op::Key(_) | Op::Var(_)).then(|| node.clone()));
+            plan.verdicts.push(Verdict { origin: condition.origin, is_negated, is_lifted, variable, outcome });
         }
         plan
     }
@@ -167,6 +172,8 @@ impl Planner<'_> {
             plan.guards.push(test);
             return if is_batched { Outcome::Narrowed(obstacle) } else { Outcome::Guard(obstacle) };
         }
+        // Its column is written only once the event ends, and an earlier handler may have changed it.
+        plan.guards.extend(condition.any(&|node| matches!(node.kind, Op::Key(_))).then_some(test));
         let route = plan.route.is_none().then(|| self.index(condition, wanted)).flatten();
         plan.route = plan.route.or(route);
         if route.is_some() { Outcome::Indexed } else { Outcome::Batched }
@@ -269,13 +276,13 @@ impl Planner<'_> {
 
     /// Whether it is the same for every instance throughout one event. A filter's only local is the event.
     fn is_shared(&self, expr: &Expr) -> bool {
-        self.is_plain(expr, &|node| !matches!(node.kind, Op::Param(_) | Op::SelfObject))
+        self.is_plain(expr, &|node| !matches!(node.kind, Op::Param(_) | Op::SelfObject | Op::Key(_)))
     }
 
-    /// Whether it changes only when the host writes a param. An `@` reference changes when a level streams in.
+    /// Whether it changes only by the host's writing a param, or with a `Rekey`. An `@` reference changes when a level streams in.
     fn is_key(&self, expr: &Expr) -> bool {
         self.is_plain(expr, &|node| match node.kind {
-            Op::Local(_) | Op::Time | Op::Frame => false,
+            Op::Local(_) | Op::Time | Op::Frame | Op::Delivery => false,
             Op::Pooled(_) | Op::Zero => !self.types[node.ty].holds_objects,
             _ => node.scratch_bytes(self.types) == 0,
         })

@@ -41,9 +41,10 @@ pub(super) fn costs(program: &Program) -> Vec<Cost> {
     callees.iter().flatten().for_each(|&callee| costs[callee].calls_of_it += 1);
     for entry in &program.entries {
         let called = match *entry {
-            Entry::Broadcast { script, handler }
-            | Entry::Single { script, handler }
-            | Entry::Resume { script, handler } => Some(program.handler(script, handler).function),
+            Entry::Broadcast { script, handler } | Entry::Single { script, handler } => {
+                Some(program.handler(script, handler).function)
+            }
+            Entry::Resume(function) => Some(function),
             Entry::Initialise { script } => program.scripts[script as usize].initialise,
             Entry::WriteKeys { .. } | Entry::Adapter { .. } => None,
         };

@@ -38,7 +38,7 @@ pub(super) fn add_quick_version(program: &Program, function: &mut Function, inne
     let effects = Effects::of(program, function, inner);
     let Some(counting) = Counting::of(function, inner, &effects) else { return };
     let (indexes, cost) = (Indexes::of(program, function, inner, &effects, &counting), cost(program, function, inner));
-    let calls = inner.steps(function).any(|step| matches!(step.kind, Action::Call(_)))
+    let calls = inner.steps(function).any(|step| step.callee().is_some())
         || inner.inputs(function).any(|input| input.any(&|node| matches!(node.kind, Op::Call(_))));
     let step = counting.step.as_whole().filter(|step| step.unsigned_abs() <= MAX_UNROLLED_STEP);
     let unrolled = (ROUND_NODES / nodes).clamp(1, MAX_PASSES_IN_ROUND);

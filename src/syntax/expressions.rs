@@ -32,7 +32,7 @@ impl Parser<'_> {
         if self.eat_inline("(") { self.list(")", Self::argument) } else { Ok(Vec::new()) }
     }
 
-    fn node(&mut self, kind: Data, start: Origin) -> Parsed<DataId> {
+    pub(super) fn node(&mut self, kind: Data, start: Origin) -> Parsed<DataId> {
         let id = self.graph.add_data(kind, self.since(start));
         if self.graph[id].depth > MAX_NESTING { Err(self.too_deep(self.here())) } else { Ok(id) }
     }
@@ -97,7 +97,7 @@ impl Parser<'_> {
             (_, word @ ("true" | "false")) => Some(Data::Bool(word == "true")),
             (_, "none") => Some(Data::None),
             (_, "self") => Some(Data::SelfObject),
-            (_, "wait") => return Err(self.not_supported_yet()),
+            (_, "wait") => return Err(self.misplaced_wait(start)),
             _ => None,
         };
         let kind = if let Some(kind) = simple {

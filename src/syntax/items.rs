@@ -2,11 +2,13 @@
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser, Reported};
-use crate::graph::{Body, Function, Handler, Item, ItemKind, Parameter, TypeKind, TypeName, Variable, Word};
+use crate::graph::{
+    Body, DataId, Function, Handler, Item, ItemKind, Listener, Parameter, Routine, TypeKind, TypeName, Variable, Word,
+};
 
-const DECLARATIONS: [&str; 14] = [
+const DECLARATIONS: [&str; 16] = [
     "script", "event", "fn", "query", "native", "struct", "enum", "const", "var", "saved", "param", "embed", "on",
-    "test",
+    "test", "action", "state",
 ];
 
 impl Parser<'_> {
@@ -40,12 +42,14 @@ impl Parser<'_> {
         let (is_native, saved) = (self.eat("native"), self.eat("saved"));
         let keyword = self.spelling(0);
         match keyword {
-            "action" | "tree" | "state" if self.is_name(1) => {
-                let error = self.not_supported_yet();
+            "tree" if self.is_name(1) => {
+                self.error("not_supported", self.here(), "`tree` is not supported yet");
                 self.advance();
-                return self.declared_name().and(Err(error));
+                return self.declared_name().and(Err(Reported));
             }
-            _ if is_native && !matches!(keyword, "fn" | "query") => return Err(self.expected("`fn` or `query`")),
+            _ if is_native && !matches!(keyword, "fn" | "query" | "action") => {
+                return Err(self.expected("`fn`, `query` or `action`"));
+            }
             _ if saved && keyword != "var" => return Err(self.expected("`var`")),
             _ if !DECLARATIONS.contains(&keyword) || matches!(keyword, "native" | "saved") => {
                 return Err(self.not_a_declaration());
@@ -57,8 +61,11 @@ impl Parser<'_> {
             "test" => return self.test(),
             _ => {}
         }
+        let is_type = keyword == "action" && !is_native && self.is_name(1) && self.eat("type");
         let name = self.declared_name()?;
         let kind = match keyword {
+            _ if is_type => ItemKind::ActionType(self.signature(Routine::Action)?),
+            "state" => ItemKind::State(self.members()?),
             "const" => ItemKind::Const(self.variable()?),
             "var" => ItemKind::Var { saved, variable: self.variable()? },
             "param" => ItemKind::Param(self.variable()?),
@@ -75,7 +82,9 @@ impl Parser<'_> {
                     is_bypassed: false,
                 }
             }
-            _ => ItemKind::Function(self.function(keyword == "query", is_native)?),
+            "query" => ItemKind::Function(self.function(Routine::Query, is_native)?),
+            "action" => ItemKind::Function(self.function(Routine::Action, is_native)?),
+            _ => ItemKind::Function(self.function(Routine::Function, is_native)?),
         };
         self.declared = Some(name.clone());
         Ok((name, kind))
@@ -115,16 +124,23 @@ impl Parser<'_> {
 
     pub(super) fn variable(&mut self) -> Parsed<Variable> {
         let ty = self.eat_inline(":").then(|| self.type_name()).transpose()?;
-        let value = self.eat_inline("=").then(|| self.expression()).transpose()?;
+        let value = self.eat_inline("=").then(|| self.whole_value()).transpose()?;
         Ok(Variable { ty, value })
     }
 
-    fn function(&mut self, is_query: bool, is_native: bool) -> Parsed<Function> {
+    fn function(&mut self, routine: Routine, is_native: bool) -> Parsed<Function> {
+        let signature = self.signature(routine)?;
+        let is_marked = routine == Routine::Action && self.eat_inline(":");
+        let implements = is_marked.then(|| self.name("an action type")).transpose()?;
+        let body = (!is_native || self.spelling(0) == "{").then(|| self.body()).transpose()?;
+        Ok(Function { is_native, implements, body, ..signature })
+    }
+
+    fn signature(&mut self, routine: Routine) -> Parsed<Function> {
         self.expect("(")?;
         let params = self.list(")", Self::parameter)?;
         let result = self.eat_inline("->").then(|| self.type_name()).transpose()?;
-        let body = (!is_native || self.spelling(0) == "{").then(|| self.body()).transpose()?;
-        Ok(Function { is_query, is_native, params, result, body })
+        Ok(Function { routine, is_native: false, params, result, implements: None, body: None })
     }
 
     fn parameter(&mut self) -> Parsed<Parameter> {
@@ -169,10 +185,25 @@ impl Parser<'_> {
                 members.extend(self.item(Some(indent)));
             }
         }
+        self.indent = indent;
         Ok(members)
     }
 
     fn handler(&mut self) -> Parsed<(Word, ItemKind)> {
+        let (event, mut listener) = self.event_and_fields()?;
+        let policy = self.policy()?;
+        listener.filter = self.filter()?;
+        if matches!(self.spelling(0), "ignore" | "restart" | "queue") {
+            let (word, origin) = (self.spelling(0), self.here());
+            self.error("syntax", origin, format!("`{word}` goes once, before any `where`"));
+            return Err(Reported);
+        }
+        let body = self.body()?;
+        self.declared = None;
+        Ok((event, ItemKind::Handler(Handler { listener, policy, body })))
+    }
+
+    pub(super) fn event_and_fields(&mut self) -> Parsed<(Word, Listener)> {
         let (mut embed, mut event) = (None, self.name("an event's name")?);
         if self.eat_inline(".") {
             embed = Some(std::mem::replace(&mut event, self.name("an event's name")?));
@@ -182,13 +213,11 @@ impl Parser<'_> {
             Ok((field.clone(), if parser.eat(":") { parser.name("a name")? } else { field }))
         };
         let bindings = if self.eat_inline("(") { self.list(")", binding)? } else { Vec::new() };
-        if matches!(self.spelling(0), "ignore" | "restart" | "queue") {
-            return Err(self.not_supported_yet());
-        }
-        let filter = self.eat("where").then(|| self.expression()).transpose()?;
-        let body = self.body()?;
-        self.declared = None;
-        Ok((event, ItemKind::Handler(Handler { embed, bindings, filter, body })))
+        Ok((event, Listener { embed, bindings, filter: None }))
+    }
+
+    pub(super) fn filter(&mut self) -> Parsed<Option<DataId>> {
+        self.eat("where").then(|| self.expression()).transpose()
     }
 
     fn test(&mut self) -> Parsed<(Word, ItemKind)> {

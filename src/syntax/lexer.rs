@@ -137,7 +137,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn origin(&self, start: usize) -> Origin {
-        Origin { file: self.file, start: start as u32, end: self.at as u32 }
+        Origin::new(self.file, start as u32, self.at as u32)
     }
 
     /// Skips spaces and comments, and says whether a token follows.

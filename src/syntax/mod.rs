@@ -8,6 +8,7 @@ mod parser;
 mod recovery;
 mod statements;
 mod strings;
+mod time;
 
 pub(crate) use comments::{Comment, comments};
 

@@ -195,17 +195,6 @@ impl<'a> Parser<'a> {
         self.report.error(code, origin, message)
     }
 
-    pub fn not_supported_yet(&mut self) -> Reported {
-        let message = match self.spelling(0) {
-            "wait" => "this kind of `wait` is not supported yet".into(),
-            keyword => format!("`{keyword}` is not supported yet"),
-        };
-        self.error("not_supported", self.here(), message).help(
-            "this version has `wait frames(n)` and `wait seconds(s)` in `on Start`, and no actions, states or trees",
-        );
-        Reported
-    }
-
     pub fn expected(&mut self, what: &str) -> Reported {
         let (token, spelling) = (self.token(0).clone(), self.spelling(0));
         if token.kind == Kind::Invalid {

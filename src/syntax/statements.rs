@@ -1,11 +1,8 @@
 //! Parsing statements into flow nodes.
 
 use super::parser::{Parsed, Parser, Reported};
-use crate::diagnostic::nearest;
-use crate::graph::{Arm, Binary, Clock, Compare, Data, DataId, Declaration, Flow, FlowId, Range};
+use crate::graph::{Arm, Binary, Compare, Data, DataId, Declaration, Flow, FlowId, Range};
 use crate::source::Origin;
-
-const CLOCKS: [&str; 2] = ["frames", "seconds"];
 
 impl Parser<'_> {
     pub(super) fn block(&mut self) -> Parsed<FlowId> {
@@ -21,7 +18,7 @@ impl Parser<'_> {
     }
 
     /// The statements or arms between braces. One with an error is skipped, and `broken` may stand in for it.
-    fn braced<T>(
+    pub(super) fn braced<T>(
         &mut self,
         mut element: impl FnMut(&mut Self) -> Parsed<T>,
         mut broken: impl FnMut(&mut Self, Origin) -> Option<T>,
@@ -55,25 +52,7 @@ impl Parser<'_> {
         let (start, keyword) = (self.here(), self.spelling(0));
         let flow = match keyword {
             "{" => return self.block(),
-            "wait" if CLOCKS.contains(&self.spelling(1)) && self.spelling(2) == "(" => {
-                let clock = if self.spelling(1) == "frames" { Clock::Frames } else { Clock::Seconds };
-                self.at += 3;
-                self.waits += 1;
-                Flow::Wait(clock, self.enclosed(")")?)
-            }
-            "wait"
-                if !matches!(self.spelling(1), "until" | "for" | "signal")
-                    && (!self.is_name(1)
-                        || nearest(self.spelling(1), CLOCKS).is_some()
-                        || CLOCKS.contains(&self.spelling(1))) =>
-            {
-                self.error("syntax", start, "`wait` needs to know what to wait for")
-                    .help("write `wait seconds(1.5)` or `wait frames(3)`");
-                return Err(Reported);
-            }
-            "wait" | "go" | "defer" => return Err(self.not_supported_yet()),
-            "together" | "race" | "background" if self.spelling(1) == "{" => return Err(self.not_supported_yet()),
-            "signal" if self.is_name(1) => return Err(self.not_supported_yet()),
+            _ if self.at_timed_statement() => self.timed_statement()?,
             _ if self.at_declaration() => {
                 self.error("syntax", start, format!("`{keyword}` cannot be declared inside a function or handler"));
                 self.advance();
@@ -101,6 +80,7 @@ impl Parser<'_> {
             "match" => self.match_arms()?,
             "break" => Flow::Break,
             "continue" => Flow::Continue,
+            "return" if self.continues() && self.spelling(0) == "wait" => Flow::Return(Some(self.whole_value()?)),
             "return" => Flow::Return(self.optional_value()?),
             "emit" => {
                 let (event, args) = (self.name("an event's name")?, self.optional_arguments()?);
@@ -206,7 +186,8 @@ impl Parser<'_> {
         });
         if operator.is_some() || symbol == Some("") {
             self.advance();
-            return Ok(Flow::Assign { target, operator, value: self.expression()? });
+            let value = if operator.is_none() { self.whole_value() } else { self.expression() }?;
+            return Ok(Flow::Assign { target, operator, value });
         }
         match &self.graph[target].kind {
             Data::Call { .. } => Ok(Flow::Call(target)),

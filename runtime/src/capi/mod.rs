@@ -6,6 +6,7 @@
 
 mod config;
 mod instances;
+mod time;
 mod world;
 
 use crate::error::{Error, ErrorKind};

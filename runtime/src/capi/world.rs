@@ -58,9 +58,10 @@ impl CWorld {
             Err(user) if user == this_thread() => {
                 Err(Error::fixed(ErrorKind::Busy, "this cannot be called from inside a native or a callback"))
             }
-            Err(_) => {
-                Err(Error::fixed(ErrorKind::Busy, "another thread is using the world; only posting is for any thread"))
-            }
+            Err(_) => Err(Error::fixed(
+                ErrorKind::Busy,
+                "another thread is using the world; only posting and finishing are for any thread",
+            )),
         }
     }
 }
@@ -80,13 +81,14 @@ impl Handle {
             None => self.with_world(&|world| {
                 // What this thread has posted must stay ahead of what it queues now.
                 world.collect_posts(world.mailbox.end(), u32::MAX);
+                world.collect_finishes();
                 call(world)
             }),
         }
     }
 
     #[inline(never)]
-    fn with_world(self, call: &dyn Fn(&mut World) -> Result<(), Error>) -> Status {
+    pub fn with_world(self, call: &dyn Fn(&mut World) -> Result<(), Error>) -> Status {
         status(|| {
             let _turn = self.get()?.take_turn()?;
             // SAFETY: the turn keeps every other call away from the world.
@@ -129,12 +131,24 @@ extern "C" fn cw_bind_native(
     user: *mut c_void,
 ) -> Status {
     world.with_world(&|world| {
+        let name = name.get("name")?;
+        world.add_binding(name, Binding::of_c(name, signature, function, user)?)
+    })
+}
+
+impl Binding {
+    pub(super) fn of_c(
+        name: &str,
+        signature: CString,
+        function: *const c_void,
+        user: *mut c_void,
+    ) -> Result<Binding, Error> {
         if function.is_null() {
-            return Err(is_null("function").about(format_args!("the native `{}`", name.get("name")?)));
+            return Err(is_null("function").about(format_args!("the native `{name}`")));
         }
         let (signature, direct) = (Some(signature.get("signature")?.into()), Some(NativeSlot { function, user }));
-        world.add_binding(name.get("name")?, Binding { signature, passing: None, direct, packed: None })
-    })
+        Ok(Binding { signature, direct, ..Binding::default() })
+    }
 }
 
 #[unsafe(no_mangle)]

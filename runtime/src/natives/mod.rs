@@ -1,6 +1,7 @@
 //! What the host binds to a native, and the call as a host sees it when it does not know the types.
 #![allow(unsafe_code)]
 
+pub(crate) mod action;
 pub(crate) mod typed;
 
 use crate::error::{Error, ErrorKind};
@@ -16,8 +17,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use typed::sealed::Passed;
 
 pub(crate) type Packed = dyn FnMut(&mut Call<'_>);
+pub(crate) type Cancel = dyn FnMut(&Stage, u64);
 
 #[doc(hidden)]
+#[derive(Default)]
 pub struct Binding {
     /// Checked against the script's at load; without one, any signature is accepted.
     pub(crate) signature: Option<String>,
@@ -27,6 +30,8 @@ pub struct Binding {
     pub(crate) direct: Option<NativeSlot>,
     /// Reached through `Services::call_native`.
     pub(crate) packed: Option<Box<RefCell<Packed>>>,
+    /// For an action. It is given the ticket.
+    pub(crate) cancel: Option<Box<RefCell<Cancel>>>,
 }
 
 impl Binding {
@@ -143,8 +148,9 @@ impl fmt::Display for Call<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let printer = Printer { types: self.types, spelling: self.stage, decimals: None };
         write!(out, "{}(", self.native.name)?;
-        for (position, param) in self.native.params.iter().enumerate() {
-            out.write_str(if position > 0 { ", " } else { "" })?;
+        let first = usize::from(self.native.action_result.is_some());
+        for (position, param) in self.native.params.iter().enumerate().skip(first) {
+            out.write_str(if position > first { ", " } else { "" })?;
             printer.write(param.ty, self.bytes(position), out)?;
         }
         out.write_str(")")

@@ -200,11 +200,15 @@ impl Parameter<Borrowed> for &str {
     }
 }
 
-/// The result of a native.
+/// The result of a native: a [`Value`], or `()`.
 pub trait Outcome {
+    #[doc(hidden)]
     type Raw: Passing;
+    #[doc(hidden)]
     const PASSED: Passed;
+    #[doc(hidden)]
     fn spelling() -> String;
+    #[doc(hidden)]
     fn put(&self, bytes: &mut [u8]);
 }
 
@@ -302,6 +306,7 @@ macro_rules! natives {
                     passing: Some(vec![$(($A::Raw::CLASS, $A::SIZE),)* R::PASSED]),
                     direct: Some(direct),
                     packed: Some(Box::new(RefCell::new(move |call: &mut Call<'_>| unpack(Rc::as_ptr(&closure), call)))),
+                    cancel: None,
                 }
             }
         }

@@ -6,6 +6,7 @@
 
 use super::manifest::Manifest;
 use crate::fault::Reason;
+use crate::host::Counts;
 use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -24,8 +25,16 @@ pub const INSTANCE_SELF: u32 = 0;
 /// The offset in an instance of its slot number.
 pub const INSTANCE_SLOT: u32 = 8;
 pub const INSTANCE_HEADER_BYTES: u32 = 12;
-/// The room in an instance that the runtime needs for each handler that can wait.
-pub const WAIT_RECORD_BYTES: u32 = 40;
+/// The room in an instance that the runtime needs for a native action in progress, and for each object it is given.
+pub const ACTION_HEADER_BYTES: u32 = 16;
+pub const ACTION_LINK_BYTES: u32 = 12;
+/// A track that is at a handler's first wait has this for its resume point, and so on. One that is not running has 0.
+pub const FIRST_WAIT: u32 = 1 << 28;
+/// A wait for seconds ends this near its deadline, so that rounding in `time()` does not cost a frame.
+pub const TOLERANCE_SECONDS: f64 = 1e-6;
+/// What `Services::poll_action` gives, besides 0 while the action goes on.
+pub const ACTION_HAS_RESULT: u32 = 1;
+pub const ACTION_GIVES_ZERO: u32 = 2;
 /// The size of a slot in the object table. It starts with the handle of its object while that is alive.
 pub const OBJECT_SLOT_BYTES: u32 = 32;
 
@@ -95,6 +104,8 @@ pub struct Context {
     pub budget: Cell<i64>,
     /// Where entries add the budget that they use.
     pub spent: *const Cell<u64>,
+    /// Its count of events tells one delivery from the next.
+    pub counts: *const Cell<Counts>,
     pub heap: *mut u8,
     pub objects: *const u8,
     pub stack: *mut u8,
@@ -178,9 +189,17 @@ pub struct Services {
     /// Gives a saved variable its stored value, and says whether there was one.
     pub restore: unsafe extern "C" fn(Ctx, instance: *mut u8, member: u32) -> u32,
     pub child: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, parent: u64, text: *const u8) -> u64,
-    /// These take a handler's wait record, and an amount above zero.
-    pub sleep_frames: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, record: *mut u8, frames: i32),
-    pub sleep_seconds: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, record: *mut u8, seconds: f64),
+    /// These give the instance a turn among the waits, at the deadline or before it.
+    pub wake_at_frame: unsafe extern "C" fn(Ctx, instance: *mut u8, deadline: i32),
+    pub wake_at_time: unsafe extern "C" fn(Ctx, instance: *mut u8, deadline: f64),
+    /// Has the instance's filter keys written again before the next event.
+    pub rekey: unsafe extern "C" fn(Ctx, instance: *mut u8),
+    /// Gives the ticket for a native action. Its track is at that wait already, and its start is the next native called.
+    pub open_action: unsafe extern "C" fn(Ctx, instance: *mut u8, record: *mut u8) -> u64,
+    pub watch_object: unsafe extern "C" fn(Ctx, record: *mut u8, object: u64),
+    /// An action that is open must be polled to its end, or cancelled, before its record's room is used again.
+    pub poll_action: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, native: u32, record: *mut u8) -> u32,
+    pub cancel_action: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, native: u32, record: *mut u8),
     pub random: unsafe extern "C" fn(Ctx) -> f32,
     pub random_int: unsafe extern "C" fn(Ctx, low: i32, high: i32) -> i32,
 

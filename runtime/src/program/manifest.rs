@@ -5,6 +5,10 @@ use crate::fault::Place;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+/// The first events of every program.
+pub const START_EVENT: u32 = 0;
+pub const STOP_EVENT: u32 = 1;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manifest {
     /// Shared, since the events of a world outlive the library that declared them.
@@ -86,6 +90,8 @@ pub struct Native {
     /// The zero value of the result, in the constant pool.
     pub zero_result: u32,
     pub has_body: bool,
+    /// For an action, whose first parameter is its ticket: what the host finishes it with.
+    pub action_result: Option<Type>,
     /// The entry with the native's own C signature that packs its arguments for `Services::call_native`.
     pub adapter: u32,
 }
@@ -123,7 +129,7 @@ pub struct Script {
     /// In program order.
     pub handlers: Vec<Handler>,
     /// For each handler that can wait, in program order.
-    pub waits: Vec<Wait>,
+    pub waiters: Vec<Waiter>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -141,14 +147,16 @@ pub enum MemberKind {
     OptionalParam,
     Var,
     SavedVar,
-    /// What a handler keeps while it waits. The host cannot name it.
+    /// The current state, as an enum whose first variant stands for none.
+    State,
+    /// What the compiler keeps for waits and states. Some of these share their room.
     Waiting,
 }
 
 impl MemberKind {
     /// Whether a host can read and write it by name.
     pub fn is_named(self) -> bool {
-        self != MemberKind::Waiting
+        !matches!(self, MemberKind::State | MemberKind::Waiting)
     }
 
     pub fn is_param(self) -> bool {
@@ -182,12 +190,40 @@ impl EventKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+/// A handler that can wait. Offsets are in its instance.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Waiter {
+    /// The offset of a 32-bit resume point for each track that can run at once. The handler's own is the last.
+    pub points: u32,
+    pub tracks: u32,
+    /// The entry for its turn among the waits, unless only events and signals end them.
+    pub resume: Option<u32>,
+    pub waits: Vec<Wait>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Wait {
-    /// The offset of its wait record in the instance.
-    pub record: u32,
-    /// The entry that goes on from where it waited.
-    pub resume: u32,
+    pub site: u32,
+    pub awaited: Awaited,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Awaited {
+    Frame {
+        deadline: u32,
+    },
+    Time {
+        deadline: u32,
+    },
+    Condition,
+    Event(u32),
+    Action {
+        native: u32,
+        record: u32,
+        result: u32,
+    },
+    /// With no name, a part of a scene that has yet to start, which is not shown.
+    Signal(String),
 }
 
 impl Manifest {
@@ -211,7 +247,7 @@ impl Manifest {
 }
 
 impl Native {
-    /// What a host's binding must match, such as `(object, name, ref [int; 4]) -> bool`.
+    /// What a host's binding must match, such as `(object, name, ref [int; 4]) -> bool` or `(action -> bool, int)`.
     pub fn signature(&self, types: &Types) -> String {
         let params = self.params.iter().map(|param| match (param.ref_zero, types.text_capacity(param.ty)) {
             (Some(_), _) => format!("ref {}", types[param.ty].signature),
@@ -219,10 +255,14 @@ impl Native {
             (None, Some(_)) => "string".into(),
             (None, None) => types[param.ty].signature.clone(),
         });
-        let params = params.collect::<Vec<_>>().join(", ");
-        match self.result {
-            Type::NOTHING => format!("({params})"),
-            result => format!("({params}) -> {}", types[result].signature),
+        let giving = |start: String, result: Type| match result {
+            Type::NOTHING => start,
+            result => format!("{start} -> {}", types[result].signature),
+        };
+        let mut params: Vec<String> = params.collect();
+        if let Some((ticket, result)) = params.first_mut().zip(self.action_result) {
+            *ticket = giving("action".into(), result);
         }
+        giving(format!("({})", params.join(", ")), self.result)
     }
 }

@@ -31,6 +31,7 @@ impl ContextBlock {
             caller: Cell::new(null_mut()),
             budget: Cell::new(stage.limits.get().budget),
             spent: &raw const stage.spent,
+            counts: &raw const stage.counts,
             heap: stage.heap.bytes.address(0, 0),
             objects: stage.objects.slots.all().as_ptr().cast(),
             stack: stage.stack.address(0, 0),

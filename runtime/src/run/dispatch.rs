@@ -21,6 +21,7 @@ impl Stage {
         }
         self.queue.start_frame();
         self.forgive_runaways();
+        self.collect_finishes();
         let posts = self.mailbox.end();
         self.collect_some_posts(posts);
         self.lazy_starts.set(0);
@@ -41,6 +42,7 @@ impl Stage {
 
     pub(crate) fn run_queue(&self) {
         self.forgive_runaways();
+        self.collect_finishes();
         let posts = self.mailbox.end();
         self.collect_some_posts(posts);
         self.empty_queue_and_inbox(&self.catalog.borrow(), posts);

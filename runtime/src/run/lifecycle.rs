@@ -58,7 +58,9 @@ impl Stage {
         slot.phase.set(STARTED);
         object.into_iter().for_each(|object| self.join_group(index, object));
         self.write_keys(library, index);
-        self.register_waits(library, index);
+        if !library.manifest().scripts[script.index()].waiters.is_empty() {
+            self.turns.add(index);
+        }
         self.as_one_event(catalog, || {
             if let Some(entry) = library.manifest().scripts[script.index()].initialise {
                 self.enter(library, entry, self.no_payload(), self.instance_address(index));
@@ -67,7 +69,7 @@ impl Stage {
         });
     }
 
-    /// Brings a started instance's filter keys up to date with its params.
+    /// Brings a started instance's filter keys up to date.
     pub(crate) fn write_keys(&self, library: &Library, index: u32) {
         let slot = &self.instances.slots[index];
         let script = ScriptId(slot.script.get()).index();
@@ -75,6 +77,24 @@ impl Stage {
             let roster = &library.scripts[script].roster;
             self.enter(library, entry, self.stack.address(0, roster.key_bytes()), self.instance_address(index));
             roster.set_keys(&self.heap, slot.row.get(), self.stack.view(0, roster.key_bytes()));
+        }
+    }
+
+    /// Has an instance's keys written when the event ends, since a filter's loop may be reading them now.
+    pub(crate) fn hold_new_keys(&self, index: u32) {
+        let slot = &self.instances.slots[index];
+        if slot.has_new_keys.replace(1) == 0 {
+            slot.next_in_line.set(self.first_with_new_keys.replace(index));
+            self.has_held_changes.set(true);
+        }
+    }
+
+    pub(crate) fn write_new_keys(&self, catalog: &Catalog) {
+        while let index @ 1.. = self.first_with_new_keys.get() {
+            let slot = &self.instances.slots[index];
+            slot.has_new_keys.set(0);
+            self.first_with_new_keys.set(slot.next_in_line.get());
+            self.write_keys(catalog.library_of(ScriptId(slot.script.get())), index);
         }
     }
 
@@ -107,9 +127,9 @@ impl Stage {
         }
     }
 
+    /// The first of its handlers of `Stop` are the compiler's, which cancel its waits and leave its states.
     pub(crate) fn stop(&self, catalog: &Catalog, index: u32) {
         let library = catalog.library_of(ScriptId(self.instances.slots[index].script.get()));
-        self.cancel_waits(library, index);
         self.as_one_event(catalog, || self.offer_to_instance(library, index, STOP, self.no_payload()));
         self.store_saved(library, index);
         self.remove_instance(catalog, index);
@@ -124,6 +144,9 @@ impl Stage {
         self.instances.leave_backlog(index);
         if slot.phase.get() == STARTED {
             catalog.changing_roster(loaded, |roster| roster.remove(&self.heap, &self.instances, slot.row.get()));
+            if !library.manifest().scripts[script.index()].waiters.is_empty() {
+                self.forget_turns(index);
+            }
         } else {
             loaded.roster.break_promise(&self.heap, &self.instances);
         }

@@ -249,6 +249,10 @@ fn binding_problem(program: &Program, native: &manifest::Native, binding: Option
     match binding {
         None if native.has_body => None,
         None => Some(format!("the native `{name}{declared}` has no body, and the host has bound nothing to it")),
+        Some(binding) if binding.cancel.is_some() != native.action_result.is_some() => {
+            let (own, bound) = if binding.cancel.is_some() { ("no", "one") } else { ("an", "a function") };
+            Some(format!("the native `{name}` is {own} action in the scripts, but the host has bound it as {bound}"))
+        }
         Some(Binding { signature: Some(bound), .. }) if *bound != declared => {
             Some(mismatch("native", name, &declared, "the host", bound))
         }

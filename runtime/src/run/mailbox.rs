@@ -1,6 +1,7 @@
 //! What other threads share with a world: the types of its events, and a ring that they post into.
 #![allow(unsafe_code)]
 
+use super::finishes::Finishes;
 use crate::error::{Error, ErrorKind};
 use crate::memory::{Block, Region};
 use crate::program::types::{Type, Types};
@@ -37,6 +38,7 @@ pub(crate) struct Mailbox {
     objects: *const [ObjectSlot],
     reserved: Position,
     consumed: Position,
+    pub finishes: Finishes,
     /// The world's whole block, kept here because a poster may outlive the world.
     pub block: Block,
 }
@@ -54,6 +56,7 @@ impl Mailbox {
             objects,
             reserved: Position::default(),
             consumed: Position::default(),
+            finishes: Finishes::new(),
             block,
         }
     }

@@ -109,6 +109,7 @@ impl Stage {
             self.apply_write(catalog, write);
             write = next;
         }
+        self.write_new_keys(catalog);
         if self.has_new_references.take() {
             for library in catalog.loaded() {
                 library

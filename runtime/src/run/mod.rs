@@ -1,9 +1,11 @@
 //! Running programs against the state: loading, delivering events, starting and stopping instances.
 
+mod actions;
 pub(crate) mod audience;
 pub(crate) mod context;
 mod dispatch;
 mod enqueue;
+mod finishes;
 pub(crate) mod float_mode;
 pub(crate) mod library;
 mod lifecycle;

@@ -1,12 +1,16 @@
-//! Looking into a world, and changing it, with no Rust type for its values. This is for the fuzzer.
+//! Looking into a world, and changing it, with no Rust type for its values. This is for the tools.
 
 use super::library::ScriptId;
 use crate::error::{Error, ErrorKind};
+use crate::natives::{Binding, Call};
 use crate::program::data::Printer;
 use crate::program::types::{Type, Types};
 use crate::stage::Stage;
+use crate::state::actions::Progress;
 use crate::state::instances::STARTED;
 use crate::value::{Argument, Instance, Object};
+use crate::world::World;
+use std::cell::RefCell;
 use std::fmt;
 
 /// A global, or a param or var of a started instance.
@@ -49,4 +53,29 @@ pub fn post(stage: &Stage, event: &str, to: Option<Object>, fields: &dyn Argumen
 
 pub fn set(stage: &Stage, instance: Instance, name: &str, value: &dyn Argument) -> Result<(), Error> {
     stage.write_member(instance, name, value)
+}
+
+/// Binds a native action of any signature. The first argument of `start`, and the last of `cancel`, is its ticket.
+pub fn bind_action(
+    world: &mut World,
+    name: &str,
+    start: impl FnMut(&mut Call<'_>) + Send + 'static,
+    cancel: impl FnMut(&Stage, u64) + Send + 'static,
+) -> Result<(), Error> {
+    let (start, cancel) = (Box::new(RefCell::new(start)), Box::new(RefCell::new(cancel)));
+    world.add_binding(name, Binding { packed: Some(start), cancel: Some(cancel), ..Binding::default() })
+}
+
+pub fn finish(stage: &Stage, ticket: u64, result: &[u8]) {
+    stage.finish_action(ticket, result.len(), &|room| room.copy_from_slice(result));
+}
+
+/// Makes the action that is being started run until its handler's turn one frame later. If it gives a bool, that is true.
+pub fn finish_in_a_frame(call: &Call<'_>) {
+    let result: &[u8] = if call.native.action_result == Some(Type::BOOL) { &[1] } else { &[] };
+    let record = call.stage.starting_action.get();
+    if !result.is_empty() {
+        finish(call.stage, call.stage.actions.ticket(record), result);
+    }
+    call.stage.end_starting_action(Progress::Timed);
 }

@@ -4,6 +4,7 @@
 //! in, and each address is of a valid value of the stated type.
 #![allow(unsafe_code)]
 
+use super::actions::Awaiting;
 use super::library::Library;
 use super::report::Hosted;
 use super::text::{LineSink, StringSink, digits};
@@ -11,11 +12,14 @@ use crate::error::ErrorKind;
 use crate::fault::{Detail, Reason};
 use crate::host::Host;
 use crate::natives::Call;
-use crate::program::abi::{ANY_SCRIPT, Ctx, MAX_PATH_BYTES, SHORTEST, Services, TEXT_WAS_CUT};
+use crate::program::abi::{
+    ACTION_GIVES_ZERO, ACTION_HAS_RESULT, ANY_SCRIPT, Ctx, MAX_PATH_BYTES, SHORTEST, Services, TEXT_WAS_CUT,
+};
 use crate::program::data::{self, Printer};
 use crate::program::manifest::EventKind;
 use crate::program::types::{TEXT_START, Type};
 use crate::stage::Stage;
+use crate::state::actions::Progress;
 use crate::state::queue;
 use crate::value::{Name, Object, Text};
 use std::ffi::c_void;
@@ -41,8 +45,13 @@ pub(crate) const fn services<H: Host>() -> Services {
         find_instance,
         restore,
         child,
-        sleep_frames,
-        sleep_seconds,
+        wake_at_frame,
+        wake_at_time,
+        rekey,
+        open_action,
+        watch_object,
+        poll_action,
+        cancel_action,
         random,
         random_int,
         call_native,
@@ -97,6 +106,9 @@ extern "C" fn fault(context: Ctx, instance: *mut u8, site: u32, reason: Reason, 
     let (manifest, failure) = (library.manifest(), stage.failure.get());
     let native = || &manifest.natives[first as usize];
     let mut detail = Detail { reason, numbers: [first, second], words: [""; 2] };
+    if matches!(reason, Reason::NoArgument | Reason::NativeFailed) && native().action_result.is_some() {
+        stage.end_starting_action(Progress::Skipped);
+    }
     match reason {
         Reason::NoArgument => detail.words = [&native().name, &native().params[second as usize].name],
         Reason::NativeFailed | Reason::NativeGaveBadEnum => {
@@ -196,14 +208,43 @@ extern "C" fn child(context: Ctx, instance: *mut u8, site: u32, parent: u64, tex
     found.map_err(report).ok().flatten().unwrap_or(Object::NONE).0
 }
 
-extern "C" fn sleep_frames(context: Ctx, _instance: *mut u8, site: u32, record: *mut u8, frames: i32) {
+extern "C" fn wake_at_frame(context: Ctx, instance: *mut u8, deadline: i32) {
     let (stage, _) = world_of(context);
-    stage.sleep_frames(stage.heap.bytes.offset_of(record), frames, site);
+    stage.wake_at_frame(stage.slot_at(instance), deadline);
 }
 
-extern "C" fn sleep_seconds(context: Ctx, _instance: *mut u8, site: u32, record: *mut u8, seconds: f64) {
+extern "C" fn wake_at_time(context: Ctx, instance: *mut u8, deadline: f64) {
     let (stage, _) = world_of(context);
-    stage.sleep_seconds(stage.heap.bytes.offset_of(record), seconds, site);
+    stage.wake_at_time(stage.slot_at(instance), deadline);
+}
+
+extern "C" fn rekey(context: Ctx, instance: *mut u8) {
+    let (stage, _) = world_of(context);
+    stage.hold_new_keys(stage.slot_at(instance));
+}
+
+extern "C" fn open_action(context: Ctx, instance: *mut u8, record: *mut u8) -> u64 {
+    let (stage, _) = world_of(context);
+    stage.open_action(stage.slot_at(instance), stage.heap.bytes.offset_of(record))
+}
+
+extern "C" fn watch_object(context: Ctx, record: *mut u8, object: u64) {
+    let (stage, _) = world_of(context);
+    if stage.objects.live(Object(object)).is_some() {
+        stage.actions.watch(stage.heap.bytes.offset_of(record), object as u32);
+    }
+}
+
+extern "C" fn poll_action(context: Ctx, instance: *mut u8, site: u32, native: u32, record: *mut u8) -> u32 {
+    let (stage, library) = world_of(context);
+    let ended =
+        stage.poll_action(Awaiting { library, instance, site, native, record: stage.heap.bytes.offset_of(record) });
+    ended.map_or(0, |has_result| if has_result { ACTION_HAS_RESULT } else { ACTION_GIVES_ZERO })
+}
+
+extern "C" fn cancel_action(context: Ctx, instance: *mut u8, site: u32, native: u32, record: *mut u8) {
+    let (stage, library) = world_of(context);
+    stage.cancel_action(Awaiting { library, instance, site, native, record: stage.heap.bytes.offset_of(record) });
 }
 
 /// SplitMix64.

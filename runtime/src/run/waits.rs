@@ -1,16 +1,18 @@
-//! Handlers that wait: putting them to sleep, resuming them, and cancelling them.
+//! Handlers that wait: giving them their turns, and telling the host where they are.
+//!
+//! Generated code keeps each deadline and tests it at its turn. So a turn that comes too early does no harm, and nothing
+//! here has to be undone when a wait is cancelled.
 
 use super::library::{Catalog, Library, ScriptId};
 use crate::fault::Place;
+use crate::program::abi::{FIRST_WAIT, TOLERANCE_SECONDS};
+use crate::program::manifest::{Awaited, MemberKind, Script, Wait};
 use crate::stage::Stage;
 use crate::state::instances::STARTED;
-use crate::state::timers::Line;
 use crate::value::{Instance, Object};
+use std::fmt;
 
-/// A wait for seconds ends this near its deadline, so that rounding in `time()` does not cost a frame.
-const TOLERANCE_SECONDS: f64 = 1e-6;
-
-/// A handler that is waiting.
+/// A handler, or one of its tracks, that is waiting.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct OpenWait<'a> {
@@ -22,55 +24,173 @@ pub struct OpenWait<'a> {
     pub object: Object,
     /// Where the `wait` is.
     pub place: Place<'a>,
+    /// What it waits for.
+    pub what: WaitingFor<'a>,
+}
+
+/// What a wait is for. `Display` gives it in words.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum WaitingFor<'a> {
+    /// This many more frames.
+    Frames(u32),
+    /// This many more seconds.
+    Seconds(f64),
+    /// The condition of a `wait until`.
+    Condition,
+    /// The event of this name.
+    Event(&'a str),
+    /// The host to finish the native action of this name.
+    Action(&'a str),
+    /// The signal of this name, or in a scene the trigger.
+    Signal(&'a str),
+}
+
+/// The state that a script, or one of its embeds, is in.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CurrentState<'a> {
+    /// The script of the instance.
+    pub script: &'a str,
+    /// The instance.
+    pub instance: Instance,
+    /// Its `self`.
+    pub object: Object,
+    /// The embed whose state it is, such as `door.lock`; empty for the script's own.
+    pub embed_path: &'a str,
+    /// The name of the state.
+    pub state: &'a str,
+}
+
+impl fmt::Display for WaitingFor<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            WaitingFor::Frames(1) => write!(out, "1 more frame"),
+            WaitingFor::Frames(left) => write!(out, "{left} more frames"),
+            WaitingFor::Seconds(left) => write!(out, "{left:.2} more seconds"),
+            WaitingFor::Condition => write!(out, "a condition"),
+            WaitingFor::Event(name) => write!(out, "the event `{name}`"),
+            WaitingFor::Action(name) => write!(out, "the action `{name}`"),
+            WaitingFor::Signal(name) => write!(out, "the signal `{name}`"),
+        }
+    }
 }
 
 impl Stage {
-    /// Shows `visit` each handler that is waiting.
+    /// Shows `visit` each wait that is open: by instance in spawn order, then in program order.
     pub fn for_each_wait(&self, mut visit: impl FnMut(&OpenWait<'_>)) {
         let catalog = self.catalog.borrow();
-        for index in
-            (1..=self.instances.slots.ever_used()).filter(|&index| self.instances.slots[index].phase.get() == STARTED)
-        {
-            let id = ScriptId(self.instances.slots[index].script.get());
-            let (library, instance, object) =
-                (catalog.library_of(id), self.instances.handle(index), self.self_of(index));
-            for site in self.wait_records(library, index).filter_map(|(record, _)| self.timers.waiting_at(record)) {
-                let (script, place) = (&library.manifest().scripts[id.index()].name, library.manifest().place(site));
-                visit(&OpenWait { script, instance, object, place });
+        for index in self.turns.in_order() {
+            let ((library, script), data) = (self.script_of(&catalog, index), self.instances.slots[index].data.get());
+            let (manifest, heap) = (library.manifest(), &self.heap.bytes);
+            for wait in self.open_waits(script, index) {
+                let what = match &wait.awaited {
+                    Awaited::Frame { deadline } => {
+                        WaitingFor::Frames(self.frames_until(heap.u32(data + deadline) as i32).max(0) as u32)
+                    }
+                    Awaited::Time { deadline } => {
+                        WaitingFor::Seconds((f64::from_bits(heap.u64(data + deadline)) - self.time.get()).max(0.0))
+                    }
+                    Awaited::Condition => WaitingFor::Condition,
+                    Awaited::Event(event) => WaitingFor::Event(&manifest.events[*event as usize].name),
+                    Awaited::Action { native, .. } => WaitingFor::Action(&manifest.natives[*native as usize].name),
+                    Awaited::Signal(name) if name.is_empty() => continue,
+                    Awaited::Signal(name) => WaitingFor::Signal(name),
+                };
+                let (instance, object) = (self.instances.handle(index), self.self_of(index));
+                visit(&OpenWait { script: &script.name, instance, object, place: manifest.place(wait.site), what });
             }
         }
     }
 
-    pub(crate) fn sleep_frames(&self, record: u32, frames: i32, site: u32) {
-        self.timers.sleep(record, Line::Frame, self.frame.get() + frames as u64, site);
-    }
-
-    pub(crate) fn sleep_seconds(&self, record: u32, seconds: f64, site: u32) {
-        self.timers.sleep(record, Line::Time, (self.time.get() + seconds).to_bits(), site);
-    }
-
-    pub(crate) fn register_waits(&self, library: &Library, index: u32) {
-        self.wait_records(library, index).for_each(|(record, entry)| self.timers.register(record, index, entry));
-    }
-
-    pub(crate) fn cancel_waits(&self, library: &Library, index: u32) {
-        self.wait_records(library, index).for_each(|(record, _)| self.timers.cancel(record));
-    }
-
-    /// Gives each wait that is due one turn. Each begins a chain.
-    pub(crate) fn resume_due_waits(&self, catalog: &Catalog) {
-        self.timers.wake(Line::Frame, self.frame.get());
-        self.timers.wake(Line::Time, (self.time.get() + TOLERANCE_SECONDS).to_bits());
-        while let Some((index, entry)) = self.timers.next_ready() {
-            let library = catalog.library_of(ScriptId(self.instances.slots[index].script.get()));
-            let resume = || _ = self.enter(library, entry, self.no_payload(), self.instance_address(index));
-            self.deliver_as(0, 0, || self.holding_changes(catalog, resume));
+    /// Shows `visit` the current state of each instance that has states, and of each of its embeds that has.
+    pub fn for_each_state(&self, mut visit: impl FnMut(&CurrentState<'_>)) {
+        let (catalog, slots) = (self.catalog.borrow(), &self.instances.slots);
+        for index in (1..=slots.ever_used()).filter(|&index| slots[index].phase.get() == STARTED) {
+            let (library, script) = self.script_of(&catalog, index);
+            for member in script.members.iter().filter(|member| member.kind == MemberKind::State) {
+                let number = self.heap.bytes.u32(slots[index].data.get() + member.offset) as usize;
+                let Some(state) = library.manifest().types.variants(member.ty).filter(|_| number > 0) else { continue };
+                visit(&CurrentState {
+                    script: &script.name,
+                    instance: self.instances.handle(index),
+                    object: self.self_of(index),
+                    embed_path: member.name.rsplit_once('.').map_or("", |(path, _)| path),
+                    state: &state[number],
+                });
+            }
         }
     }
 
-    fn wait_records<'a>(&self, library: &'a Library, index: u32) -> impl Iterator<Item = (u32, u32)> + use<'a> {
-        let slot = &self.instances.slots[index];
-        let (data, script) = (slot.data.get(), &library.manifest().scripts[ScriptId(slot.script.get()).index()]);
-        script.waits.iter().map(move |wait| (data + wait.record, wait.resume))
+    /// Whether anything waits for time, a condition or an action. Most often it is the same instance as last time.
+    pub(crate) fn has_timed_waits(&self) -> bool {
+        let catalog = self.catalog.borrow();
+        let is_timed = |wait: &Wait| !matches!(wait.awaited, Awaited::Event(_) | Awaited::Signal(_));
+        let waits = |&index: &u32| {
+            self.instances.slots[index].phase.get() == STARTED
+                && self.open_waits(self.script_of(&catalog, index).1, index).any(is_timed)
+        };
+        let found = std::iter::once(self.last_found_waiting.get()).chain(self.turns.in_order()).find(waits);
+        found.inspect(|&index| self.last_found_waiting.set(index)).is_some()
+    }
+
+    pub(crate) fn open_waits<'a>(&'a self, script: &'a Script, index: u32) -> impl Iterator<Item = &'a Wait> {
+        let data = self.instances.slots[index].data.get();
+        script.waiters.iter().flat_map(move |waiter| {
+            let points = (0..waiter.tracks).map(move |track| self.heap.bytes.u32(data + waiter.points + 4 * track));
+            points.filter_map(|point| waiter.waits.get(point.wrapping_sub(FIRST_WAIT) as usize))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn script_of<'a>(&self, catalog: &'a Catalog, index: u32) -> (&'a Library, &'a Script) {
+        let id = ScriptId(self.instances.slots[index].script.get());
+        let library = catalog.library_of(id);
+        (library, &library.manifest().scripts[id.index()])
+    }
+
+    /// A script's `frame()` wraps.
+    #[inline]
+    pub(crate) fn frames_until(&self, deadline: i32) -> i32 {
+        deadline.wrapping_sub(self.frame_number())
+    }
+
+    #[inline]
+    pub(crate) fn wake_at_frame(&self, index: u32, deadline: i32) {
+        match self.frames_until(deadline) {
+            ..=1 => self.turns.wake(index),
+            frames => self.frame_alarms.set(index, self.frame.get() + frames as u64),
+        }
+    }
+
+    /// The bits of a time order as the time does.
+    pub(crate) fn wake_at_time(&self, index: u32, deadline: f64) {
+        self.time_alarms.set(index, deadline.to_bits());
+    }
+
+    pub(crate) fn forget_turns(&self, index: u32) {
+        self.turns.remove(index);
+        self.frame_alarms.clear(index);
+        self.time_alarms.clear(index);
+    }
+
+    /// Gives one turn to each waiting handler of the instances that are due. Each turn begins a chain.
+    pub(crate) fn resume_due_waits(&self, catalog: &Catalog) {
+        let time = (self.time.get() + TOLERANCE_SECONDS).to_bits();
+        for (alarms, now) in [(&self.frame_alarms, self.frame.get()), (&self.time_alarms, time)] {
+            while let Some(index) = alarms.take_due(now) {
+                self.turns.wake(index);
+            }
+        }
+        self.turns.take_turns(|index| {
+            let ((library, script), data) = (self.script_of(catalog, index), self.instances.slots[index].data.get());
+            for waiter in &script.waiters {
+                let is_waiting = self.heap.bytes.u32(data + waiter.points + 4 * (waiter.tracks - 1)) != 0;
+                if let Some(entry) = waiter.resume.filter(|_| is_waiting) {
+                    let resume = || _ = self.enter(library, entry, self.no_payload(), self.heap.bytes.address(data, 0));
+                    self.deliver_as(0, 0, || self.holding_changes(catalog, resume));
+                }
+            }
+        });
     }
 }

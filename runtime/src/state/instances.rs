@@ -18,10 +18,12 @@ record! {
         phase: u8,
         /// Set once a despawn that cannot be dropped is queued for it.
         doomed: u8,
+        has_new_keys: u8,
         generation: u32,
         /// Once started: its row in the script's roster. In the backlog: the instance before it.
         row: u32,
-        next_in_backlog: u32,
+        /// In the backlog, or once started among those that have new keys.
+        next_in_line: u32,
         next_on_object: u32,
         previous_on_object: u32,
         previous_in_group: u32,
@@ -75,15 +77,15 @@ impl Instances {
         let (slot, last) = (&self.slots[index], self.backlog[1].replace(index));
         slot.phase.set(BACKLOGGED);
         slot.row.set(last);
-        slot.next_in_backlog.set(0);
-        if last == 0 { &self.backlog[0] } else { &self.slots[last].next_in_backlog }.set(index);
+        slot.next_in_line.set(0);
+        if last == 0 { &self.backlog[0] } else { &self.slots[last].next_in_line }.set(index);
     }
 
     pub fn leave_backlog(&self, index: u32) {
         let slot = &self.slots[index];
         if slot.phase.get() == BACKLOGGED {
-            let (previous, next) = (slot.row.get(), slot.next_in_backlog.get());
-            if previous == 0 { &self.backlog[0] } else { &self.slots[previous].next_in_backlog }.set(next);
+            let (previous, next) = (slot.row.get(), slot.next_in_line.get());
+            if previous == 0 { &self.backlog[0] } else { &self.slots[previous].next_in_line }.set(next);
             if next == 0 { &self.backlog[1] } else { &self.slots[next].row }.set(previous);
             slot.phase.set(QUEUED);
         }

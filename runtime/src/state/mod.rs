@@ -1,5 +1,7 @@
 //! The state of a world. It lives in the world's block, and holds offsets and indexes but no address.
 
+pub(crate) mod actions;
+pub(crate) mod alarms;
 pub(crate) mod attached;
 pub(crate) mod instances;
 pub(crate) mod key_index;
@@ -7,7 +9,7 @@ pub(crate) mod objects;
 pub(crate) mod paths;
 pub(crate) mod queue;
 pub(crate) mod roster;
-pub(crate) mod timers;
+pub(crate) mod turns;
 
 /// A handle: the generation of a slot in the high half, its index in the low half.
 pub(crate) fn handle(generation: u32, index: u32) -> u64 {

@@ -1,0 +1,89 @@
+//! The earliest deadline of each instance on one clock. A sleeper costs nothing until then.
+
+use crate::memory::{Carver, Pool, record};
+use std::cell::Cell;
+
+/// The children of one parent fill a cache line.
+const BRANCHES: usize = 4;
+
+record! {
+    struct Alarm {
+        key: u64,
+        instance: u32,
+    }
+}
+
+pub(crate) const BYTES_PER_ALARM: u32 = (size_of::<Alarm>() + size_of::<u32>()) as u32;
+
+/// A heap with room for every instance, so that setting an alarm never fails.
+pub(crate) struct Alarms {
+    heap: Pool<Alarm>,
+    len: Cell<usize>,
+    /// By instance: one more than its position in the heap, or 0.
+    places: Pool<Cell<u32>>,
+}
+
+impl Alarms {
+    pub fn new(carver: &mut Carver, instances: u32) -> Alarms {
+        Alarms { heap: carver.pool(instances as usize), len: Cell::new(0), places: carver.pool(instances as usize + 1) }
+    }
+
+    /// Makes an instance's alarm ring at `key`, unless it rings earlier.
+    pub fn set(&self, instance: u32, key: u64) {
+        match self.position(instance) {
+            Some(position) if self.heap[position].key.get() <= key => {}
+            Some(position) => self.rise(position, key, instance),
+            None => self.rise(self.len.replace(self.len.get() + 1), key, instance),
+        }
+    }
+
+    /// Takes an alarm whose key is at most `now`, and gives its instance.
+    #[inline]
+    pub fn take_due(&self, now: u64) -> Option<u32> {
+        let first = self.heap[..self.len.get()].first().filter(|first| first.key.get() <= now)?.instance.get();
+        self.clear(first);
+        Some(first)
+    }
+
+    pub fn clear(&self, instance: u32) {
+        let Some(mut hole) = self.position(instance) else { return };
+        self.places[instance as usize].set(0);
+        self.len.update(|len| len - 1);
+        let (rest, last) = (&self.heap[..self.len.get()], &self.heap[self.len.get()]);
+        if hole == rest.len() {
+            return;
+        }
+        // The last alarm is most likely a late one, so the hole goes all the way down before it is filled.
+        while let Some(least) =
+            (hole * BRANCHES + 1..rest.len()).take(BRANCHES).min_by_key(|&child| rest[child].key.get())
+        {
+            self.put(hole, rest[least].key.get(), rest[least].instance.get());
+            hole = least;
+        }
+        self.rise(hole, last.key.get(), last.instance.get());
+    }
+
+    pub fn bytes_in_use(&self) -> u64 {
+        self.len.get() as u64 * u64::from(BYTES_PER_ALARM)
+    }
+
+    fn position(&self, instance: u32) -> Option<usize> {
+        (self.places[instance as usize].get() as usize).checked_sub(1)
+    }
+
+    fn rise(&self, mut hole: usize, key: u64, instance: u32) {
+        while let Some(parent) = hole.checked_sub(1).map(|before| before / BRANCHES)
+            && self.heap[parent].key.get() > key
+        {
+            self.put(hole, self.heap[parent].key.get(), self.heap[parent].instance.get());
+            hole = parent;
+        }
+        self.put(hole, key, instance);
+    }
+
+    fn put(&self, position: usize, key: u64, instance: u32) {
+        self.heap[position].key.set(key);
+        self.heap[position].instance.set(instance);
+        self.places[instance as usize].set(position as u32 + 1);
+    }
+}

@@ -1,0 +1,151 @@
+//! The instances that can wait, in spawn order, and which of them have a turn in step 2 of a frame.
+
+use crate::memory::{Carver, Pool};
+use std::cell::Cell;
+
+/// Gaps are closed once they outnumber the instances by this many.
+const SLACK: u32 = 64;
+
+pub(crate) const BYTES_PER_INSTANCE: u32 = 2 * size_of::<u32>() as u32;
+
+pub(crate) struct Turns {
+    /// By rank; 0 for one that is gone.
+    instances: Pool<Cell<u32>>,
+    /// By instance.
+    ranks: Pool<Cell<u32>>,
+    len: Cell<u32>,
+    live: Cell<u32>,
+    /// Those due in the next step 2 to begin, and those still to come in the one that is running.
+    due: [Ranks; 2],
+    next: Cell<usize>,
+    /// The rank whose turn it is; outside step 2, past them all.
+    current: Cell<u32>,
+}
+
+/// A bit for each rank, and a bit for each word of those that may have any set.
+struct Ranks {
+    words: Pool<Cell<u64>>,
+    summary: Pool<Cell<u64>>,
+    is_used: Cell<bool>,
+}
+
+impl Ranks {
+    #[inline]
+    fn insert(&self, rank: u32) {
+        let word = &self.words[rank as usize / 64];
+        if word.replace(word.get() | 1 << (rank % 64)) == 0 {
+            self.summary[rank as usize / 4096].update(|bits| bits | 1 << (rank / 64 % 64));
+            self.is_used.set(true);
+        }
+    }
+
+    fn remove(&self, rank: u32) -> bool {
+        let word = &self.words[rank as usize / 64];
+        word.replace(word.get() & !(1 << (rank % 64))) != word.get()
+    }
+}
+
+#[inline]
+fn take_lowest(bits: &Cell<u64>) -> Option<usize> {
+    let before = bits.get();
+    bits.set(before & before.wrapping_sub(1));
+    (before != 0).then_some(before.trailing_zeros() as usize)
+}
+
+impl Turns {
+    pub fn new(carver: &mut Carver, instances: u32) -> Turns {
+        let capacity = (2 * instances + SLACK + 1) as usize;
+        let ranks = |()| Ranks {
+            words: carver.pool(capacity.div_ceil(64)),
+            summary: carver.pool(capacity.div_ceil(4096)),
+            is_used: Cell::new(false),
+        };
+        Turns {
+            due: [(); 2].map(ranks),
+            instances: carver.pool(capacity),
+            ranks: carver.pool(instances as usize + 1),
+            len: Cell::new(0),
+            live: Cell::new(0),
+            next: Cell::new(0),
+            current: Cell::new(u32::MAX),
+        }
+    }
+
+    /// Puts a starting instance last. None starts during step 2's turns, so ranks may change.
+    pub fn add(&self, instance: u32) {
+        if self.len.get() >= 2 * self.live.get() + SLACK {
+            self.close_gaps();
+        }
+        self.append(instance);
+        self.live.update(|live| live + 1);
+    }
+
+    pub fn remove(&self, instance: u32) {
+        let rank = self.ranks[instance as usize].get();
+        self.instances[rank as usize].set(0);
+        self.upcoming().remove(rank);
+        self.live.update(|live| live - 1);
+    }
+
+    /// Gives an instance a turn in the next step 2 to begin.
+    #[inline]
+    pub fn wake(&self, instance: u32) {
+        self.upcoming().insert(self.ranks[instance as usize].get());
+    }
+
+    /// Gives it one in the step 2 that is running, unless its place there is past; and else in the next.
+    pub fn wake_at_once(&self, instance: u32) {
+        match self.ranks[instance as usize].get() {
+            rank if rank > self.current.get() => self.due[(self.next.get() + 1) % 2].insert(rank),
+            _ => self.wake(instance),
+        }
+    }
+
+    #[inline]
+    pub fn take_turns(&self, mut turn: impl FnMut(u32)) {
+        let due = self.upcoming();
+        if !due.is_used.get() {
+            return;
+        }
+        self.next.update(|next| (next + 1) % 2);
+        for (group, summary) in due.summary[..self.len.get().div_ceil(4096) as usize].iter().enumerate() {
+            while let Some(word) = take_lowest(summary).map(|bit| group * 64 + bit) {
+                while let Some(rank) = take_lowest(&due.words[word]).map(|bit| word * 64 + bit) {
+                    self.current.set(rank as u32);
+                    turn(self.instances[rank].get());
+                }
+            }
+        }
+        due.is_used.set(false);
+        self.current.set(u32::MAX);
+    }
+
+    pub fn in_order(&self) -> impl Iterator<Item = u32> {
+        self.instances[..self.len.get() as usize].iter().map(Cell::get).filter(|&instance| instance != 0)
+    }
+
+    pub fn bytes_in_use(&self) -> u64 {
+        u64::from(self.len.get() + self.live.get()) * size_of::<u32>() as u64
+    }
+
+    #[inline]
+    fn upcoming(&self) -> &Ranks {
+        &self.due[self.next.get() % 2]
+    }
+
+    fn append(&self, instance: u32) {
+        let rank = self.len.replace(self.len.get() + 1);
+        self.instances[rank as usize].set(instance);
+        self.ranks[instance as usize].set(rank);
+    }
+
+    fn close_gaps(&self) {
+        for rank in 0..self.len.take() {
+            if let instance @ 1.. = self.instances[rank as usize].get() {
+                let is_due = self.upcoming().remove(rank);
+                self.append(instance);
+                is_due.then(|| self.wake(instance));
+            }
+        }
+    }
+}

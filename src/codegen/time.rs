@@ -1,0 +1,72 @@
+//! The operations that waits, tracks and states are compiled to.
+
+use super::lowering::{Lowering, service};
+use super::memory::ANY_ADDRESS;
+use crate::ir::{Action, Callee, Step, Type};
+use crate::source::Origin;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, Value};
+use cuewire_runtime::Counts;
+use cuewire_runtime::internal::abi::{Context, NativeSlot};
+use std::mem::offset_of;
+
+impl Lowering<'_> {
+    /// Calls a function, and gives whether it ran to its end.
+    pub fn attempt(&mut self, callee: Callee, inputs: &[Value], origin: Origin) -> Value {
+        let outer = self.cancelled.take();
+        self.call(callee, inputs, None, origin);
+        let has_ended = self.b.ins().iconst(I8, 1);
+        let Some(cancelled) = std::mem::replace(&mut self.cancelled, outer) else { return has_ended };
+        let after = self.b.create_block();
+        self.jump(after, &[has_ended]);
+        self.enter(cancelled);
+        let marked = self.b.use_var(self.budget);
+        let (left, has_ended) = (self.b.ins().bnot(marked), self.b.ins().iconst(I8, 0));
+        self.b.def_var(self.budget, left);
+        self.jump(after, &[has_ended]);
+        let has_ended = self.b.append_block_param(after, I8);
+        self.enter(after);
+        has_ended
+    }
+
+    /// The entry counts what it gave less what is left, which would miss the difference.
+    pub fn set_budget(&mut self, units: Value) {
+        let before = self.b.use_var(self.budget);
+        let added = self.b.ins().isub(units, before);
+        self.add_spent(added);
+        self.b.def_var(self.budget, units);
+    }
+
+    pub fn is_bound(&mut self, native: u32) -> Value {
+        let target = self.context_field(I64, self.layout.native(native) as usize + offset_of!(NativeSlot, function));
+        self.b.ins().icmp_imm_u(IntCC::NotEqual, target, 0)
+    }
+
+    pub fn delivery(&mut self) -> Value {
+        let counts = self.fixed_field(I64, offset_of!(Context, counts));
+        self.b.ins().load(I64, ANY_ADDRESS, counts, offset_of!(Counts, events) as i32)
+    }
+
+    pub fn time_service(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {
+        let args = match step.kind {
+            Action::PollAction(native) | Action::CancelAction(native) => {
+                let native = self.int(native);
+                self.blamed(step.origin, &[native, inputs[0]])
+            }
+            Action::Watch => [&[self.context], inputs].concat(),
+            _ => [&[self.context, self.own.instance], inputs].concat(),
+        };
+        let service = match step.kind {
+            Action::OpenAction => return Some(self.ask(service!(open_action), &args, I64)),
+            Action::PollAction(_) => return Some(self.ask(service!(poll_action), &args, I32)),
+            Action::CancelAction(_) => service!(cancel_action),
+            Action::Watch => service!(watch_object),
+            Action::Rekey => service!(rekey),
+            _ if step.args[0].ty == Type::INT => service!(wake_at_frame),
+            _ => service!(wake_at_time),
+        };
+        self.tell(service, &args);
+        None
+    }
+}

@@ -1,0 +1,91 @@
+//! Flow that takes time, as the checker leaves it, and what is left of it once linking has compiled it away.
+
+use super::{BlockId, EventRef, Exit, Expr, FunctionId};
+use crate::source::Origin;
+use cuewire_runtime::internal::manifest::Awaited;
+
+/// The last target is where flow goes on. Any before it start *regions*: tracks or the body of a `defer`, whose blocks
+/// nothing else leads to.
+#[derive(Clone, Debug)]
+pub(crate) struct Timed {
+    pub kind: Timing,
+    pub input: Option<Expr>,
+    pub targets: Vec<BlockId>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Timing {
+    /// A count of frames (`int`) or of seconds (`double`), above zero.
+    Sleep,
+    /// These two lead to the blocks that decide whether the wait is over, which end in a `Wake`.
+    Until,
+    Listen(EventRef),
+    /// A condition without which that wait goes on.
+    Test,
+    Wake,
+    /// The local for the result of this native action, if it has one. The block's last call starts it.
+    Host(u32),
+    /// The bool local that is true once it is raised.
+    Signal(String),
+    Together,
+    Race,
+    /// These two add a *cleanup*, which a `Release` or a cancellation runs.
+    Background,
+    Defer,
+    /// Runs the latest cleanup.
+    Release,
+    /// Ends a region, which has no cleanup left.
+    End,
+    /// To the state of this number, from 1.
+    Go(u32),
+}
+
+/// What a handler's own event does while the handler waits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Policy {
+    Ignore,
+    Restart,
+    Queue(u32),
+}
+
+/// A handler that can wait. Offsets are in its instance.
+pub(crate) struct Waiter {
+    pub points: u32,
+    pub tracks: u32,
+    /// Its turn among the waits, unless only events and signals end them.
+    pub resume: Option<FunctionId>,
+    pub embed_path: u32,
+    pub waits: Vec<(Origin, Awaited)>,
+}
+
+impl Timing {
+    pub fn exit(self, input: Option<Expr>, targets: Vec<BlockId>, origin: Origin) -> Exit {
+        Exit::Timed(Box::new(Timed { kind: self, input, targets, origin }))
+    }
+
+    pub fn is_wait(&self) -> bool {
+        matches!(self, Timing::Sleep | Timing::Until | Timing::Listen(_) | Timing::Host(_) | Timing::Signal(_))
+    }
+
+    /// Whether flow may leave the function here and come back later, so that only the instance keeps anything.
+    pub fn is_cut(&self) -> bool {
+        self.is_wait() || matches!(self, Timing::Wake | Timing::Together | Timing::Race | Timing::Background)
+    }
+}
+
+impl Timed {
+    pub fn after(&self) -> BlockId {
+        self.targets[self.targets.len() - 1]
+    }
+
+    pub fn regions(&self) -> &[BlockId] {
+        &self.targets[..self.targets.len().saturating_sub(1)]
+    }
+}
+
+impl Exit {
+    pub fn as_timed(&self) -> Option<&Timed> {
+        if let Exit::Timed(timed) = self { Some(timed) } else { None }
+    }
+}

@@ -1,0 +1,100 @@
+//! Writing each action out where it is waited for. The checker has fixed its arguments, so they replace its parameters.
+
+use crate::diagnostic::Report;
+use crate::ir::{Action, Block, BlockId, Exit, Expr, Function, FunctionId, LocalId, Op, Program, Step, tidied};
+use crate::limits::MAX_ACTION_NODES;
+use crate::link::expand::Listed;
+use crate::source::Origin;
+
+pub(super) fn called(program: &Program, step: &Step) -> Option<FunctionId> {
+    let Action::Call(callee) = step.kind else { return None };
+    program.function(callee.function).is_action.then_some(callee.function)
+}
+
+/// Adds up what would be written out, without doing it.
+pub(super) fn check_size<'a>(
+    program: &Program,
+    all: impl Iterator<Item = &'a Listed>,
+    report: &mut Report,
+) -> Option<()> {
+    // Linking has bounded how deep this goes, and how large a sum gets.
+    fn added_to(program: &Program, function: &Function, sizes: &mut [Option<u64>]) -> u64 {
+        let size = |id: FunctionId| {
+            let action = program.function(id);
+            let size = sizes[id.0 as usize].unwrap_or_else(|| action.node_count() + added_to(program, action, sizes));
+            *sizes[id.0 as usize].insert(size)
+        };
+        function.steps().filter_map(|step| called(program, step)).map(size).sum()
+    }
+    let (mut sizes, mut total) = (vec![None; program.functions.len()], 0);
+    for item in all {
+        let Listed::Handler(reaction, _) = item else { continue };
+        let handler = program.function(reaction.function);
+        total += added_to(program, handler, &mut sizes);
+        if total > MAX_ACTION_NODES {
+            let message = format!("with this handler, actions make the program larger than {MAX_ACTION_NODES} nodes");
+            let error = report.error("limit", handler.origin, message);
+            error.help("each `wait` for an action is a full copy; move what takes no time into a `fn`");
+            return None;
+        }
+    }
+    Some(())
+}
+
+/// The handler with no call of an action left. Its locals' offsets mean nothing afterwards.
+pub(super) fn written_out(program: &Program, mut handler: Function) -> Function {
+    let mut next = 0;
+    while let Some(block) = handler.blocks.get_mut(next) {
+        let (steps, exit) = (std::mem::take(&mut block.steps), std::mem::replace(&mut block.exit, Exit::Return(None)));
+        let mut current = BlockId(next as u32);
+        for step in steps {
+            match called(program, &step) {
+                Some(action) => current = splice(&mut handler, current, program.function(action), &step),
+                None => handler.block_mut(current).steps.push(step),
+            }
+        }
+        handler.block_mut(current).exit = exit;
+        next += 1;
+    }
+    Function { blocks: tidied(handler.blocks), ..handler }
+}
+
+/// Puts an action's blocks after `before`, and gives the block that they return to.
+fn splice(handler: &mut Function, before: BlockId, action: &Function, call: &Step) -> BlockId {
+    let after = handler.add_block(Vec::new(), Exit::Return(None));
+    let (first_block, first_local) = (after.0 + 1, handler.locals.len());
+    handler.block_mut(before).exit = Exit::Jump(BlockId(first_block));
+    handler.locals.extend_from_slice(&action.locals[action.param_count..]);
+    let own = |local: LocalId| LocalId((first_local + local.0 as usize - action.param_count) as u32);
+    let embed_path = if action.embed_path == handler.embed_path { 0 } else { action.embed_path };
+    let mark = |origin: &mut Origin| origin.embed_path = embed_path;
+    let mut rename = |node: &mut Expr| {
+        mark(&mut node.origin);
+        let Some(local) = node.as_local() else { return };
+        match call.args.get(local.0 as usize) {
+            Some(place) if place.kind == Op::Place => *node = Expr { origin: node.origin, ..place.args[0].clone() },
+            Some(value) => *node = Expr { origin: node.origin, ..value.clone() },
+            None => node.kind = Op::Local(own(local)),
+        }
+    };
+    for mut block in action.blocks.iter().cloned() {
+        block.inputs_mut().for_each(|input| input.visit_mut(&mut rename));
+        for step in &mut block.steps {
+            mark(&mut step.origin);
+            step.result = step.result.map(own);
+        }
+        block.exit.retarget(|target| BlockId(first_block + target.0));
+        let Block { steps, exit } = &mut block;
+        match exit {
+            Exit::Timed(timed) => mark(&mut timed.origin),
+            Exit::Return(value) => {
+                let result = call.result.map(|local| Expr::leaf(Op::Local(local), call.ty, call.origin));
+                steps.extend(result.zip(value.take()).map(|(result, value)| Step::assign(result, value)));
+                *exit = Exit::Jump(after);
+            }
+            _ => {}
+        }
+        handler.blocks.push(block);
+    }
+    after
+}

@@ -1,0 +1,102 @@
+//! How a machine's turn begins: every track whose wait is over becomes ready, before any of them runs.
+
+use super::carver::Carver;
+use super::machine::Machine;
+use super::run::wake_soon;
+use super::writer::Writer;
+use crate::ir::{Action, Arithmetic, BlockId, Compare, Expr, FunctionId, Op, Scalar, Timing, Type};
+use cuewire_runtime::internal::abi::{ACTION_GIVES_ZERO, TOLERANCE_SECONDS};
+
+struct Turn<'a> {
+    carver: Carver<'a>,
+    is_any_ready: Expr,
+}
+
+impl<'a> Machine<'a> {
+    /// Tests some of its waits, and if any is over, runs the machine and returns. Gives the writer for what follows else.
+    pub(super) fn take_turn(&'a self, mut out: Writer, waits: &[usize], run: FunctionId) -> Writer {
+        let is_any_ready = out.variable(Expr::bool(false, out.origin()));
+        let (mut turn, mut waits) = (Turn { carver: Carver::new(self, out), is_any_ready }, waits.to_vec());
+        waits.sort_by_key(|&wait| self.regions.slot_of(wait));
+        for waits in waits.chunk_by(|&a, &b| self.regions.slot_of(a) == self.regions.slot_of(b)) {
+            let out = &mut turn.carver.out;
+            let (next, tests) = (out.block(), Vec::from_iter(waits.iter().map(|_| out.block())));
+            let cases = waits.iter().zip(&tests).map(|(&wait, &test)| (self.waiting_at(wait).into(), test));
+            out.branch_on(&self.slot_of(waits[0]).point, cases.collect(), next);
+            waits.iter().zip(tests).for_each(|(&wait, test)| turn.test(wait, test, next));
+            turn.carver.out.go_on_in(next);
+        }
+        let (mut out, is_any_ready) = (turn.carver.out, turn.is_any_ready);
+        let rest = out.block();
+        out.continue_if(is_any_ready, rest);
+        out.call(run);
+        out.go_on_in(rest);
+        out
+    }
+}
+
+impl Turn<'_> {
+    /// A wait that goes on asks again for its turn, since the runtime keeps only an instance's earliest.
+    fn test(&mut self, wait: usize, start: BlockId, next: BlockId) {
+        let (machine, goes_on) = (self.carver.machine, self.carver.out.block());
+        let (timed, record, origin) =
+            (machine.exit_of(wait), machine.rooms.records.get(&wait), machine.exit_of(wait).origin);
+        let out = &mut self.carver.out;
+        out.go_on_in(goes_on);
+        match (&timed.kind, record) {
+            (Timing::Sleep, Some(deadline)) => out.tell(Action::Wake, vec![deadline.clone()]),
+            (Timing::Until, _) => wake_soon(out),
+            _ => {}
+        }
+        out.jump(next);
+        out.go_on_in(start);
+        match (&timed.kind, record) {
+            (&Timing::Host(native), Some(record)) => {
+                let progress =
+                    out.ask(Action::PollAction(native), vec![record.clone().wrapped(Op::Place)], Type::INT, origin);
+                out.continue_if(progress.clone().is(Compare::NotEqual, 0), goes_on);
+                if let Some(result) = timed.input.as_ref().and_then(|result| machine.kept(result)) {
+                    let zero = Expr::leaf(Op::Zero, result.ty, origin);
+                    out.when(progress.is(Compare::Equal, ACTION_GIVES_ZERO), |out| out.assign(result, zero));
+                }
+            }
+            (_, Some(deadline)) => out.continue_if(is_due(deadline.clone()), goes_on),
+            (_, None) => return self.decide(wait, goes_on, next),
+        }
+        wake(&mut self.carver, timed.after(), &self.is_any_ready, next);
+    }
+
+    /// Runs the blocks that decide a `wait until` or a `wait for`.
+    fn decide(&mut self, wait: usize, goes_on: BlockId, next: BlockId) {
+        let machine = self.carver.machine;
+        self.carver.go_on_at(machine.exit_of(wait).after());
+        self.carver.copy_blocks(|carver, block, _| {
+            let timed = machine.exit_of(block);
+            if timed.kind == Timing::Test {
+                let condition = carver.input_of(timed);
+                carver.out.continue_if(condition, goes_on);
+                return carver.go_on_at(timed.after());
+            }
+            machine.is_keyed(wait).then(|| carver.out.tell(Action::Rekey, Vec::new()));
+            wake(carver, timed.after(), &self.is_any_ready, next);
+        });
+    }
+}
+
+fn wake(carver: &mut Carver<'_>, at: BlockId, is_any_ready: &Expr, next: BlockId) {
+    carver.machine.make_ready(&mut carver.out, at);
+    carver.out.assign(is_any_ready, Expr::bool(true, is_any_ready.origin));
+    carver.out.jump(next);
+}
+
+/// `frame()` wraps.
+fn is_due(deadline: Expr) -> Expr {
+    let origin = deadline.origin;
+    if deadline.ty == Type::INT {
+        return deadline
+            .with(Arithmetic::Subtract, Expr::leaf(Op::Frame, Type::INT, origin))
+            .is(Compare::LessOrEqual, 0);
+    }
+    let tolerance = Expr::scalar(Scalar::Double(TOLERANCE_SECONDS), origin);
+    deadline.compared(Compare::LessOrEqual, Expr::leaf(Op::Time, Type::DOUBLE, origin).with(Arithmetic::Add, tolerance))
+}
