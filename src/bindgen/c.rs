@@ -13,7 +13,7 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     restrict return short signed sizeof static static_assert static_cast struct switch template this thread_local throw true \
     try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq \
     NULL EOF NAN INFINITY TRUE FALSE ERROR DELETE DEBUG NDEBUG MIN MAX errno assert stdin stdout stderr linux unix i386 near far small interface complex I IN OUT memset size_t \
-    int32_t int64_t uint8_t uint32_t cw_bool cw_event cw_name cw_object cw_status cw_vec3 cw_world cw_post cw_post_to cw_string_set";
+    int32_t int64_t uint8_t uint32_t cw_action cw_finish cw_bool cw_event cw_name cw_object cw_status cw_vec3 cw_world cw_post cw_post_to cw_string_set";
 
 /// Before version 14, GCC only warns of a function with the wrong signature.
 const STRICT: &str = "#if defined(__GNUC__) && !defined(__cplusplus)\n#pragma GCC diagnostic error \"-Wincompatible-pointer-types\"\n#endif\n";
@@ -26,6 +26,14 @@ struct Header<'a> {
     type_names: HashMap<Type, String>,
     field_names: HashMap<Type, Vec<String>>,
     text: String,
+}
+
+/// A native, and its members of the table.
+struct Entry<'a> {
+    native: &'a Native,
+    member: String,
+    /// For an action.
+    cancel: Option<String>,
 }
 
 pub(super) fn header(interface: &Interface<'_>, prefix: &str) -> String {
@@ -42,14 +50,19 @@ pub(super) fn header(interface: &Interface<'_>, prefix: &str) -> String {
     let [table, events, bind] = ["natives", "events", "bind"].map(|name| header.global(name));
     interface.types.iter().for_each(|&ty| header.declare_type(ty));
     let mut members = Names::avoiding(&[RESERVED]);
-    let natives: Vec<(String, &Native)> =
-        interface.natives.iter().map(|&native| (members.claim(&native.name), native)).collect();
+    let claimed: Vec<String> = interface.natives.iter().map(|native| members.claim(&native.name)).collect();
+    let mut natives = Vec::new();
+    for (member, &native) in claimed.into_iter().zip(&interface.natives) {
+        let cancel = native.action_result.map(|_| members.claim(&format!("cancel_{}", native.name)));
+        natives.push(Entry { native, member, cancel });
+    }
     let mut members = Names::avoiding(&[RESERVED, "world"]);
     let ids: Vec<(String, &Event)> =
         interface.events.iter().map(|&event| (members.claim(&event.name), event)).collect();
     header.native_table(&table, &natives);
     header.bind_function([&table, &events, &bind], &natives, &ids);
     ids.iter().for_each(|(id, event)| header.post_functions(&events, id, event));
+    natives.iter().for_each(|entry| header.finish_function(entry.native));
     let (guard, body) = (format!("CUEWIRE_{prefix}_BINDINGS_H"), header.text);
     let [open, close] = ["extern \"C\" {", "}"].map(|line| format!("#ifdef __cplusplus\n{line}\n#endif\n"));
     format!(
@@ -152,11 +165,12 @@ impl Header<'_> {
         self.type_names.insert(ty, name);
     }
 
-    fn native_table(&mut self, table: &str, natives: &[(String, &Native)]) {
+    fn native_table(&mut self, table: &str, natives: &[Entry<'_>]) {
         let mut members = String::new();
-        for (member, native) in natives {
+        for Entry { native, member, cancel } in natives {
             let (mut names, mut params) = (Names::avoiding(&[RESERVED, "user result"]), vec!["void *user".to_owned()]);
-            params.extend(native.params.iter().map(|param| match param.ref_zero {
+            params.extend(cancel.as_ref().map(|_| format!("cw_action {}", names.claim("action"))));
+            params.extend(native.params[usize::from(cancel.is_some())..].iter().map(|param| match param.ref_zero {
                 Some(_) => format!("{} *{}", self.stored(param.ty), self.local(&mut names, &param.name)),
                 None => self.passed(param.ty) + &self.local(&mut names, &param.name),
             }));
@@ -169,6 +183,8 @@ impl Header<'_> {
                 self.comment(&native.name, "    "),
                 params.join(", ")
             );
+            members
+                .extend(cancel.iter().map(|cancel| format!("    void (*{cancel})(void *user, cw_action action);\n")));
         }
         let members = if members.is_empty() { "    void *unused;\n" } else { &members };
         self.text += &format!(
@@ -176,17 +192,14 @@ impl Header<'_> {
         );
     }
 
-    fn bind_function(
-        &mut self,
-        [table, events, bind]: [&str; 3],
-        natives: &[(String, &Native)],
-        ids: &[(String, &Event)],
-    ) {
+    fn bind_function(&mut self, [table, events, bind]: [&str; 3], natives: &[Entry<'_>], ids: &[(String, &Event)]) {
         let members: String = ids.iter().map(|(id, _)| format!("    cw_event {id};\n")).collect();
-        let bind_native = |(member, native): &(String, &Native)| {
+        let bind_native = |Entry { native, member, cancel }: &Entry<'_>| {
             let (name, signature) = (quoted(&native.name), quoted(&native.signature(self.types)));
+            let (kind, cancel) =
+                cancel.as_ref().map_or(("native", String::new()), |cancel| ("action", format!("natives->{cancel}, ")));
             format!(
-                "    if (status == CW_OK && natives && natives->{member})\n        status = cw_bind_native(world, {name}, {signature}, (cw_function)natives->{member}, user);\n"
+                "    if (status == CW_OK && natives && natives->{member})\n        status = cw_bind_{kind}(world, {name}, {signature}, (cw_function)natives->{member}, {cancel}user);\n"
             )
         };
         let declare_event = |(id, event): &(String, &Event)| {
@@ -201,6 +214,30 @@ impl Header<'_> {
             /* Call this before cw_load. It binds the natives and fills in `events`; either may be NULL. */\n\
             static inline cw_status {bind}(cw_world *world, const {table} *natives, void *user, {events} *events) {{\n    \
             cw_status status = CW_OK;\n    (void)natives;\n    (void)user;\n    if (events) events->world = world;\n{calls}    return status;\n}}\n\n"
+        );
+    }
+
+    fn finish_function(&mut self, native: &Native) {
+        let Some(ty) = native.action_result else { return };
+        let (function, stored) = (self.global(&format!("finish_{}", native.name)), self.stored(ty));
+        let finish = |result: &str| format!("cw_finish(world, action, {result})");
+        let (param, body) = match self.types.text_capacity(ty) {
+            _ if ty == Type::NOTHING => (String::new(), format!("return {};", finish("NULL, 0"))),
+            Some(capacity) => (
+                ", const char *result".into(),
+                format!(
+                    "{stored} text;\n    cw_status status;\n    memset(&text, 0, sizeof text);\n    \
+                    status = cw_string_set(&text, {capacity}, result);\n    return status == CW_OK ? {} : status;",
+                    finish("&text, sizeof text")
+                ),
+            ),
+            None if self.types.is_aggregate(ty) => {
+                (format!(", const {stored} *result"), format!("return {};", finish("result, sizeof *result")))
+            }
+            None => (format!(", {stored} result"), format!("return {};", finish("&result, sizeof result"))),
+        };
+        self.text += &format!(
+            "static inline cw_status {function}(cw_world *world, cw_action action{param}) {{\n    {body}\n}}\n\n"
         );
     }
 

@@ -65,7 +65,7 @@ impl<'a> Interface<'a> {
         let mut pending: Vec<Type> = events
             .iter()
             .map(|event| event.payload)
-            .chain(natives.iter().map(|native| native.result))
+            .chain(natives.iter().map(|native| native.action_result.unwrap_or(native.result)))
             .chain(params)
             .chain(members)
             .collect();

@@ -135,8 +135,10 @@ impl Module<'_> {
 
     /// Each parameter's name and type, and the result with its arrow.
     fn signature(&self, native: &Native) -> (Vec<(String, String)>, String) {
-        let mut names = Names::avoiding(&[KEYWORDS, "stage native Ok Err Some None"]);
-        let params = native.params.iter().map(|param| {
+        let mut names = Names::avoiding(&[KEYWORDS, "stage native cancel Ok Err Some None"]);
+        let action =
+            native.action_result.map(|ty| (names.claim("action"), format!("cw::Action<{}>", self.spelled(ty))));
+        let params = native.params[usize::from(action.is_some())..].iter().map(|param| {
             let ty = match (param.ref_zero, self.types.text_capacity(param.ty)) {
                 (Some(_), _) => format!("&mut {}", self.spelled(param.ty)),
                 (None, Some(_)) => "&str".into(),
@@ -145,7 +147,7 @@ impl Module<'_> {
             (names.claim(&param.name), ty)
         });
         (
-            params.collect(),
+            action.clone().into_iter().chain(params).collect(),
             if native.result == Type::NOTHING { String::new() } else { format!(" -> {}", self.spelled(native.result)) },
         )
     }
@@ -161,8 +163,9 @@ impl Module<'_> {
             ids += &format!("        {field}: world.event()?,\n");
         }
         let mut names = Names::avoiding(&[KEYWORDS]);
-        for native in &self.interface.natives {
-            let ((params, result), method, name) = (self.signature(native), names.claim(&native.name), &native.name);
+        let claimed: Vec<String> = self.interface.natives.iter().map(|native| names.claim(&native.name)).collect();
+        for (native, method) in self.interface.natives.iter().zip(claimed) {
+            let ((params, result), name) = (self.signature(native), &native.name);
             let join = |part: fn(&(String, String)) -> String| {
                 params.iter().map(|param| format!(", {}", part(param))).collect::<String>()
             };
@@ -171,21 +174,34 @@ impl Module<'_> {
                 join(|(_, ty)| ty.clone()),
                 join(|(name, _)| name.clone()),
             ];
+            let action = native.action_result.map(|_| &params[0].1);
+            let bind = if action.is_some() { "bind_action" } else { "bind" };
             if native.has_body {
+                let cancel =
+                    action.map(|action| format!(", cancel: impl FnMut(&cw::Stage, {action}) + Send + 'static"));
                 self.text += &format!(
-                    "/// Replaces the script's own `{name}`.\n{}{ALLOW}\npub fn bind_{method}(world: &mut cw::World, mut native: impl FnMut(&cw::Stage{types}){result} + Send + 'static) -> Result<(), cw::Error> {{\n    \
-                    world.bind({name:?}, move |stage: &cw::Stage{typed}| native(stage{args}))\n}}\n\n",
-                    self.comment(name, "")
+                    "/// Replaces the script's own `{name}`.\n{}{ALLOW}\npub fn bind_{method}(world: &mut cw::World, mut native: impl FnMut(&cw::Stage{types}){result} + Send + 'static{}) -> Result<(), cw::Error> {{\n    \
+                    world.{bind}({name:?}, move |stage: &cw::Stage{typed}| native(stage{args}){})\n}}\n\n",
+                    self.comment(name, ""),
+                    cancel.unwrap_or_default(),
+                    action.map_or("", |_| ", cancel")
                 );
-            } else {
-                methods += &format!(
-                    "{}    fn {method}(&self, stage: &cw::Stage{typed}){result};\n",
-                    self.comment(name, "    ")
-                );
-                bindings += &format!(
-                    "    world.bind({name:?}, |stage: &cw::Stage{typed}| <H as Natives>::{method}(stage.host().expect(\"checked above\"), stage{args}))?;\n"
-                );
+                continue;
             }
+            let closure = |method: &str, typed: &str, args: &str| {
+                format!(
+                    ", |stage: &cw::Stage{typed}| <H as Natives>::{method}(stage.host().expect(\"checked above\"), stage{args})"
+                )
+            };
+            methods +=
+                &format!("{}    fn {method}(&self, stage: &cw::Stage{typed}){result};\n", self.comment(name, "    "));
+            bindings += &format!("    world.{bind}({name:?}{}", closure(&method, &typed, &args));
+            if let Some(action) = action {
+                let cancel = names.claim(&format!("cancel_{name}"));
+                methods += &format!("    fn {cancel}(&self, stage: &cw::Stage, action: {action});\n");
+                bindings += &closure(&cancel, &format!(", action: {action}"), ", action");
+            }
+            bindings += ")?;\n";
         }
         self.text += &format!(
             "/// The ids to post the events with.\n{ALLOW}\n#[derive(Clone, Copy, Debug)]\npub struct Events {{\n{fields}}}\n\n\

@@ -64,10 +64,10 @@ fn everything() -> [(&'static str, Vec<String>); 7] {
     };
     let listed = |names: &[&str]| -> Vec<String> { names.iter().map(|&name| name.into()).collect() };
     let (all_types, (equality, ordering)) = ([&SCALARS[..], &OTHER_TYPES].concat(), Compare::VARIANTS.split_at(2));
-    // These three never reach a back end.
-    let data = Op::VARIANTS.iter().copied().filter(|op| !matches!(*op, "Image" | "Effect" | "Shared"));
-    let operations =
-        [listed(&data.collect::<Vec<_>>()), pairs(&["step"], Action::VARIANTS), pairs(&["exit"], Exit::VARIANTS)];
+    let reaches_a_back_end = |name: &&str| !matches!(*name, "Image" | "Effect" | "Shared" | "Heard" | "Timed");
+    let [data, exits] =
+        [Op::VARIANTS, Exit::VARIANTS].map(|all| all.iter().copied().filter(reaches_a_back_end).collect::<Vec<_>>());
+    let operations = [listed(&data), pairs(&["step"], Action::VARIANTS), pairs(&["exit"], &exits)];
     let is_for_vectors = |name: &&str| matches!(*name, "Dot" | "Cross" | "Length" | "Distance" | "Normalize");
     let (on_vectors, on_decimals): (Vec<&str>, Vec<&str>) = Builtin::VARIANTS.iter().copied().partition(is_for_vectors);
     let typed = [
@@ -120,6 +120,9 @@ fn everything() -> [(&'static str, Vec<String>); 7] {
         "-0.0",
         "smallest int",
         "largest long",
+        "a cancelled native action",
+        "too many events held",
+        "an open wait for a signal",
     ];
     [
         (OPERATIONS, operations.concat()),
@@ -273,8 +276,11 @@ impl<'a> Seen<'a> {
             Record::Fault { kind, message, .. } => {
                 self.add(FAULTS, &[kind]);
                 self.edge("full list", message.contains("the list is full"));
+                self.edge("too many events held", message.contains("the handler's `queue("));
                 self.edge("full stack", message.contains("1 MiB stack"));
             }
+            Record::Call(call) => self.edge("a cancelled native action", call.starts_with("cancel ")),
+            Record::Standing(standing) => self.edge("an open wait for a signal", standing.contains("the signal")),
             Record::Print(value) => {
                 let edges = [
                     ("NaN", "nan"),

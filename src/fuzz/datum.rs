@@ -18,7 +18,7 @@ pub(crate) enum Datum {
     /// Its path; empty for `none`.
     Object(String),
     Text(String),
-    /// The enum, and the variant.
+    /// The enum, and the variant; or nothing, and the value of an action type.
     Variant(String, String),
     Struct(String, Fields),
     Items(Vec<Datum>),
@@ -41,6 +41,7 @@ impl Datum {
             Datum::Object(path) if path.is_empty() => "none".into(),
             Datum::Object(path) => reference(path),
             Datum::Text(text) => quoted(text),
+            Datum::Variant(name, variant) if name.is_empty() => variant.clone(),
             Datum::Variant(name, variant) => format!("{name}.{variant}"),
             Datum::Struct(name, fields) => format!("{name}({})", arguments(fields)),
             Datum::Items(items) => format!("[{}]", items.iter().map(Datum::source).collect::<Vec<_>>().join(", ")),

@@ -149,7 +149,8 @@ impl Dice {
                 Datum::Text(text[..text.floor_char_boundary(len)].into())
             }
             Shape::Enum { name, variants } => {
-                Datum::Variant(name.clone(), self.random.choice(variants).cloned().unwrap_or_default())
+                let owner = if variants[0] == "none" { "" } else { name };
+                Datum::Variant(owner.into(), self.random.choice(variants).cloned().unwrap_or_default())
             }
             Shape::Struct { name, fields } => Datum::Struct(
                 name.clone(),

@@ -17,6 +17,7 @@ mod judge;
 mod play;
 mod record;
 mod scenario;
+mod scenes;
 mod shrink;
 mod standalone;
 mod steps;

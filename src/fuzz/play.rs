@@ -2,7 +2,7 @@
 
 use super::datum::{Datum, Fields, named};
 use super::record::{Record, Transcript};
-use super::steps::{Reply, Scenario, Step, Twist};
+use super::steps::{Ending, Reply, Scenario, Step, Twist};
 use super::variables::look_at;
 use crate::diagnostic::{fault_json, render_fault};
 use crate::headless::{Settings, config_for};
@@ -67,11 +67,7 @@ pub(super) fn play(
     for native in &program.manifest().natives {
         let replies = scenario.replies.get(&native.name);
         if replies.is_some() || !native.has_body {
-            let (player, declared, mut replies) =
-                (player.clone(), native.clone(), replies.cloned().unwrap_or_default().into_iter().cycle());
-            world.bind_untyped(&native.name, move |call| {
-                player.answer(call, &declared, replies.next().unwrap_or_default())
-            })?;
+            bind(&mut world, &player, native, replies.cloned().unwrap_or_default())?;
         }
     }
     world.load(program)?;
@@ -106,6 +102,16 @@ pub(super) fn play(
     Ok(Run { handlers_run: world.counts().handlers_run, ..run })
 }
 
+fn bind(world: &mut World, player: &Arc<Player>, native: &Native, replies: Vec<Reply>) -> Result<(), Error> {
+    let (answering, declared, mut replies) = (player.clone(), native.clone(), replies.into_iter().cycle());
+    let answer = move |call: &mut Call<'_>| answering.answer(call, &declared, replies.next().unwrap_or_default());
+    if native.action_result.is_none() {
+        return world.bind_untyped(&native.name, answer);
+    }
+    let (player, name) = (player.clone(), native.name.clone());
+    probe::bind_action(world, &native.name, answer, move |stage, ticket| player.cancel(stage, &name, ticket))
+}
+
 struct Player {
     program: Program,
     sources: Arc<Sources>,
@@ -122,6 +128,15 @@ struct State {
     instances: HashMap<u32, (String, Instance)>,
     /// The stale handles that the host still has.
     destroyed: HashMap<String, Object>,
+    /// In the order of their starts.
+    actions: Vec<Started>,
+}
+
+#[derive(Clone)]
+struct Started {
+    ticket: u64,
+    result_type: Type,
+    reply: Reply,
 }
 
 struct Listener(Arc<Player>);
@@ -190,19 +205,50 @@ impl Player {
 
     fn answer(&self, call: &mut Call<'_>, native: &Native, reply: Reply) {
         self.record(|| Record::Call(call.to_string()));
-        let (stage, types) = (call.stage(), &self.program.manifest().types);
+        let stage = call.stage();
         let params = native.params.iter().map(|param| (param.ty, named(&reply.refs, &param.name)));
         for (position, (ty, value)) in params.chain([(native.result, reply.result.as_ref())]).enumerate() {
             let (Some(room), Some(value)) = (call.room_to_write(position), value) else { continue };
-            room.copy_from_slice(&self.laid_out(value, ty, stage).0);
-            if reply.twist == Some(Twist::GivesGarbage) && types[ty].needs_validation {
-                room.fill(GARBAGE);
+            room.copy_from_slice(&self.replied(value, ty, &reply, stage));
+        }
+        if let Some((result_type, ticket)) = native.action_result.zip(call.argument::<i64>(0).ok()) {
+            let action = Started { ticket: ticket as u64, result_type, reply: reply.clone() };
+            match reply.ending {
+                Ending::InAFrame => probe::finish_in_a_frame(call),
+                Ending::AtOnce => self.finish(&action, stage),
+                Ending::AtAStep => {}
             }
+            self.state().actions.push(action);
         }
         match &reply.twist {
             Some(Twist::Fails) => stage.fail("the fuzzer made it fail"),
             Some(Twist::Also(step)) => self.take(step, stage),
             _ => {}
+        }
+    }
+
+    fn replied(&self, value: &Datum, ty: Type, reply: &Reply, stage: &Stage) -> Vec<u8> {
+        let Bytes(mut bytes) = self.laid_out(value, ty, stage);
+        if reply.twist == Some(Twist::GivesGarbage) && self.program.manifest().types[ty].needs_validation {
+            bytes.fill(GARBAGE);
+        }
+        bytes
+    }
+
+    fn finish(&self, Started { ticket, result_type, reply }: &Started, stage: &Stage) {
+        let zero = Datum::Items(Vec::new());
+        probe::finish(
+            stage,
+            *ticket,
+            &self.replied(reply.result.as_ref().unwrap_or(&zero), *result_type, reply, stage),
+        );
+    }
+
+    fn cancel(&self, stage: &Stage, name: &str, ticket: u64) {
+        self.record(|| Record::Call(format!("cancel {name}")));
+        let started = self.state().actions.iter().rfind(|action| action.ticket == ticket).cloned();
+        if let Some(Twist::Also(step)) = started.and_then(|action| action.reply.twist) {
+            self.take(&step, stage);
         }
     }
 
@@ -252,6 +298,11 @@ impl Player {
             Step::Add { path } => {
                 self.state().destroyed.remove(path)?;
                 stage.add_object(path, 0).map(drop)
+            }
+            Step::Finish { back } => {
+                let action = self.state().actions.iter().nth_back(*back as usize)?.clone();
+                self.finish(&action, stage);
+                Ok(())
             }
             Step::RunQueue | Step::Frame => return None,
         })

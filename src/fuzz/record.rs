@@ -29,6 +29,8 @@ pub(crate) enum Record {
         name: String,
         value: String,
     },
+    /// After a frame: a state that an instance is in, or something that it waits for.
+    Standing(String),
     /// After a frame: the budget spent so far, and the other counts.
     Totals {
         spent: u64,
@@ -93,6 +95,7 @@ impl fmt::Display for Record {
             Record::Variable { script, object, name, value } => {
                 write!(out, "has `{name}` = {value} in `{script}` on {object}")
             }
+            Record::Standing(standing) => write!(out, "has {standing}"),
             Record::Totals { spent, others } => write!(out, "ends the frame with budget spent: {spent}, {others}"),
             Record::Rest(count) => write!(out, "does {count} more things"),
         }

@@ -3,7 +3,7 @@
 use super::datum::{Datum, Fields};
 use super::dice::Dice;
 use super::generate::{CALL, CROWD, CROWD_INSTANCES};
-use super::steps::{Limits, Reply, Scenario, Step, Twist};
+use super::steps::{Ending, Limits, Reply, Scenario, Step, Twist};
 use crate::ir::{Program, Type};
 use cuewire_runtime::internal::abi::ROWS_PER_STEP;
 use cuewire_runtime::internal::manifest::{EventKind, Manifest, MemberKind, Native};
@@ -26,11 +26,18 @@ pub(super) fn random(seed: u64, program: &Program, games_budget: Option<u64>) ->
     };
     let has_crowd = (0..program.manifest.scripts.len()).any(|script| host.is_in_crowd(script));
     host.dice.spread = if has_crowd { CROWD_INSTANCES + CROWD_INSTANCES / 2 } else { 0 };
+    let waits = program.manifest.scripts.iter().any(|script| !script.waiters.is_empty()) && !has_crowd;
     host.cast();
-    for _ in 0..host.dice.within(2..=if host.is_rough { 4 } else { 12 }) {
+    for _ in 0..host.dice.within(2..=if host.is_rough { 4 + 4 * u32::from(waits) } else { 12 }) {
         for _ in 0..host.dice.within(1..=if has_crowd { 40 } else { 7 }) {
             let step = if host.dice.percent(4) { Some(Step::RunQueue) } else { host.step() };
             host.steps.extend(step);
+        }
+        if has_crowd {
+            host.change_keys();
+        }
+        for _ in 0..host.dice.within(..4) * u32::from(host.has_actions()) {
+            host.steps.push(Step::Finish { back: host.dice.within(..5) });
         }
         for key in 0..host.dice.spread {
             host.call_crowd(key);
@@ -59,6 +66,10 @@ pub(super) fn random(seed: u64, program: &Program, games_budget: Option<u64>) ->
     let budget = games_budget.unwrap_or(dice.one_of([tight, roomy, roomy, roomy, 700]).into());
     let dt = if host.is_rough { dice.one_of([1.0 / 30.0, 0.25]) } else { 1.0 / 30.0 };
     Scenario { budget, seed: dice.within(..1000).into(), dt, limits, steps: host.steps, replies }
+}
+
+fn whole(ty: Type, value: u32) -> Datum {
+    if ty == Type::LONG { Datum::Long(value.into()) } else { Datum::Int(value as i32) }
 }
 
 struct Planner<'a> {
@@ -96,11 +107,27 @@ impl Planner<'_> {
         }
     }
 
+    /// Gives some of the crowd the same key, in no order, which is when an index must keep them in theirs.
+    fn change_keys(&mut self) {
+        let (manifest, key) = (self.manifest, self.dice.within(..self.dice.spread));
+        let crowd: Vec<_> = (0..).zip(self.spawned.clone()).filter(|&(_, script)| self.is_in_crowd(script)).collect();
+        for _ in 0..self.dice.within(..4) {
+            let Some(&(instance, script)) = self.dice.pick(&crowd) else { return };
+            let Some(param) = manifest.scripts[script].members.iter().find(|member| member.kind.is_param()) else {
+                return;
+            };
+            self.steps.push(Step::Set { instance, name: param.name.clone(), value: whole(param.ty, key) });
+        }
+    }
+
+    fn has_actions(&self) -> bool {
+        self.manifest.natives.iter().any(|native| native.action_result.is_some())
+    }
+
     fn call_crowd(&mut self, key: u32) {
         let call = self.manifest.events.iter().find(|event| event.name == CALL);
         let fields = call.map_or(&[][..], |call| self.manifest.types.fields(call.payload));
-        let value = |ty: Type| if ty == Type::LONG { Datum::Long(key.into()) } else { Datum::Int(key as i32) };
-        let fields = fields.iter().map(|field| (field.name.clone(), value(field.ty))).collect();
+        let fields = fields.iter().map(|field| (field.name.clone(), whole(field.ty, key))).collect();
         self.steps.push(Step::Post { event: CALL.into(), to: None, fields });
     }
 
@@ -116,6 +143,7 @@ impl Planner<'_> {
             6..14 => Step::Despawn { instance },
             14..17 => Step::Destroy { path: self.dice.path() },
             17..19 => Step::Add { path: self.dice.path() },
+            27..35 if self.has_actions() => Step::Finish { back: self.dice.within(..3) },
             19..27 => {
                 let may_set = |kind: MemberKind| kind.is_param() || self.is_rough && kind.is_named();
                 let member =
@@ -156,7 +184,13 @@ impl Planner<'_> {
             _ => None,
         };
         let refs = native.params.iter().filter(|param| param.ref_zero.is_some());
-        Reply { result: self.value(native.result), refs: self.values(refs.map(|param| (&param.name, param.ty))), twist }
+        let endings = [Ending::InAFrame, Ending::AtOnce, Ending::AtAStep, Ending::AtAStep];
+        Reply {
+            result: self.value(native.action_result.unwrap_or(native.result)),
+            refs: self.values(refs.map(|param| (&param.name, param.ty))),
+            twist,
+            ending: native.action_result.map_or(Ending::InAFrame, |_| self.dice.one_of(endings)),
+        }
     }
 
     fn values<'a>(&mut self, wanted: impl Iterator<Item = (&'a String, Type)>) -> Fields {

@@ -92,17 +92,18 @@ pub(super) fn statements(scenario: &Scenario, manifest: &Manifest) -> Vec<String
         }),
         Step::Destroy { path } => Some(format!("despawn {}", reference(&path))),
         Step::Frame | Step::RunQueue => Some("wait frames(1)".into()),
-        Step::Set { .. } | Step::Add { .. } => None,
+        Step::Set { .. } | Step::Add { .. } | Step::Finish { .. } => None,
     };
     scenario.steps.iter().filter_map(statement).collect()
 }
 
-/// Gives each native that has a reply a body that does the same.
+/// Gives each native that has a reply a body that does the same. An action is left to the headless host.
 fn with_replies(text: &str, scenario: &Scenario, manifest: &Manifest) -> String {
     let body = |line: &str| {
         let is_bare_native = line.trim_start().starts_with("native ") && !line.ends_with('{');
         let native =
             manifest.natives.iter().find(|native| is_bare_native && line.contains(&format!(" {}(", native.name)))?;
+        native.action_result.is_none().then_some(())?;
         let (reply, types) = (scenario.replies.get(&native.name)?.first()?, &manifest.types);
         let refs = fitted(&reply.refs, types, native.params.iter().map(|param| (&param.name, param.ty)));
         let writes = refs.iter().map(|(param, value)| format!("{param} = {}", value.source()));

@@ -56,6 +56,10 @@ pub(crate) enum Step {
     Add {
         path: String,
     },
+    /// Finishes the action that was started this many before the latest, even if it is over.
+    Finish {
+        back: u32,
+    },
     RunQueue,
     Frame,
 }
@@ -66,6 +70,17 @@ pub(crate) struct Reply {
     /// What it writes to its `ref` parameters.
     pub refs: Fields,
     pub twist: Option<Twist>,
+    pub ending: Ending,
+}
+
+/// When a native action is finished.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Ending {
+    /// As the headless host does it, with that host's result.
+    #[default]
+    InAFrame,
+    AtOnce,
+    AtAStep,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,7 +88,7 @@ pub(crate) enum Twist {
     Fails,
     /// Writes bytes that may be no value of their type.
     GivesGarbage,
-    /// Does this from inside the call.
+    /// Does this from inside the call, and again if it is an action that gets cancelled.
     Also(Step),
 }
 
@@ -121,6 +136,7 @@ impl fmt::Display for Step {
             Step::Despawn { instance } => write!(out, "despawn instance {instance}"),
             Step::Destroy { path } => write!(out, "destroy {}", reference(path)),
             Step::Add { path } => write!(out, "add {}", reference(path)),
+            Step::Finish { back } => write!(out, "finish the action that was started {back} before the latest"),
             Step::RunQueue => out.write_str("run the queue"),
             Step::Frame => out.write_str("run a frame"),
         }
@@ -130,6 +146,11 @@ impl fmt::Display for Step {
 impl fmt::Display for Reply {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "gives {}", self.result.as_ref().map_or("nothing".into(), Datum::source))?;
+        out.write_str(match self.ending {
+            Ending::InAFrame => "",
+            Ending::AtOnce => " at once",
+            Ending::AtAStep => " when a step finishes it",
+        })?;
         if !self.refs.is_empty() {
             write!(out, ", and writes {}", arguments(&self.refs))?;
         }

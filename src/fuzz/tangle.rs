@@ -1,5 +1,5 @@
 //! Makes a converted graph into one that no text could give: flow that merges and loops freely, data nodes that
-//! several pins read, portals and bypasses.
+//! several pins read, portals, bypasses and scenes.
 //!
 //! Each choice follows from a node's id, so it stays the same while shrinking takes other statements away.
 
@@ -12,19 +12,19 @@ use std::collections::{BTreeMap, HashMap};
 /// In generated text, `jump(3)` stands for a flow wire to `label(3)`.
 pub(super) const LABEL: &str = "label";
 pub(super) const JUMP: &str = "jump";
+const BYPASSED: [&str; 12] =
+    ["set", "call", "let", "branch", "for_range", "emit", "pop", "wait", "wait_for", "wait_frames", "defer", "loop"];
 
 pub(super) fn tangle(document: &mut Document) {
     wire_jumps(document);
+    super::scenes::replace_placeholders(document);
     share_data_nodes(document);
     let wires: Vec<Wire> =
         document.wires.keys().filter(|wire| one_in(12, &wire.single_end().to_string())).cloned().collect();
     wires.into_iter().enumerate().for_each(|(number, wire)| send_through_portal(document, wire, number));
     for (id, node) in &mut document.nodes {
         let is_mark = matches!(text(node, "name"), Some(LABEL));
-        if matches!(text(node, "type"), Some("set" | "call" | "let" | "branch" | "for_range" | "emit" | "pop"))
-            && !is_mark
-            && one_in(40, id)
-        {
+        if text(node, "type").is_some_and(|kind| BYPASSED.contains(&kind)) && !is_mark && one_in(40, id) {
             node.insert("bypass".into(), true.into());
         }
     }

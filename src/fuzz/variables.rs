@@ -4,7 +4,7 @@ use super::record::Record;
 use crate::ir::{Shape, Type, Types};
 use cuewire_runtime::internal::probe;
 use cuewire_runtime::internal::types::TEXT_START;
-use cuewire_runtime::{Stage, Value};
+use cuewire_runtime::{Object, Stage, Value};
 use std::hash::{DefaultHasher, Hasher};
 
 /// A larger value is recorded by its hash, since printing it would take most of a trial's time.
@@ -27,6 +27,11 @@ pub(super) fn look_at(stage: &Stage, types: &Types, mut record: impl FnMut(Recor
         bytes_seen += variable.bytes.len();
         record(Record::Variable { script, object, name: variable.name.into(), value });
     });
+    let mut standing = |script: &str, object: Object, how: String| {
+        record(Record::Standing(format!("`{script}` on {} {how}", stage.path(object).unwrap_or("none"))))
+    };
+    stage.for_each_state(|at| standing(at.script, at.object, format!("in the state `{}.{}`", at.embed_path, at.state)));
+    stage.for_each_wait(|wait| standing(wait.script, wait.object, format!("waiting for {}", wait.what)));
     let (counts, memory) = (stage.counts(), stage.memory());
     let others = format!(
         "events: {}, listeners: {}, handlers run: {}, instances: {}, queued: {}",

@@ -6,6 +6,8 @@ use crate::limits::MAX_NESTING;
 use crate::nodes::End;
 use std::collections::{HashMap, HashSet};
 
+pub(super) const PORTAL_LEADS_NOWHERE: &str = "the `of` of a `to_portal` must be a `flow_portal`";
+
 /// A flow node, or the start of the body at one of its pins: a loop's pass, a track, a `defer` or a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Stop<'a> {
@@ -101,10 +103,10 @@ impl<'a> Lowering<'a> {
             if let Some(&known) = self.portal_exits.get(&portal) {
                 break known;
             }
-            let far_end = self.wiring.referred(portal, "of").filter(|&other| self.node(other).is("flow_portal"));
+            let far_end = self.wiring.portal_exit(portal);
             let problem = match far_end.map(|far_end| self.node(far_end).target("next")) {
                 _ if !passed.insert(portal) => "flow goes round and round between portals, with no node on the way",
-                None => "the `of` of a `to_portal` must be a `flow_portal`",
+                None => PORTAL_LEADS_NOWHERE,
                 Some(None) => break None,
                 Some(Some(next)) => {
                     entrance = next;

@@ -76,6 +76,11 @@ impl<'a> Wiring<'a> {
         self.number(self.nodes[node].text(key)?)
     }
 
+    /// The `flow_portal` that a `to_portal` leads to.
+    pub fn portal_exit(&self, node: usize) -> Option<usize> {
+        self.referred(node, "of").filter(|&exit| self.nodes[node].is("to_portal") && self.nodes[exit].is("flow_portal"))
+    }
+
     /// The declarations of each script and state, and under `None` those of the top level, in program order.
     pub fn declarations(&self) -> HashMap<Option<usize>, Vec<usize>> {
         let mut declared: Vec<usize> =

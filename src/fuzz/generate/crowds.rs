@@ -17,6 +17,12 @@ impl Generator {
             true => format!("where {test}{also} {{"),
             false => format!("{{ if !({test}{also}) {{ return }};"),
         };
+        let listener = match self.takes_time {
+            true => {
+                format!("  on Start {{ while true {{ wait for Call(key) where {test}; print(\"{{self}} woke\") }} }}\n")
+            }
+            false => String::new(),
+        };
         self.top_level += &format!(
             "event Call(turn: int, key: {ty})
 script {CROWD} {{
@@ -24,7 +30,7 @@ script {CROWD} {{
   var heard = 0
   on Call(turn, key) {head} heard += turn; print(\"{{self}} {{code}} {{heard}}\") }}
   on Call(turn, key) where key == code + 1 {{ if turn % 16 == {} {{ despawn }} }}
-}}
+{listener}}}
 ",
             self.dice.within(..4)
         );

@@ -1,8 +1,11 @@
-//! Events, scripts and handlers.
+//! Events, scripts, states and handlers.
 
 use super::super::tangle::{JUMP, LABEL};
-use super::{Body, Event, Generator, Script, Variable};
+use super::{Body, Event, Generator, Script, Standing, Variable};
 use crate::ir::Type;
+
+const IN_SCRIPT: [&str; 4] = ["Start", "Start", "Start", "Stop"];
+const IN_STATE: [&str; 7] = ["Enter", "Enter", "Enter", "Enter", "Exit", "Exit", "Exit"];
 
 impl Generator {
     pub(super) fn whole_program(&mut self) -> String {
@@ -24,7 +27,7 @@ impl Generator {
                 self.declaration(Body { script: Some(0), ..Body::default() }, |this| this.block("on Start", write));
             }
         }
-        if self.dice.percent(3) {
+        if self.dice.percent(5) {
             self.crowd();
         }
         let scripts = self.scripts.iter().map(|script| format!("script {} {{\n{}}}\n", script.name, script.text));
@@ -53,7 +56,9 @@ impl Generator {
     /// What any script needs to know of another, to spawn it.
     fn script_head(&mut self, script: usize) {
         let name = self.new_name("Script");
-        self.scripts.push(Script { name, ..Script::default() });
+        let most_states = if self.takes_time && self.dice.percent(45) { 3 } else { 0 };
+        let states = self.several(most_states.min(1), most_states, |this| this.new_name("State"));
+        self.scripts.push(Script { name, states, ..Script::default() });
         self.declaration(Body { script: Some(script), ..Body::default() }, |this| {
             for param in this.several(1, 3, |this| this.input("p")) {
                 let default = this.dice.percent(70).then(|| format!(" = {}", this.constant(param.ty)));
@@ -80,8 +85,14 @@ impl Generator {
         if self.dice.percent(30) {
             self.event(Some(script));
         }
+        let (states, fuel) = (self.scripts[script].states.clone(), self.fuel);
+        for state in &states {
+            self.fuel = fuel / 2;
+            self.state(script, state);
+        }
+        self.fuel = if states.is_empty() { fuel } else { fuel / 2 };
         for _ in 0..6 {
-            self.declaration(in_script(), |this| this.handler(script));
+            self.declaration(in_script(), |this| this.handler(&IN_SCRIPT));
             if self.fuel < 0 {
                 break;
             }
@@ -114,33 +125,58 @@ impl Generator {
         self.scripts[script].embeds.push((name, inner));
     }
 
-    fn handler(&mut self, script: usize) {
-        let dt = Variable { name: "dt".into(), ty: Type::FLOAT, is_mutable: false };
-        let mut heard = vec![("Start".into(), Vec::new()); 3];
-        heard.extend([("Stop".into(), Vec::new()), ("Tick".into(), vec![dt])]);
+    fn state(&mut self, script: usize, name: &str) {
+        let in_state = || Body { script: Some(script), is_query: true, blocks: 1, ..Body::default() };
+        let handlers = self.several(1, 3, |this| this.apart(in_state(), |this| this.handler(&IN_STATE)).0);
+        self.scripts[script].text += &format!("  state {name} {{\n{}  }}\n", handlers.concat());
+    }
+
+    /// An event that the body in progress can hear, or one of `others`, with its fields in any order.
+    pub(super) fn heard_event(&mut self, others: &[&str]) -> (String, Vec<Variable>) {
+        let (script, dt) = (self.body.script, Variable { name: "dt".into(), ty: Type::FLOAT, is_mutable: false });
+        let mut heard: Vec<(String, Vec<Variable>)> = others.iter().map(|&name| (name.into(), Vec::new())).collect();
+        heard.push(("Tick".into(), vec![dt]));
         for Event { name, fields, script: owner } in &self.events {
-            let embeds = self.scripts[script].embeds.iter().filter(|(_, inner)| Some(*inner) == *owner);
+            let embeds = script.iter().flat_map(|&script| &self.scripts[script].embeds);
+            let embeds = embeds.filter(|(_, inner)| Some(*inner) == *owner);
             heard.extend(embeds.map(|(embed, _)| (format!("{embed}.{name}"), fields.clone())));
-            let weight = if owner.is_none() { 5 } else { usize::from(*owner == Some(script)) };
+            let weight = if owner.is_none() { 5 } else { usize::from(*owner == script) };
             heard.extend(vec![(name.clone(), fields.clone()); weight]);
         }
         let (event, mut fields) = self.dice.pick(heard).unwrap_or_default();
         self.dice.shuffle(&mut fields);
+        (event, fields)
+    }
+
+    fn handler(&mut self, built_in_events: &[&str]) {
+        let (event, fields) = self.heard_event(built_in_events);
         let bound: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
         let mut head =
             if bound.is_empty() { format!("on {event}") } else { format!("on {event}({})", bound.join(", ")) };
+        let can_go = self.takes_time && event != "Stop" && event != "Exit";
+        let can_wait = can_go && self.dice.percent(70);
+        if can_wait && event != "Start" && event != "Enter" {
+            head += self.dice.one_of([" ignore", " ignore", " restart", " restart", " queue(1)", " queue(3)"]);
+        }
         let has_filter = self.dice.percent(if fields.is_empty() { 10 } else { 55 });
         self.body.locals = fields;
         if has_filter {
             head += &format!(" where {}", self.filter());
         }
         let opening = self.dice.percent(if self.body.locals.is_empty() { 5 } else { 20 }).then(|| self.filter());
-        (self.body.is_query, self.body.can_wait) = (false, event == "Start" && self.dice.percent(60));
+        self.body.standing = Standing { can_wait, can_go, can_defer: self.takes_time, ..Standing::default() };
+        self.body.is_query = false;
         self.block(&head, |this| match opening {
             Some(test) if this.dice.percent(50) => this.block(&format!("if {test}"), |this| this.statements(2)),
             Some(test) => {
                 this.line(format!("if {} {{ return }}", if test.len() % 2 == 0 { format!("!({test})") } else { test }));
                 this.whole_body(3);
+            }
+            None if this.takes_time => {
+                this.trace();
+                this.several(0, 2, Generator::timed_statement);
+                this.whole_body(3);
+                this.trace();
             }
             None => this.whole_body(if has_filter { 3 } else { 7 }),
         });

@@ -150,6 +150,7 @@ impl Generator {
             }),
             (2, &|this| Some(format!("(!{})", this.varying(Type::BOOL)))),
             (1, &|this| Some(format!("exists({})", this.target()))),
+            (2, &Generator::state_test),
             (3, &|this| {
                 let ty = this.sequence_type()?;
                 let (sequence, item) = (this.variable(ty), this.types.items(ty)?.item);

@@ -50,6 +50,7 @@ impl Generator {
                 Some(format!("{name}({}, {})", key.name, this.shared(key.ty)))
             }),
             (1, &|this| Some(format!("(frame() > {})", this.dice.within(..3)))),
+            (1, &Generator::state_test),
             (3, &|this| Some(this.deeper(|this| this.varying(Type::BOOL)))),
             (2 * nested, &|this| Some(format!("(!{})", this.test(depth - 1)))),
             (4 * nested, &|this| Some(format!("({} || {})", this.test(depth - 1), this.test(depth - 1)))),

@@ -41,9 +41,12 @@ impl Generator {
     pub(super) fn block(&mut self, head: &str, inside: impl FnOnce(&mut Generator)) {
         self.line(format!("{head} {{").trim_start());
         let outer_locals = self.body.locals.len();
+        let standing = self.body.standing;
+        self.body.standing.is_certain = false;
         self.body.blocks += 1;
         inside(self);
         self.body.blocks -= 1;
+        self.body.standing = standing;
         self.body.locals.truncate(outer_locals);
         self.line("}");
     }
@@ -81,11 +84,10 @@ impl Generator {
             (1, &Generator::stale_ref),
             (3, &Generator::match_statement),
             (if self.body.loops > 0 { 5 } else { 1 }, &|this| {
+                let in_loops = ["break", "continue"].into_iter().filter(|_| this.body.loops > 0);
+                let word = this.dice.pick(in_loops.chain((!this.body.standing.is_in_region).then_some("return")))?;
                 let head = format!("if {}", this.varying(Type::BOOL));
-                this.block(&head, |this| match this.dice.one_of(["break", "continue", "return"]) {
-                    word if this.body.loops > 0 && word != "return" => this.line(word),
-                    _ => this.leave(),
-                });
+                this.block(&head, |this| if word == "return" { this.leave() } else { this.line(word) });
                 Some(())
             }),
         ])

@@ -13,6 +13,7 @@ mod filters;
 mod flow;
 mod statements;
 mod sweeps;
+mod time;
 mod types;
 mod variables;
 
@@ -21,6 +22,7 @@ pub(super) use crowds::{CALL, CROWD, CROWD_INSTANCES};
 use super::dice::Dice;
 use crate::ir::{Type, Types};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use time::Standing;
 
 /// With `has_jumps`, the text has the marks that [`tangle`](super::tangle) turns into wires.
 pub(super) fn program(seed: u64, has_jumps: bool) -> String {
@@ -28,6 +30,7 @@ pub(super) fn program(seed: u64, has_jumps: bool) -> String {
     let mut generator = Generator {
         fuel: dice.one_of([10, 10, 10, 15, 15, 15, 20, 20, 20, 25, 30, 30, 40, 50, 80, 200]),
         taste: dice.bits(),
+        takes_time: dice.percent(55),
         dice,
         has_jumps,
         types: Types::default(),
@@ -50,6 +53,8 @@ struct Generator {
     fuel: i32,
     /// Decides which options this program favours.
     taste: u64,
+    /// Without this it has no waits, tracks or states, and so more of everything else.
+    takes_time: bool,
     has_jumps: bool,
     types: Types,
     /// The types that this program uses, and those of them that its filters test.
@@ -71,13 +76,20 @@ struct Variable {
     is_mutable: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Routine {
+    Query,
+    Function,
+    Action,
+}
+
 #[derive(Clone)]
 struct Function {
     name: String,
     /// One that is mutable is a `ref`.
     params: Vec<Variable>,
     result: Type,
-    is_query: bool,
+    routine: Routine,
     script: Option<usize>,
     /// Its first parameter counts down to the end of its recursion.
     recurses: bool,
@@ -99,6 +111,7 @@ struct Script {
     members: Vec<Variable>,
     required_params: Vec<String>,
     embeds: Vec<(String, usize)>,
+    states: Vec<String>,
     text: String,
 }
 
@@ -110,7 +123,9 @@ struct Body {
     locals: Vec<Variable>,
     result: Option<Type>,
     is_query: bool,
-    can_wait: bool,
+    standing: Standing,
+    /// Those that the outermost `together` or `race` is certain to raise.
+    signals: Vec<String>,
     sees_only_locals: bool,
     /// The parameter that counts its recursion down.
     countdown: Option<String>,
@@ -161,12 +176,16 @@ impl Generator {
 
     /// Writes a declaration of a script, or of the top level, apart from the body in progress.
     fn declaration<T>(&mut self, body: Body, write: impl FnOnce(&mut Generator) -> T) -> T {
+        let (script, (text, result)) = (body.script, self.apart(body, write));
+        script.map_or(&mut self.top_level, |script| &mut self.scripts[script].text).push_str(&text);
+        result
+    }
+
+    fn apart<T>(&mut self, body: Body, write: impl FnOnce(&mut Generator) -> T) -> (String, T) {
         let body = Body { callers: self.body.callers + 1, ..body };
         let outer = std::mem::replace(&mut self.body, body);
         let result = write(self);
-        let Body { text, script, .. } = std::mem::replace(&mut self.body, outer);
-        script.map_or(&mut self.top_level, |script| &mut self.scripts[script].text).push_str(&text);
-        result
+        (std::mem::replace(&mut self.body, outer).text, result)
     }
 
     fn several<T>(&mut self, low: u32, high: u32, mut one: impl FnMut(&mut Generator) -> T) -> Vec<T> {

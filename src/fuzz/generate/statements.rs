@@ -5,8 +5,10 @@ use crate::ir::{Shape, Type};
 
 impl Generator {
     pub(super) fn statement(&mut self) {
-        let (outside_queries, nested) =
-            (u32::from(!self.body.is_query), u32::from(self.body.blocks < 4 && self.fuel > 0));
+        let (outside_queries, nested) = (
+            u32::from(!self.body.is_query),
+            u32::from(self.body.blocks < 4 + 2 * u32::from(self.takes_time) && self.fuel > 0),
+        );
         self.choose(&[
             (8, &|this| {
                 let (keyword, ty) = (this.dice.one_of(["let", "var", "var"]), this.any_type());
@@ -16,6 +18,7 @@ impl Generator {
             }),
             (10 * nested, &Generator::branching),
             (6 * u32::from(!self.body.labels.is_empty()), &Generator::jump),
+            (if self.body.standing.can_wait { 30 } else { 6 }, &Generator::timed_statement),
             (32, &|this| {
                 let text = this.choose(&[
                     (10, &Generator::assignment),
@@ -28,7 +31,6 @@ impl Generator {
                     }),
                     (outside_queries, &Generator::assertion),
                     (3 * outside_queries, &Generator::queueing),
-                    (4 * u32::from(this.body.can_wait), &Generator::wait),
                 ])?;
                 this.line(text);
                 Some(())
@@ -96,15 +98,6 @@ impl Generator {
                 let to = if is_addressed { format!(" to {}", self.target()) } else { String::new() };
                 format!("emit {}({}){to}", event.name, self.argument_list(fields))
             }
-        })
-    }
-
-    fn wait(&mut self) -> Option<String> {
-        Some(match self.dice.within(..8) {
-            0 => format!("wait frames({} % 3)", self.varying(Type::INT)),
-            1 => format!("wait seconds({} % 0.1)", self.varying(Type::DOUBLE)),
-            2 => "wait seconds(0.04)".into(),
-            _ => "wait frames(1)".into(),
         })
     }
 }

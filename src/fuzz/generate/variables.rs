@@ -107,7 +107,7 @@ impl Generator {
         Some(self.part_of(root.name, root.ty, ty))
     }
 
-    fn new_global(&mut self, ty: Type) -> String {
+    pub(super) fn new_global(&mut self, ty: Type) -> String {
         let (name, value) = (self.new_name("g"), self.constant(ty));
         self.declaration(Body::default(), |this| this.line(format!("var {name}: {} = {value}", this.types.name(ty))));
         self.globals.push(Variable { name: name.clone(), ty, is_mutable: true });

@@ -6,7 +6,7 @@
 use super::Lowering;
 use super::regions::Regions;
 use crate::digraph::Returns;
-use crate::ir::{Action, Expr, Function, LocalId, LocalKind, Op, Shape, Step, Timed, Timing, Type};
+use crate::ir::{Action, Block, Expr, Function, LocalId, LocalKind, Op, Shape, Step, Timed, Timing, Type};
 use cuewire_runtime::internal::abi::{ACTION_HEADER_BYTES, ACTION_LINK_BYTES};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
@@ -251,9 +251,12 @@ impl<'a> Survey<'a> {
 
     fn returns(&self) -> Returns {
         let start = |block: usize| self.exits[block] - self.handler.blocks[block].steps.len() as u32;
-        let edges = self.handler.successors().into_iter().zip(&self.exits);
-        let edges = edges.flat_map(|(targets, &from)| targets.into_iter().map(move |to| (from, start(to))));
-        Returns::new(self.exits.last().map_or(0, |&last| last as usize + 1), edges)
+        // Flow leaves a wait after the wait's own position, so what the next pass needs lives across it.
+        let leaves_at = |(block, &exit): (&Block, &u32)| exit + u32::from(block.exit.as_timed().is_some());
+        let edges =
+            self.handler.successors().into_iter().zip(self.handler.blocks.iter().zip(&self.exits).map(leaves_at));
+        let edges = edges.flat_map(|(targets, from)| targets.into_iter().map(move |to| (from, start(to))));
+        Returns::new(self.exits.last().map_or(0, |&last| last as usize + 2), edges)
     }
 }
 

@@ -48,7 +48,7 @@ pub(super) fn members(wiring: &Wiring<'_>) -> Vec<bool> {
     let mut pending: Vec<usize> = (0..wiring.nodes.len()).filter(is_start).collect();
     while let Some(node) = pending.pop() {
         if !std::mem::replace(&mut is_member[node], true) && !wiring.nodes[node].is("embed") {
-            pending.extend(wiring.nodes[node].exits.iter().map(|link| link.far.node));
+            pending.extend(wiring.nodes[node].exits.iter().map(|link| link.far.node).chain(wiring.portal_exit(node)));
         }
     }
     is_member

@@ -18,7 +18,7 @@ impl<'a> Lowering<'a> {
         (self.body.in_scene, self.evaluated) = (Some(step.node), Default::default());
         let own = match (node.type_name(), trigger_of(node)) {
             _ if node.flag("bypass") => None,
-            ("on_trigger" | "wait_all", _) => None,
+            ("on_trigger" | "wait_all" | "to_portal" | "flow_portal", _) => None,
             ("end", _) => Some(self.raise(&Scope::Main.is_over(), origin)),
             ("fire", Some(name)) => Some(self.fire(scene, name, origin)),
             (_, Some(name)) => Some(self.wait_for_flag(&has_fired(name), name, origin)),

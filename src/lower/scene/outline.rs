@@ -4,6 +4,7 @@ use super::Trigger;
 use crate::digraph::walk;
 use crate::limits::MAX_TRACKS;
 use crate::lower::Lowering;
+use crate::lower::paths::PORTAL_LEADS_NOWHERE;
 use crate::nodes::Node;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -108,11 +109,19 @@ impl<'a> Lowering<'a> {
             if node.flag("bypass") {
                 pins = pins.pop().into_iter().collect();
             }
+            let portal_exit = self.wiring.portal_exit(number);
+            if node.is("to_portal") {
+                if portal_exit.is_none() {
+                    self.error("bad_portal", (number, ""), PORTAL_LEADS_NOWHERE);
+                    return None;
+                }
+                pins = vec!["next"];
+            }
             for (position, pin) in pins.into_iter().enumerate() {
                 let mut targets = Vec::new();
-                for target in node.targets(pin) {
-                    let target = *numbers.entry(target.node).or_insert_with(|| {
-                        steps.push(step(target.node));
+                for target in node.targets(pin).map(|target| target.node).chain(portal_exit) {
+                    let target = *numbers.entry(target).or_insert_with(|| {
+                        steps.push(step(target));
                         steps.len() - 1
                     });
                     steps[target].sources.push((next, position));
@@ -144,7 +153,8 @@ impl<'a> Lowering<'a> {
         (steps[number].scope, steps[number].is_chained) = (scope, is_chained);
         let Some(kind) = node.kind.filter(|_| number != 0) else { return true };
         let is_plain =
-            matches!(kind.name, "call" | "emit" | "spawn" | "despawn" | "branch") || kind.settings.has("until");
+            matches!(kind.name, "call" | "emit" | "spawn" | "despawn" | "branch" | "to_portal" | "flow_portal")
+                || kind.settings.has("until");
         let unknown = trigger_of(node).into_iter().chain(node.text("until")).find(|name| !triggers.contains_key(name));
         let (problem, help) = match () {
             _ if !is_plain && !kind.is_only_for_scenes() => (
