@@ -3,7 +3,7 @@
 mod common;
 
 use common::world::{compile, config};
-use cuewire::runtime::{Fault, FaultKind, Host, Object, World};
+use cuewire::runtime::{Action, Fault, FaultKind, Host, Object, Stage, World};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fmt::Write;
@@ -63,6 +63,11 @@ const BUSY_LEVEL: &str = r#"
       on Start { lives += 1; wait seconds(100) }
       on Hit(target, note) where target == self { last_hit_by = target; print("{self} {lives} {note} {1.0 / id}"); despawn }
     }
+    native action walk(to: object) -> int
+    script Walker {
+      state Out { on Tick restart { defer { print("stopped") }; together { track { wait walk(self) }; track { wait for Echo } } }; on Hit { go Home } }
+      state Home { on Hit queue(2) { let steps = wait walk(self); print(steps); go Out } }
+    }
     script Giant { var room: [int; 200000] }
 
     script Main {
@@ -93,15 +98,20 @@ fn frames_that_spawn_despawn_and_fault_allocate_nothing() {
     });
     let mut world = World::new(&config, Quiet).unwrap();
     world.bind_untyped("refuse", |call| call.stage().fail("no")).unwrap();
+    let poster = world.poster();
+    let start = move |_: &Stage, action: Action<i32>, _: Object| poster.finish(action, 1);
+    world.bind_action("walk", start, |_: &Stage, _: Action<i32>| {}).unwrap();
     world.load(&compile(BUSY_LEVEL).jit().unwrap()).unwrap();
 
     let before = ALLOCATIONS.get();
     assert!(before > 0, "the allocator does not count");
     let main = world.add_object("main", 1).unwrap();
     world.spawn("Main", main, &[]).unwrap();
+    world.spawn("Walker", main, &[]).unwrap();
     for _ in 0..50 {
         let crate_ = world.add_object("crate", 2).unwrap();
         let pot = world.spawn("Pot", crate_, &[("id", &7)]).unwrap();
+        world.spawn("Walker", crate_, &[]).unwrap();
         world.frame(0.1).unwrap();
         world.set(pot, "id", &8).unwrap();
         world.destroy(crate_).unwrap();

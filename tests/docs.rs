@@ -25,15 +25,20 @@ fn every_example_in_the_docs_does_what_it_says() {
 }
 
 #[test]
-fn the_graph_and_the_picture_in_the_manual_are_true() {
+fn the_graph_and_the_pictures_in_the_manual_are_true() {
     let (page, folder) =
         (std::fs::read_to_string(common::root().join("docs/graphs.md")).unwrap(), tempfile::tempdir().unwrap());
     let graph = page.split("```json\n").nth(1).unwrap().split("```").next().unwrap();
     std::fs::write(folder.path().join("a.cwg"), graph).unwrap();
     assert_eq!(common::cuewire_in(folder.path(), &["run", "a.cwg"]).stdout, "3\ngo\n");
-    let [cube, picture] = ["examples/level/cube.cwg", "docs/cube.svg"].map(|path| common::root().join(path));
-    common::cuewire_in(folder.path(), &["graph", cube.to_str().unwrap(), "-o", "cube.svg"]);
-    assert!(std::fs::read(folder.path().join("cube.svg")).unwrap() == std::fs::read(picture).unwrap(), "draw it again");
+    for paths in [["examples/level/cube.cwg", "docs/cube.svg"], ["examples/time/ambush.cwg", "docs/ambush.svg"]] {
+        let [graph, picture] = paths.map(|path| common::root().join(path));
+        common::cuewire_in(folder.path(), &["graph", graph.to_str().unwrap(), "-o", "a.svg"]);
+        assert!(
+            std::fs::read(folder.path().join("a.svg")).unwrap() == std::fs::read(picture).unwrap(),
+            "draw {paths:?} again"
+        );
+    }
 }
 
 #[test]

@@ -32,17 +32,25 @@ fn catalogue(path: &str) -> Vec<Value> {
 }
 
 #[test]
-fn the_frozen_sample_has_every_node_type_and_runs_on_every_back_end() {
+fn the_frozen_samples_have_every_node_type_and_run_on_every_back_end() {
     let types = |nodes: Vec<&Value>| nodes.iter().map(|node| node["type"].to_string()).collect::<BTreeSet<_>>();
+    let samples = [SAMPLE, "tests/frozen/graph-1-time.cwg"];
+    let graphs = samples.map(|sample| parsed(&read(sample)));
     assert_eq!(
-        types(parsed(&read(SAMPLE))["nodes"].as_object().unwrap().values().collect()),
+        types(graphs.iter().flat_map(|graph| graph["nodes"].as_object().unwrap().values()).collect()),
         types(catalogue(SAMPLE).iter().collect())
     );
     let folder = tempfile::tempdir().unwrap();
     let library = folder.path().join("sample.so");
-    assert_eq!(cuewire(&["build", SAMPLE, "-o", library.to_str().unwrap()]).status, 0);
-    for args in [&["run", SAMPLE][..], &["run", SAMPLE, "--backend", "interp"], &["run", library.to_str().unwrap()]] {
-        assert_eq!(cuewire(args), Ran { status: 0, stdout: read("tests/frozen/graph-1.txt"), stderr: String::new() });
+    for sample in samples {
+        assert_eq!(cuewire(&["build", sample, "-o", library.to_str().unwrap()]).status, 0);
+        for args in [&["run", sample][..], &["run", sample, "--backend", "interp"], &["run", library.to_str().unwrap()]]
+        {
+            assert_eq!(
+                cuewire(args),
+                Ran { status: 0, stdout: read(&sample.replace("cwg", "txt")), stderr: String::new() }
+            );
+        }
     }
     assert_eq!(cuewire(&["test", SAMPLE]).status, 0);
 }
@@ -166,12 +174,13 @@ fn a_node_placed_as_the_catalogue_describes_it_compiles() {
     let text =
         "/// Doc.\nevent E(a: int, who: object)\nstruct S { a: int }\nenum Mood { Calm }\nconst K = 2\nvar total = 0.5
         native fn f(ref a: int, b: object?, c: name = \"c\") -> S\nquery q(v: vec3) -> Mood { return Mood.Calm }
+        native action slow(a: int) -> float
         script T { param p: long; var n = total; query twice(x: int) -> int { return 2 * x } }";
     let empty = cuewire_on_graph(&graph(""), text, &["nodes"]);
     let entries = parsed(&empty.stdout)["nodes"].as_array().unwrap().clone();
     let is_placed =
         |entry: &&Value| entry.get("name").is_some() && entry.get("within").is_none() && entry["type"] != "embed";
-    let mut placed = graph(MAIN);
+    let mut placed = graph(&format!("{MAIN}idle: state Idle {{\"in\": \"main\"}}"));
     for (number, entry) in entries.iter().filter(is_placed).enumerate() {
         let (id, pins) = (format!("n{number}"), |key: &str| entry[key].as_array().unwrap().iter());
         let mut sketch = vec![format!("{id}: {} {}", entry["type"].as_str().unwrap(), entry["node"])];
@@ -187,7 +196,8 @@ fn a_node_placed_as_the_catalogue_describes_it_compiles() {
         }
         flow.extend((entry["role"] != "data").then(|| id.clone()));
         if entry["type"] == "on" {
-            (sketch[0], flow) = (sketch[0].replacen('{', "{\"in\": \"main\", ", 1), vec![id.clone()]);
+            let owner = if entry["name"] == "Enter" || entry["name"] == "Exit" { "idle" } else { "main" };
+            (sketch[0], flow) = (sketch[0].replacen('{', &format!("{{\"in\": \"{owner}\", "), 1), vec![id.clone()]);
         }
         for (position, pin) in pins("outputs").enumerate() {
             let ty = pin["type"].as_str().unwrap().replace("any", "float").replace("number", "float");

@@ -158,7 +158,8 @@ fn every_instruction_is_one_that_jaguar_has() {
     ];
     let cases = ["core", "events", "time"]
         .into_iter()
-        .flat_map(|folder| common::files_in(&format!("tests/cases/{folder}"), "cw"));
+        .flat_map(|folder| common::files_in(&format!("tests/cases/{folder}"), "cw"))
+        .filter(|case| !std::fs::read_to_string(case).unwrap().contains("//! error"));
     let programs: Vec<_> =
         cases.chain(["examples/level", "tests/hosts/every_type.cw"].map(|path| root().join(path))).collect();
     for (cpu, beyond_v2) in [("jaguar", &[AVX, BMI1, LZCNT][..]), ("x86-64-v2", &[])] {

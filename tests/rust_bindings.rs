@@ -7,7 +7,7 @@ mod scripts {
 }
 
 use common::world::{Log, on_each_back_end};
-use cuewire::runtime::{Config, ErrorKind, List, Name, Object, Stage, Text, Vec3};
+use cuewire::runtime::{Action, Config, ErrorKind, List, Name, Object, Stage, Text, Vec3};
 use scripts::{Everything, Loot, Nothing, Rune};
 
 const SCRIPT: &str = include_str!("hosts/every_type.cw");
@@ -87,6 +87,14 @@ impl scripts::Natives for Log {
         }
         f64::from(result) + 0.5
     }
+
+    fn fetch(&self, stage: &Stage, action: Action<Loot>, from: Object, rune: Rune) {
+        (stage.id(from).unwrap() == 1).then(|| stage.finish(action, self.give_loot(stage, rune)));
+    }
+
+    fn cancel_fetch(&self, _: &Stage, _: Action<Loot>) {
+        self.push("not fetched");
+    }
 }
 
 #[test]
@@ -117,6 +125,21 @@ fn every_type_crosses_both_ways() {
         world.post(events.nothing, &Nothing {}).unwrap();
         world.run_queue();
         assert!(log.take()[1].ends_with(" 12.0"));
+    });
+}
+
+#[test]
+fn actions_are_finished_and_cancelled() {
+    on_each_back_end(SCRIPT, &Config::default(), |world, program, log| {
+        scripts::bind::<Log>(world).unwrap();
+        let cancelled = log.clone();
+        scripts::bind_bow(world, |_, _| {}, move |_, _| cancelled.push("not bowed")).unwrap();
+        world.load(program).unwrap();
+        let couriers = [1, 2].map(|id| world.spawn("Courier", world.add_object("", id).unwrap(), &[]).unwrap());
+        (0..3).for_each(|_| world.frame(0.1).unwrap());
+        couriers.into_iter().for_each(|courier| world.despawn(courier).unwrap());
+        world.run_queue();
+        assert_eq!(log.take(), ["gem", "not bowed", "not fetched"]);
     });
 }
 

@@ -1,6 +1,6 @@
 //! Cuewire against C and four Luas, as tables and a chart: `cargo bench --bench compare`.
 //!
-//! Words after `--` choose peers (`jit c luajit`) and workloads (`sieve level scan compiling`, or a title). A run of everything
+//! Words after `--` choose peers (`jit c luajit`) and workloads (`sieve level scan sleepers compiling`, or a title). A run of everything
 //! also prints the targets, and draws `docs/speed.svg`.
 
 mod chart;
@@ -13,7 +13,7 @@ mod targets;
 use sampling::{Samples, in_turns};
 use std::collections::HashMap;
 use suite::scans::{self, Scan};
-use suite::{Kind, PEERS, Peer, Trial, WORKLOADS, Workload, compiling};
+use suite::{Kind, PEERS, Peer, SLEEPS, Trial, WORKLOADS, Workload, compiling};
 
 /// Long enough for each Lua's collector to finish several cycles.
 const FRAMES_FOR_MEMORY: usize = 60_000;
@@ -22,7 +22,8 @@ const FRAMES_FOR_MEMORY: usize = 60_000;
 #[derive(Default)]
 struct Results {
     times: HashMap<(String, &'static str), Samples>,
-    peak_bytes: HashMap<&'static str, u64>,
+    /// By the stem of a workload, and the name of a column.
+    peak_bytes: HashMap<(&'static str, &'static str), u64>,
     /// For each count of scripts: the whole compile, Cranelift's share, and the nodes of the source.
     compiles: Vec<(usize, f64, f64, u64)>,
 }
@@ -38,7 +39,9 @@ fn main() {
         .filter(|(_, _, key)| peer_words.is_empty() || peer_words.iter().any(|word| word == key))
         .collect();
     let is_chosen = |name: &str| other_words.is_empty() || other_words.iter().any(|word| *word == name);
-    let names = || WORKLOADS.iter().flat_map(|workload| [workload.stem, workload.title]).chain(["scan", "compiling"]);
+    let names = || {
+        WORKLOADS.iter().flat_map(|workload| [workload.stem, workload.title]).chain(["scan", "sleepers", "compiling"])
+    };
     if let Some(word) = other_words.iter().find(|word| names().all(|name| name != **word)) {
         let known: std::collections::BTreeSet<&str> = names().chain(PEERS.map(|(_, _, key)| key)).collect();
         eprintln!("`{word}` is no peer or workload; there are: {}", Vec::from_iter(known).join("; "));
@@ -51,7 +54,14 @@ fn main() {
         .filter(|workload| is_chosen(workload.stem) || is_chosen(workload.title))
         .for_each(|workload| results.time(workload, &peers));
     if is_chosen("level") {
-        results.weigh_level(&peers);
+        // The routed Lua has the same instances, and gets through enough frames to reach its peak.
+        results.weigh("Level, routed", FRAMES_FOR_MEMORY, &peers);
+    }
+    if is_chosen("resume") {
+        results.weigh("Resuming in every frame", 10, &peers);
+    }
+    if is_chosen("sleepers") {
+        results.time_sleepers(&peers);
     }
     if is_chosen("scan") {
         results.time_scans();
@@ -79,12 +89,22 @@ impl Results {
         self.keep(workload.title, peers.iter().map(|&(_, name, _)| name), samples);
     }
 
-    /// The routed Lua has the same instances, and gets through enough frames to reach its peak.
-    fn weigh_level(&mut self, peers: &Chosen) {
-        let level = WORKLOADS.iter().find(|workload| matches!(workload.kind, Kind::Level { is_routed: true, .. }));
+    fn weigh(&mut self, title: &str, frames: usize, peers: &Chosen) {
+        let workload = WORKLOADS.iter().find(|workload| workload.title == title).expect("it is a workload");
         for &(peer, name, _) in peers.iter().filter(|(peer, ..)| !matches!(peer, Peer::C | Peer::Interpreter)) {
-            let mut trial = Trial::new(level.expect("there is a level"), peer);
-            self.peak_bytes.extend((0..FRAMES_FOR_MEMORY).filter_map(|_| trial.bytes()).max().map(|peak| (name, peak)));
+            let mut trial = Trial::new(workload, peer);
+            let peak = (0..frames).filter_map(|_| trial.bytes()).max();
+            self.peak_bytes.extend(peak.map(|peak| ((workload.stem, name), peak)));
+        }
+    }
+
+    fn time_sleepers(&mut self, peers: &Chosen) {
+        for &(peer, name, _) in peers.iter().filter(|(peer, ..)| matches!(peer, Peer::Jit | Peer::Aot)) {
+            let mut trials = SLEEPS.map(|(script, _)| Trial::with_sleepers(peer, script));
+            let (checksums, first_times): (Vec<u64>, Vec<_>) = trials.iter_mut().map(Trial::checksum).unzip();
+            assert!(checksums.iter().all(|checksum| *checksum == checksums[0]), "a sleeper woke");
+            let samples = in_turns(&first_times, |column| trials[column].step());
+            self.keep(name, SLEEPS.into_iter().map(|(_, column)| column), samples);
         }
     }
 

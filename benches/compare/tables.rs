@@ -1,7 +1,7 @@
 //! What was measured, as Markdown.
 
 use crate::sampling::Samples;
-use crate::suite::{Kind, NATIVE_CALLS, ROUND_TRIPS, WORKLOADS, compiling, scans};
+use crate::suite::{Kind, NATIVE_CALLS, ROUND_TRIPS, SLEEPS, WAITING, WORKLOADS, compiling, scans};
 use crate::{Chosen, Results, geometric_mean, kernels};
 
 pub fn compiling_title(count: usize) -> String {
@@ -58,13 +58,27 @@ pub fn print(results: &Results, peers: &Chosen) {
     });
     table(&head("Boundary"), crossings);
 
+    let resumes = WORKLOADS.iter().filter_map(|workload| {
+        let Kind::Resume(count) = workload.kind else { return None };
+        Some(row_of(&names, workload.title, &|samples| samples.mean() / f64::from(count)))
+    });
+    let room = labelled("Memory for each", &|name| {
+        Some(format!("{} B", results.peak_bytes.get(&("resume", name))? / u64::from(WAITING)))
+    });
+    table(&head("One resume"), resumes.chain([room]));
+
+    let sleeps = SLEEPS.map(|(_, column)| column);
+    let sleep_rows = ["JIT", "AOT"].map(|name| row_of(&sleeps, name, &Samples::mean));
+    table(&[&["The level's frame, with 100,000 sleepers"], &sleeps[..]].concat(), sleep_rows);
+
     let levels = || WORKLOADS.iter().filter(|workload| matches!(workload.kind, Kind::Level { .. }));
     table(&head("Mean frame"), levels().map(|level| row(level.title)));
     table(&head("99th percentile"), levels().map(|level| row_of(&names, level.title, &Samples::ninety_ninth)));
 
     let loads = WORKLOADS.iter().filter(|workload| matches!(workload.kind, Kind::Load(_))).map(|load| row(load.title));
-    let memory =
-        labelled("Peak memory of the level", &|name| Some(format!("{} KiB", results.peak_bytes.get(name)? >> 10)));
+    let memory = labelled("Peak memory of the level", &|name| {
+        Some(format!("{} KiB", results.peak_bytes.get(&("level", name))? >> 10))
+    });
     let compiles = compiling::SCRIPT_COUNTS.map(|count| row(&compiling_title(count)));
     table(&head("Loading"), loads.chain([memory]).chain(compiles));
 

@@ -21,10 +21,17 @@ pub fn print(results: &Results) {
     let crowding = |name: &'static str| {
         Some(results.get("Listeners ×100, routed", name)?.mean() / results.get("Level, routed", name)?.mean())
     };
-    let memory = |name: &'static str| Some(results.peak_bytes["Lua 5.2"] as f64 / results.peak_bytes[name] as f64);
+    let memory = |stem: &'static str, names: [&'static str; 2]| {
+        let [first, second] = names.map(|name| results.peak_bytes[&(stem, name)] as f64);
+        Some(first / second)
+    };
+    let sleepers = |name: &'static str| {
+        let ratios = ["On timers", "On actions", "On events"].map(|sleep| results.ratio(name, [sleep, "None"]));
+        ratios.into_iter().flatten().max_by(f64::total_cmp)
+    };
     let compile = results.compiles.last().map(|&(_, whole, cranelift, _)| whole / cranelift);
     #[rustfmt::skip]
-    let targets: [Target<'_>; 13] = [
+    let targets: [Target<'_>; 17] = [
         ("Kernels: time against C, geometric mean", &|name| mean([name, "C"]), AtMost, 1.3, Some(1.0)),
         ("Kernels: time against C, worst", &|name| worst([name, "C"]), AtMost, 2.0, None),
         ("Kernels: speed against LuaJIT, geometric mean", &|name| mean(["LuaJIT", name]), AtLeast, 1.5, Some(3.0)),
@@ -36,7 +43,11 @@ pub fn print(results: &Results) {
         ("SIMD scan: speed against the scalar loop, 32-bit keys", &|name| on_jit(name, scan("32-bit keys")), AtLeast, 4.0, Some(6.0)),
         ("SIMD scan: speed against the scalar loop, 64-bit keys", &|name| on_jit(name, scan("64-bit keys")), AtLeast, 2.0, Some(6.0)),
         ("Level: time with 100× the listeners on `== self`", &crowding, AtMost, 3.0, Some(1.5)),
-        ("Level: Lua 5.2's peak heap against memory in use", &memory, AtLeast, 5.0, Some(10.0)),
+        ("Level: Lua 5.2's peak heap against memory in use", &|name| memory("level", ["Lua 5.2", name]), AtLeast, 5.0, Some(10.0)),
+        ("Level: time with 100,000 waiting on timers, actions or events, worst", &sleepers, AtMost, 1.1, None),
+        ("Resuming in every frame: speed against LuaJIT's coroutines", &|name| results.ratio("Resuming in every frame", ["LuaJIT", name]), AtLeast, 3.0, None),
+        ("Resuming from timers: the same", &|name| results.ratio("Resuming from timers", ["LuaJIT", name]), AtLeast, 3.0, None),
+        ("Resuming: LuaJIT's heap against memory in use", &|name| memory("resume", ["LuaJIT", name]), AtLeast, 10.0, None),
         ("Compiling 1,000 scripts: whole against Cranelift's share", &|name| on_jit(name, compile), AtMost, 1.5, Some(1.2)),
     ];
     let rows = targets.map(|(title, ratio, bound, target, aim)| {

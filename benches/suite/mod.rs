@@ -44,6 +44,8 @@ pub enum Kind {
     Native,
     /// A step makes `ROUND_TRIPS`.
     RoundTrip,
+    /// A step is a frame, in which this many of `WAITING` instances are resumed on average.
+    Resume(u32),
     /// A step is a frame, whose events are aimed at the first `aimed` of each kind of instance.
     Level {
         counts: Counts,
@@ -66,13 +68,23 @@ pub struct Workload {
 const BATCHED: &str = "Level, routed in one call";
 pub const NATIVE_CALLS: u32 = 10_000;
 pub const ROUND_TRIPS: u32 = 1000;
+pub const WAITING: u32 = 10_000;
+const SLEEPERS: u32 = 100_000;
+/// Each script in `sleepers.cw`, and its column.
+pub const SLEEPS: [(Option<&str>, &str); 5] = [
+    (None, "None"),
+    (Some("OnTimer"), "On timers"),
+    (Some("OnAction"), "On actions"),
+    (Some("OnEvent"), "On events"),
+    (Some("InState"), "In a state with no `Tick`"),
+];
 const LEVEL: Counts = [600, 200, 125, 175];
 const TEN_LEVELS: Counts = [6000, 2000, 1250, 1750];
 const HUNDRED_LEVELS: Counts = [60_000, 20_000, 12_500, 17_500];
 /// A hundred times the 925 listeners on `== self`, and no more tickers.
 const CROWDED_LEVEL: Counts = [69_300, 23_075, 125, 175];
 
-pub const WORKLOADS: [Workload; 22] = [
+pub const WORKLOADS: [Workload; 24] = [
     kernel("Hello world ×1000", "hello"),
     kernel("Sieve to 100,000", "sieve"),
     kernel("Mandelbrot 800×800", "mandelbrot"),
@@ -86,6 +98,8 @@ pub const WORKLOADS: [Workload; 22] = [
     kernel("Influence map", "influence"),
     Workload { title: "Native call", stem: "native", kind: Kind::Native },
     Workload { title: "Post to handler", stem: "round_trip", kind: Kind::RoundTrip },
+    Workload { title: "Resuming in every frame", stem: "resume", kind: Kind::Resume(WAITING) },
+    Workload { title: "Resuming from timers", stem: "timers", kind: Kind::Resume(WAITING / 8) },
     level("Level", LEVEL, LEVEL, false),
     level("Level, routed", LEVEL, LEVEL, true),
     level(BATCHED, LEVEL, LEVEL, true),
@@ -128,18 +142,27 @@ pub struct Trial {
 impl Trial {
     pub fn new(workload: &Workload, peer: Peer) -> Trial {
         let mut runner: Box<dyn Runner> = match peer {
-            Peer::Jit | Peer::Aot | Peer::Interpreter => Box::new(scripts::Scripts::new(workload, peer)),
+            Peer::Jit | Peer::Aot | Peer::Interpreter => Box::new(scripts::Scripts::new(workload, peer, "")),
             Peer::C => Box::new(foreign::Foreign::c(workload)),
             _ => Box::new(foreign::Foreign::lua(peer, &tools::lua_source(workload, peer))),
         };
         let frames = match workload.kind {
-            Kind::Kernel | Kind::Native => vec![Vec::new()],
+            Kind::Kernel | Kind::Native | Kind::Resume(_) => vec![Vec::new()],
             Kind::RoundTrip => vec![engine::hits(ROUND_TRIPS)],
             Kind::Level { counts, aimed, .. } => engine::frames(counts, aimed),
             Kind::Load(counts) => engine::frames(counts, counts),
         };
         runner.setup(if let Kind::Level { counts, .. } | Kind::Load(counts) = workload.kind { counts } else { [0; 4] });
         Trial { runner, kind: workload.kind, frames, steps: 0 }
+    }
+
+    /// The level on a back end of Cuewire, with `SLEEPERS` more instances of a script.
+    pub fn with_sleepers(peer: Peer, script: Option<&str>) -> Trial {
+        let workload = level("", LEVEL, LEVEL, true);
+        let mut scripts = scripts::Scripts::new(&workload, peer, &tools::read("sleepers.cw"));
+        scripts.setup(LEVEL);
+        script.inspect(|script| scripts.add(script, SLEEPERS));
+        Trial { runner: Box::new(scripts), kind: workload.kind, frames: engine::frames(LEVEL, LEVEL), steps: 0 }
     }
 
     pub fn step(&mut self) -> Duration {
@@ -157,7 +180,11 @@ impl Trial {
 
     /// Takes the first steps. Gives a hash of all that they told the engine, and the time of the last.
     pub fn checksum(&mut self) -> (u64, Duration) {
-        let steps = if let Kind::Level { counts, .. } = self.kind { (LEVEL[0] * 200 / counts[0]).max(3) } else { 1 };
+        let steps = match self.kind {
+            Kind::Level { counts, .. } => (LEVEL[0] * 200 / counts[0]).max(3),
+            Kind::Resume(_) => 40,
+            _ => 1,
+        };
         (0..steps).fold((0, Duration::ZERO), |(hash, _), _| {
             let time = self.step();
             (self.runner.engine().hash_of_log(hash), time)

@@ -2,7 +2,7 @@
 
 use super::engine::{self, Engine, Event};
 use super::{Counts, Kind, Peer, Runner, Workload, tools};
-use cuewire::runtime::{self as cw, Argument, Config, EventId, Fault, Host, Object, Stage, Value, World};
+use cuewire::runtime::{self as cw, Action, Argument, Config, EventId, Fault, Host, Object, Stage, Value, World};
 use cuewire::{Compiled, Program, Sources};
 
 const DT: f64 = 1.0 / 32.0;
@@ -90,6 +90,7 @@ pub fn world(program: &Program) -> Result<World, cw::Error> {
     world.bind("play", |stage: &Stage, target: Object, clip: i32| {
         engine_of(stage).play(stage.id(target).unwrap_or_default() as i32, clip)
     })?;
+    world.bind_action("walk", |_: &Stage, _: Action, _: Object| {}, |_: &Stage, _: Action| {})?;
     world.load(program)?;
     Ok(world)
 }
@@ -99,12 +100,18 @@ fn engine_of(stage: &Stage) -> &Engine {
 }
 
 impl Scripts {
-    pub fn new(workload: &Workload, peer: Peer) -> Scripts {
-        let sources = with_engine(&tools::read(&format!("{}.cw", workload.stem)));
+    pub fn new(workload: &Workload, peer: Peer, more_source: &str) -> Scripts {
+        let sources = with_engine(&(tools::read(&format!("{}.cw", workload.stem)) + more_source));
         let compiled = cuewire::compile(&sources).finish().expect("it has no errors");
         let mut world = world(&program(&compiled, peer, workload.stem)).expect("it loads");
         let (damaged, zone_entered) = (world.event().expect("it fits"), world.event().expect("it fits"));
         Scripts { world, kind: workload.kind, damaged, zone_entered, objects: vec![Object::NONE] }
+    }
+
+    /// Starts instances, each on an object of its own.
+    pub fn add(&mut self, script: &str, count: u32) {
+        (0..count).try_for_each(|_| self.spawn(|world, on| world.spawn(script, on, &[]))).expect("there is room");
+        self.world.run_queue();
     }
 
     fn spawn_level(&mut self, [pots, barrels, creatures, triggers]: Counts) -> Result<(), cw::Error> {

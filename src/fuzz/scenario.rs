@@ -46,6 +46,7 @@ pub(super) fn random(seed: u64, program: &Program, games_budget: Option<u64>) ->
         host.steps.extend(vec![Step::Frame; frames]);
     }
     if !host.is_rough && host.dice.percent(10) {
+        host.steps.retain(|step| !matches!(step, Step::Despawn { .. } | Step::Destroy { .. }));
         host.steps.extend(vec![Step::Frame; QUIET_FRAMES]);
     }
     let mut replies = std::collections::BTreeMap::new();

@@ -24,7 +24,7 @@ fn nested(open: &str, inside: &str, close: &str, depth: usize) -> String {
 }
 
 #[rustfmt::skip]
-pub const REFUSED: [Refused; 26] = [
+pub const REFUSED: [Refused; 30] = [
     ("a file of over 16 MiB", "16 MiB", || " ".repeat((16 << 20) + 1)),
     ("100,000 open brackets", "1000 levels", || main_with(&format!("print({}", "(".repeat(100_000)))),
     ("16,000,000 open brackets", "1000 levels", || main_with(&format!("print({}", "(".repeat(16_000_000)))),
@@ -53,11 +53,19 @@ pub const REFUSED: [Refused; 26] = [
         lines(11, "script S# { embed a = S#+(); embed b = S#+() }") + &long
     }),
     ("calls that double 60 times", "20000000 steps", || lines(60, "fn f#() { f#+(); f#+() }") + "fn f60() { }"),
+    ("actions that double 60 times", "2000000", || {
+        lines(60, "action a#() { wait a#+(); wait a#+() }") + "action a60() { wait frames(1) }\n" + &main_with("wait a0()")
+    }),
+    ("tracks that double 11 times", "1024 tracks", || {
+        lines(11, "action a#() { together { track { wait a#+() }; track { wait a#+() } } }") + "action a11() { wait frames(1) }\n" + &main_with("wait a0()")
+    }),
+    ("100,000 tracks in tracks", "1000 levels", || main_with(&nested("race { track {", "", "} }", 100_000))),
+    ("a queue of a billion events", "4096", || "script Main { on Tick queue(1000000000) { wait frames(1) } }".into()),
     ("a chain of 1,001 calls", "1000 calls", || lines(1000, "fn f#() { f#+() }") + "fn f1000() { }"),
 ];
 
 #[rustfmt::skip]
-pub const FLAT: [Flat; 20] = [
+pub const FLAT: [Flat; 25] = [
     ("statements", 50_000, |n| main_with(&format!("var n = 0\n{}print(n)", lines(n, "n += frame()")))),
     ("statements that can fault", 50_000, |n| main_with(&format!("var n = 0\n{}print(n)", lines(n, "n = n / frame() + 1")))),
     ("locals", 50_000, |n| main_with(&format!("let v0 = 0\n{}print(v{n})", lines(n, "var v#+ = v# + frame()")))),
@@ -73,6 +81,17 @@ pub const FLAT: [Flat; 20] = [
     ("arms of one `match`", 20_000, |n| main_with(&format!("match frame() * {n} {{\n{}}}", lines(n, "#+ => print(#+)")))),
     ("loops", 10_000, |n| main_with(&format!("var n = 0\n{}print(n)", lines(n, "for _i in 0..frame() { n += 1 }")))),
     ("waits", 10_000, |n| main_with(&format!("var n = 0\n{}print(n)", lines(n, "wait frames(1); n += 1")))),
+    ("waits for actions", 5_000, |n| {
+        format!("action next(n: int) -> int {{ wait frames(1); return n + 1 }}\n{}", main_with(&format!("var n = 0\n{}print(n)", lines(n, "n = wait next(n)"))))
+    }),
+    ("`defer`s", 5_000, |n| main_with(&format!("var n = 0\n{{ {}wait frames(1) }}\nprint(n)", lines(n, "defer { n += 1 }")))),
+    ("races", 2_000, |n| main_with(&format!("var n = 0\n{}print(n)", lines(n, "race { track { wait frames(1); n += 1 }; track { wait seconds(9) } }")))),
+    ("tracks that signal one another", 1_000, |n| {
+        main_with(&format!("var n = 0\ntogether {{ {}track {{ signal s0 }} }}\nprint(n)", lines(n, "track { wait signal s#; n += 1; signal s#+ }")))
+    }),
+    ("states", 5_000, |n| {
+        format!("script Main {{ var n = 0\n{}state S{n} {{ on Enter {{ print(n) }} }} }}", lines(n, "state S# { on Enter { wait frames(1); n += 1; go S#+ } }"))
+    }),
     ("items of an array", 50_000, |n| main_with(&format!("let all = [{}]\nprint(all[{n} - frame()])", lines(n, "frame() + #,")))),
     ("inserts in a string", 20_000, |n| main_with(&format!("let e: string<1> = \"\"\nprint(\"é{}\".len() + {n} - 2)", "{e}".repeat(n)))),
     ("variables of a script", 20_000, |n| format!("script Main {{ var v0 = frame() - 1\n{}on Start {{ print(v{n}) }} }}", lines(n, "var v#+ = v# + 1"))),
@@ -91,11 +110,14 @@ pub const FLAT: [Flat; 20] = [
 ];
 
 #[rustfmt::skip]
-pub const RUNAWAY: [Runaway; 13] = [
+pub const RUNAWAY: [Runaway; 16] = [
     ("an endless loop", "budget", "script Main { on Tick { while true { } } }"),
     ("endless recursion", "stack", "fn down(n: int) -> int { return down(n + 1) + down(n + 2) }\nscript Main { on Tick { down(0) } }"),
     ("recursion with large locals", "stack", "fn down() { var room: [int; 9000]; down(); print(room[0]) }\nscript Main { on Tick { down() } }"),
     ("recursion that branches", "budget", "fn down(n: int) { if n > 0 { down(n - 1); down(n - 1) } }\nscript Main { on Tick { down(200) } }"),
+    ("states that enter each other", "budget", "script Main { state A { on Enter { go B } }; state B { on Enter { go A } } }"),
+    ("endless `defer`s", "budget", "script Main { on Tick restart { defer { while true { } }; defer { while true { } }; wait frames(9) } }"),
+    ("tracks that never wait", "budget", "script Main { on Tick ignore { while true { together { track { signal s }; track { wait signal s } } } } }"),
     ("a fault on every frame", "div_zero", "script Main { var n = 0; on Tick { n = 1 / n } }"),
     ("a fault on every pass of a loop", "index", "script Main { var all: list<int, 1>; on Tick { while true { all.pop() } } }"),
     ("an event that emits itself twice", "storm", "event Ping()\nscript Main { on Tick { emit Ping() }; on Ping { emit Ping(); emit Ping() } }"),

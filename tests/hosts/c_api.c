@@ -17,6 +17,7 @@ static every_type_events events;
 static cw_object hero;
 static cw_instance first, second;
 static cw_counts last_frame;
+static cw_action errand;
 static int takes, meddles;
 
 static void on_print(void *user, const char *text, size_t length, cw_bool line_ends) {
@@ -89,6 +90,25 @@ static double delete_(void *user, cw_object object, int32_t result) {
     (void)user;
     if (object != CW_NONE) OK(cw_fail(world, "it is in use"));
     return result + 0.5;
+}
+
+static void fetch(void *user, cw_action action, cw_object from, every_type_Rune rune) {
+    CHECK(user == &takes && action != 0 && action != errand && from == hero && rune == every_type_Rune_Blue);
+    errand = action;
+}
+
+static void cancel_fetch(void *user, cw_action action) {
+    CHECK(user == &takes && action == errand);
+    strcat(logged, "cancelled\n");
+}
+
+static void log_wait(void *user, const cw_wait *wait) {
+    sprintf((char *)user + strlen(logged), "%s %s %s %g at %u\n", wait->script, wait->kind, wait->name, wait->left, wait->line);
+}
+
+static void log_state(void *user, const cw_state *state) {
+    CHECK(state->object == hero);
+    sprintf((char *)user + strlen(logged), "%s in %s\n", state->script, state->state);
 }
 
 static every_type_Everything everything(void) {
@@ -213,6 +233,40 @@ static void bad_values_are_refused(void) {
     CHECK(takes == posts);
 }
 
+static void actions_end_once(void) {
+    const every_type_Loot loot = everything().loot;
+    const cw_instance echo = first;
+    OK(cw_spawn(world, "Courier", hero, NULL, 0, 0, &first));
+    OK(cw_frame(world, 0.1));
+    OK(cw_for_each_state(world, log_state, logged));
+    OK(cw_for_each_wait(world, log_wait, logged));
+    LOGGED("Courier in Out\nCourier action fetch 0 at 57\n");
+    const cw_action finished = errand;
+    OK(every_type_finish_fetch(world, finished, &loot));
+    OK(every_type_finish_fetch(world, finished, &loot));
+    OK(cw_frame(world, 0.1));
+    OK(cw_for_each_wait(world, log_wait, logged));
+    LOGGED("gem\nCourier frames  1 at 52\n");
+
+    OK(cw_frame(world, 0.1));
+    OK(every_type_finish_fetch(world, finished, &loot));
+    OK(cw_finish(world, UINT64_MAX, NULL, 0));
+    OK(cw_frame(world, 0.1));
+    LOGGED("");
+    OK(cw_finish(world, errand, &loot, 1));
+    OK(cw_frame(world, 0.1));
+    CHECK(strstr(logged, "native every_type.cw:57 Courier: the native `fetch` failed"));
+    logged[0] = 0;
+
+    OK(cw_frame(world, 0.1));
+    OK(cw_despawn(world, first));
+    OK(cw_run_queue(world));
+    OK(every_type_finish_fetch(world, errand, &loot));
+    OK(cw_frame(world, 0.1));
+    LOGGED("cancelled\n");
+    first = echo;
+}
+
 static void null_is_refused(void) {
     cw_event event;
     uint64_t id;
@@ -225,7 +279,9 @@ static void null_is_refused(void) {
         cw_object_id(world, hero, NULL), cw_spawn(world, NULL, hero, NULL, 0, 0, NULL), cw_spawn(world, "Echo", hero, NULL, 1, 0, NULL),
         cw_spawn(world, "Echo", hero, &nameless, 1, 0, NULL), cw_spawn(world, "Echo", hero, &valueless, 1, 0, NULL),
         cw_get(world, first, "heard", "int", NULL, 4), cw_set(world, first, "heard", NULL, &id, 4), cw_string_set(NULL, 1, ""),
-        cw_statistics(NULL, NULL, NULL), cw_find_instance(world, NULL, hero, &id),
+        cw_statistics(NULL, NULL, NULL), cw_find_instance(world, NULL, hero, &id), cw_finish(NULL, 1, NULL, 0),
+        cw_finish(world, 1, NULL, 4), cw_for_each_wait(world, NULL, NULL), cw_for_each_state(world, NULL, NULL),
+        cw_bind_action(world, "bow", "(action)", (cw_function)fetch, NULL, NULL),
     };
     for (size_t index = 0; index < sizeof statuses / sizeof *statuses; index++) GIVES(CW_INVALID_ARGUMENT, statuses[index]);
     cw_program_release(NULL);
@@ -261,7 +317,8 @@ static void handles_go_stale(cw_library library) {
 }
 
 int main(int count, char **arguments) {
-    const every_type_natives natives = {take, give_loot, give_rune, give_vector, give_flag, give_text, change, delete_, NULL};
+    const every_type_natives natives = {take, give_loot, give_rune, give_vector, give_flag, give_text, change, delete_, NULL,
+                                        fetch, cancel_fetch, NULL, NULL};
     cw_library library;
     uint64_t id;
     CHECK(count == 3);
@@ -280,6 +337,7 @@ int main(int count, char **arguments) {
     values_cross_both_ways();
     bad_results_are_faults();
     bad_values_are_refused();
+    actions_end_once();
     null_is_refused();
     cw_program_release(program);
     handles_go_stale(library);

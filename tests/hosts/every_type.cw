@@ -46,3 +46,18 @@ script Echo {
   on Größe(class, type, fields, events) { print("{give_rune(class)} {delete(self, type)} {give_loot(Rune.Red).label}{fields + events}") }
   on Stop { print("{self} stops") }
 }
+
+/// Brings something, in time.
+native action fetch(from: object, rune: Rune) -> Loot
+native action bow() { wait frames(1) }
+
+script Courier {
+  state Out {
+    on Enter {
+      let loot = wait fetch(self, Rune.Blue)
+      print(loot.label)
+      wait bow()
+      go Out
+    }
+  }
+}

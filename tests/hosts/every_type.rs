@@ -216,6 +216,12 @@ pub fn bind_health(world: &mut cw::World, mut native: impl FnMut(&cw::Stage, cw:
     world.bind("health", move |stage: &cw::Stage, who: cw::Object| native(stage, who))
 }
 
+/// Replaces the script's own `bow`.
+#[allow(dead_code, nonstandard_style, unused_variables, clippy::all, clippy::pedantic)]
+pub fn bind_bow(world: &mut cw::World, mut native: impl FnMut(&cw::Stage, cw::Action<()>) + Send + 'static, cancel: impl FnMut(&cw::Stage, cw::Action<()>) + Send + 'static) -> Result<(), cw::Error> {
+    world.bind_action("bow", move |stage: &cw::Stage, action: cw::Action<()>| native(stage, action), cancel)
+}
+
 /// The ids to post the events with.
 #[allow(dead_code, nonstandard_style, unused_variables, clippy::all, clippy::pedantic)]
 #[derive(Clone, Copy, Debug)]
@@ -236,6 +242,9 @@ pub trait Natives: cw::Host {
     fn give_text(&self, stage: &cw::Stage) -> cw::Text<8>;
     fn change(&self, stage: &cw::Stage, count: &mut i32, label: &mut cw::Text<6>, at: &mut cw::Vec3);
     fn delete(&self, stage: &cw::Stage, user: cw::Object, result: i32) -> f64;
+    /// Brings something, in time.
+    fn fetch(&self, stage: &cw::Stage, action: cw::Action<Loot>, from: cw::Object, rune: Rune);
+    fn cancel_fetch(&self, stage: &cw::Stage, action: cw::Action<Loot>);
 }
 
 /// Binds the natives of a world whose host is an `H`, and declares the events. Call it before loading.
@@ -250,6 +259,7 @@ pub fn bind<H: Natives>(world: &mut cw::World) -> Result<Events, cw::Error> {
     world.bind("give_text", |stage: &cw::Stage| <H as Natives>::give_text(stage.host().expect("checked above"), stage))?;
     world.bind("change", |stage: &cw::Stage, count: &mut i32, label: &mut cw::Text<6>, at: &mut cw::Vec3| <H as Natives>::change(stage.host().expect("checked above"), stage, count, label, at))?;
     world.bind("delete", |stage: &cw::Stage, user: cw::Object, result: i32| <H as Natives>::delete(stage.host().expect("checked above"), stage, user, result))?;
+    world.bind_action("fetch", |stage: &cw::Stage, action: cw::Action<Loot>, from: cw::Object, rune: Rune| <H as Natives>::fetch(stage.host().expect("checked above"), stage, action, from, rune), |stage: &cw::Stage, action: cw::Action<Loot>| <H as Natives>::cancel_fetch(stage.host().expect("checked above"), stage, action))?;
     Ok(Events {
         everything: world.event()?,
         nothing: world.event()?,

@@ -19,3 +19,9 @@ script Main {
   on Hit(amount, kind) where amount > 5 && amount < 10 { }
   on Tick(dt: float) { print(float) }
 }
+
+script Door {
+  event Opened()
+  state Shut { on Hit ignore { go Shut } }
+  state Open { }
+}
