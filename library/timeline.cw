@@ -1,59 +1,41 @@
 /// A named moment, in seconds after its timeline starts.
 struct Cue { name: name, at: double }
 
-/// Plays cues in the order of their times. A long frame plays every cue that it passes, one after another.
+/// Comes once for each cue, with the object that its `Timeline` is on.
+event Cued(timeline: object, cue: name)
+
+/// Ends when a cue plays. If it has played, it ends in this frame, so a track that was busy misses nothing.
+/// Sentence: at the cue {cue} of {timeline}
+action at_cue(timeline: object, cue: name) {
+  // Asking through the queue keeps the cues in order, and finds a timeline that has only just been spawned.
+  emit TimelineAsked(cue) to timeline
+  wait for TimelinePassed(timeline: on_object, cue: passed) where on_object == timeline && passed == cue
+}
+
+event TimelineAsked(cue: name)
+event TimelinePassed(timeline: object, cue: name)
+
+/// Plays cues in the order of their times, from its spawn to its despawn. A long frame plays each cue that it passes.
 script Timeline {
   param cues: list<Cue, 32>
+  var played: list<name, 32>
 
-  /// Comes once for each cue.
-  event Cued(cue: name)
-
-  /// Plays from the beginning, even if it is playing.
-  fn start() {
-    played = 0
-    run += 1
-    emit Switched(true)
-  }
-
-  /// Plays no cue that is not due yet.
-  fn stop() { emit Switched(false) }
-
-  query has_played(cue: name) -> bool {
-    for position in 0..played {
-      if in_order[position].name == cue { return true }
-    }
-    return false
-  }
-
-  /// Ends when a cue plays, or at once if it has played, so a track that was busy misses nothing.
-  /// Sentence: at the cue {cue}
-  action reach(cue: name) {
-    assert(has(cue), "this timeline has no cue named {cue}")
-    if has(cue) && !has_played(cue) { wait for Cued where has_played(cue) }
-  }
-
-  var in_order = sorted()
-  var played = 0
-  // Tells the cues that are still queued from an earlier run from those of this one.
-  var run = 0
-
-  event Switched(is_playing: bool)
-  event Due(of_run: int)
-
-  on Switched(is_playing) restart {
-    if !is_playing { return }
+  on Start {
     let started = time()
-    for cue in in_order {
+    for cue in in_order() {
       // Each wait is measured from the start, so late frames do not add up.
       let left = started + cue.at - time()
       if left > 1e-6 { wait seconds(left) }
-      emit Due(run)
-      emit Cued(cue.name)
+      played.push(cue.name)
+      emit Cued(self, cue.name)
+      emit TimelinePassed(self, cue.name)
     }
   }
 
-  // A cue counts as played only at its turn in the queue, or a track could run ahead of another's earlier cue.
-  on Due(of_run) where of_run == run { played += 1 }
+  on TimelineAsked(cue) {
+    assert(has(cue), "this timeline has no cue named {cue}")
+    if played.contains(cue) || !has(cue) { emit TimelinePassed(self, cue) }
+  }
 
   query has(cue: name) -> bool {
     for known in cues {
@@ -63,7 +45,7 @@ script Timeline {
   }
 
   // Cues of one time stay as they are listed.
-  query sorted() -> list<Cue, 32> {
+  query in_order() -> list<Cue, 32> {
     var all = cues
     for last in 1..all.len() {
       for position in last..0 step -1 {

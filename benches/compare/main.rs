@@ -13,7 +13,7 @@ mod targets;
 use sampling::{Samples, in_turns};
 use std::collections::HashMap;
 use suite::scans::{self, Scan};
-use suite::{Kind, PEERS, Peer, SLEEPS, Trial, WORKLOADS, Workload, compiling};
+use suite::{Kind, PEERS, Peer, SLEEPS, STANDING, Trial, WORKLOADS, Workload, compiling};
 
 /// Long enough for each Lua's collector to finish several cycles.
 const FRAMES_FOR_MEMORY: usize = 60_000;
@@ -55,10 +55,11 @@ fn main() {
         .for_each(|workload| results.time(workload, &peers));
     if is_chosen("level") {
         // The routed Lua has the same instances, and gets through enough frames to reach its peak.
-        results.weigh("Level, routed", FRAMES_FOR_MEMORY, &peers);
+        results.weigh(titled("Level, routed"), FRAMES_FOR_MEMORY, &peers);
     }
     if is_chosen("resume") {
-        results.weigh("Resuming in every frame", 10, &peers);
+        results.weigh(titled("Resuming in every frame"), 10, &peers);
+        results.weigh(&STANDING, 10, &peers);
     }
     if is_chosen("sleepers") {
         results.time_sleepers(&peers);
@@ -89,8 +90,7 @@ impl Results {
         self.keep(workload.title, peers.iter().map(|&(_, name, _)| name), samples);
     }
 
-    fn weigh(&mut self, title: &str, frames: usize, peers: &Chosen) {
-        let workload = WORKLOADS.iter().find(|workload| workload.title == title).expect("it is a workload");
+    fn weigh(&mut self, workload: &Workload, frames: usize, peers: &Chosen) {
         for &(peer, name, _) in peers.iter().filter(|(peer, ..)| !matches!(peer, Peer::C | Peer::Interpreter)) {
             let mut trial = Trial::new(workload, peer);
             let peak = (0..frames).filter_map(|_| trial.bytes()).max();
@@ -146,9 +146,17 @@ impl Results {
         Some(self.get(title, name)?.mean() / self.get(title, other)?.mean())
     }
 
+    fn bytes_for_waiting(&self, name: &'static str) -> Option<u64> {
+        Some(self.peak_bytes.get(&("resume", name))? - self.peak_bytes.get(&(STANDING.stem, name))?)
+    }
+
     fn kernel_ratios(&self, names: [&'static str; 2]) -> Vec<f64> {
         kernels().filter_map(|kernel| self.ratio(kernel.title, names)).collect()
     }
+}
+
+fn titled(title: &str) -> &'static Workload {
+    WORKLOADS.iter().find(|workload| workload.title == title).expect("it is a workload")
 }
 
 fn kernels() -> impl Iterator<Item = &'static Workload> {

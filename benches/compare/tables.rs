@@ -62,10 +62,13 @@ pub fn print(results: &Results, peers: &Chosen) {
         let Kind::Resume(count) = workload.kind else { return None };
         Some(row_of(&names, workload.title, &|samples| samples.mean() / f64::from(count)))
     });
-    let room = labelled("Memory for each", &|name| {
+    let room = labelled("Memory that waiting takes", &|name| {
+        Some(format!("{} B", results.bytes_for_waiting(name)? / u64::from(WAITING)))
+    });
+    let whole = labelled("Memory of a whole sentry", &|name| {
         Some(format!("{} B", results.peak_bytes.get(&("resume", name))? / u64::from(WAITING)))
     });
-    table(&head("One resume"), resumes.chain([room]));
+    table(&head("One resume"), resumes.chain([room, whole]));
 
     let sleeps = SLEEPS.map(|(_, column)| column);
     let sleep_rows = ["JIT", "AOT"].map(|name| row_of(&sleeps, name, &Samples::mean));

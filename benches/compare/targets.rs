@@ -31,7 +31,7 @@ pub fn print(results: &Results) {
     };
     let compile = results.compiles.last().map(|&(_, whole, cranelift, _)| whole / cranelift);
     #[rustfmt::skip]
-    let targets: [Target<'_>; 17] = [
+    let targets: [Target<'_>; 18] = [
         ("Kernels: time against C, geometric mean", &|name| mean([name, "C"]), AtMost, 1.3, Some(1.0)),
         ("Kernels: time against C, worst", &|name| worst([name, "C"]), AtMost, 2.0, None),
         ("Kernels: speed against LuaJIT, geometric mean", &|name| mean(["LuaJIT", name]), AtLeast, 1.5, Some(3.0)),
@@ -47,7 +47,8 @@ pub fn print(results: &Results) {
         ("Level: time with 100,000 waiting on timers, actions or events, worst", &sleepers, AtMost, 1.1, None),
         ("Resuming in every frame: speed against LuaJIT's coroutines", &|name| results.ratio("Resuming in every frame", ["LuaJIT", name]), AtLeast, 3.0, None),
         ("Resuming from timers: the same", &|name| results.ratio("Resuming from timers", ["LuaJIT", name]), AtLeast, 3.0, None),
-        ("Resuming: LuaJIT's heap against memory in use", &|name| memory("resume", ["LuaJIT", name]), AtLeast, 10.0, None),
+        ("Memory: a LuaJIT coroutine against what waiting adds to an instance", &|name| Some(results.bytes_for_waiting("LuaJIT")? as f64 / results.bytes_for_waiting(name)? as f64), AtLeast, 10.0, None),
+        ("The same, against the whole instance and its tables", &|name| memory("resume", ["LuaJIT", name]), AtLeast, 10.0, None),
         ("Compiling 1,000 scripts: whole against Cranelift's share", &|name| on_jit(name, compile), AtMost, 1.5, Some(1.2)),
     ];
     let rows = targets.map(|(title, ratio, bound, target, aim)| {

@@ -111,6 +111,9 @@ pub const WORKLOADS: [Workload; 24] = [
     Workload { title: "Starting 1,000 instances", stem: "level", kind: Kind::Load([550, 180, 115, 154]) },
 ];
 
+/// Only its memory is measured.
+pub const STANDING: Workload = Workload { title: "Standing", stem: "standing", kind: Kind::Resume(0) };
+
 const fn kernel(title: &'static str, stem: &'static str) -> Workload {
     Workload { title, stem, kind: Kind::Kernel }
 }

@@ -4,12 +4,11 @@ script Crash {
   param hero: object
   param bridge: object
   var is_over = false
-  embed timeline = Timeline(cues: [Cue("brakes", 0.5), Cue("impact", 2)])
 
   on Start {
     letterbox(true)
-    timeline.start()
-    defer { timeline.stop(); letterbox(false); is_over = true }
+    spawn Timeline([Cue("brakes", 0.5), Cue("impact", 2)]) on self
+    defer { despawn Timeline on self; letterbox(false); is_over = true }
     race {
       track { wait for Skipped }
       track { wait play() }
@@ -19,14 +18,14 @@ script Crash {
   action play() {
     together {
       track train {
-        wait timeline.reach("brakes")
+        wait at_cue(self, "brakes")
         play_sound(self, "screech")
-        wait timeline.reach("impact")
+        wait at_cue(self, "impact")
         wait animate(self, "derail")
         signal train_down
       }
       track span {
-        wait timeline.reach("impact")
+        wait at_cue(self, "impact")
         wait animate(bridge, "collapse", 3)
         signal bridge_down
       }

@@ -24,7 +24,7 @@ native action animate(actor: object, clip: name, length: float = 1) {
   wait seconds(length)
 }
 
-/// Sentence: {actor} says “{line}”
+/// Sentence: {actor} says {line}
 native action say(actor: object, line: string<32>) {
   show("{actor}: {line}")
   wait seconds(1)

@@ -138,7 +138,7 @@ impl Layout<'_> {
         while let Some(&node) = nodes.get(successors.len()) {
             let exits = self.shapes[node].right.iter().filter(|port| port.is_flow);
             let mut next = Vec::new();
-            for target in exits.filter_map(|port| self.wiring.nodes[node].target(port.pin)).map(|end| end.node) {
+            for target in exits.flat_map(|port| self.wiring.nodes[node].targets(port.pin)).map(|end| end.node) {
                 if !std::mem::replace(&mut self.is_taken[target], true) {
                     numbers.insert(target, nodes.len());
                     nodes.push(target);

@@ -19,18 +19,17 @@ fn the_examples_pass_their_tests_and_play_to_their_end() {
 #[test]
 fn a_timeline_plays_every_cue_in_order_at_any_frame_rate() {
     let main = r#"script Main {
-      embed timeline = Timeline(cues: [Cue("d", 1), Cue("a", 0), Cue("b", 0.3), Cue("c", 0.3), Cue("e", 1.01), Cue("f", 7)])
       var started: double
       fn note(cue: name, at: double) { print("{cue} {time() - started - at:.4}") }
       on Start {
         started = time()
-        timeline.start()
+        spawn Timeline([Cue("d", 1), Cue("a", 0), Cue("b", 0.3), Cue("c", 0.3), Cue("e", 1.01), Cue("f", 7)]) on self
         together {
-          track { wait timeline.reach("a"); note("a", 0); wait timeline.reach("c"); note("c", 0.3); wait timeline.reach("f"); note("f", 7) }
-          track { wait timeline.reach("e"); note("e", 1.01) }
-          track { wait timeline.reach("b"); note("b", 0.3); wait timeline.reach("d"); note("d", 1) }
+          track { wait at_cue(self, "a"); note("a", 0); wait at_cue(self, "c"); note("c", 0.3); wait at_cue(self, "f"); note("f", 7) }
+          track { wait at_cue(self, "e"); note("e", 1.01) }
+          track { wait at_cue(self, "b"); note("b", 0.3); wait at_cue(self, "d"); note("d", 1) }
         }
-        wait timeline.reach("a")
+        wait at_cue(self, "a")
         print("late 0")
       }
     }"#;
@@ -46,28 +45,26 @@ fn a_timeline_plays_every_cue_in_order_at_any_frame_rate() {
 #[test]
 fn a_timeline_stops_starts_again_and_knows_its_cues() {
     let main = r#"script Main {
-      embed timeline = Timeline(cues: [Cue("a", 1), Cue("b", 2)])
-      on timeline.Cued(cue) { print("{cue} {frame()}") }
+      fn start() { spawn Timeline([Cue("a", 1), Cue("b", 2)]) on self }
+      on Cued(cue) { print("{cue} {frame()}") }
       on Start {
-        timeline.start(); wait frames(1); timeline.stop(); wait frames(5)
-        timeline.start(); print(timeline.has_played("a"))
-        wait timeline.reach("b")
-        wait timeline.reach("z")
+        start(); wait frames(1); despawn Timeline on self; wait frames(5)
+        start(); wait at_cue(self, "a"); print("again")
+        wait at_cue(self, "z")
       }
     }"#;
     let ran = on_both_back_ends(&format!("{TIMELINE}{main}"), &["--dt", "1"]);
-    assert_eq!(ran.stdout, "a 2\nfalse\na 8\nb 9\n");
+    assert_eq!(ran.stdout, "a 2\na 8\nagain\nb 9\n");
     assert!(ran.status == 3 && ran.stderr.contains("no cue named z"), "{}", ran.stderr);
 }
 
 #[test]
 fn a_scene_waits_on_a_timeline() {
-    let sketch = r#"main: script Main; start: on Start {"in": "main", "order": 2}; play: wait Show; start -> play
-        clock: embed clock {"in": "main", "script": "Timeline"}; cues: get CUES; cues => clock.cues
-        scene: scene Show {"in": "main"}; go: call start {"of": "clock"}
-        late: wait reach {"of": "clock"}; late.cue = "two"; second: call print; second.x = 2
-        soon: wait reach {"of": "clock"}; soon.cue = "one"; first: call print; first.x = 1
+    let sketch = r#"scene: scene Show; go: spawn Timeline; go.on = {"object": "clock"}; cues: get CUES; cues => go.cues
+        late: wait at_cue; late.timeline = {"object": "clock"}; late.cue = "two"; second: call print; second.x = 2
+        soon: wait at_cue; soon.timeline = {"object": "clock"}; soon.cue = "one"; first: call print; first.x = 1
         scene -> go -> late -> second; go -> soon -> first"#;
-    let text = format!("{TIMELINE}const CUES: list<Cue, 32> = [Cue(\"one\", 1), Cue(\"two\", 2)]");
-    assert_eq!(outcome(&graph(sketch), &text, &["--dt", "10"]), ["1", "2"]);
+    let text =
+        r#"const CUES: list<Cue, 32> = [Cue("one", 1), Cue("two", 2)]; script Main { on Start { wait Show() } }"#;
+    assert_eq!(outcome(&graph(sketch), &format!("{TIMELINE}{text}"), &["--dt", "10"]), ["1", "2"]);
 }

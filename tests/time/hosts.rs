@@ -56,7 +56,7 @@ fn any_thread_may_finish_and_a_repeated_finish_ends_no_later_action() {
 fn a_cancelled_action_is_not_finished_even_once_its_room_is_used_again() {
     on_each_back_end(WALKER, &Config::default(), |world, program, log| {
         let (goal, started) = walking(world, program);
-        world.destroy(world.object("walker").unwrap()).unwrap();
+        world.destroy(world.object_at("walker").unwrap().unwrap()).unwrap();
         world.run_queue();
         world.spawn("Walker", Object::NONE, &[("goal", &goal)]).unwrap();
         world.run_queue();
@@ -125,7 +125,7 @@ fn the_host_can_list_states_and_waits() {
         let door = world.spawn("Door", Object::NONE, &[]).unwrap();
         (0..2).for_each(|_| world.frame(0.5).unwrap());
         world.for_each_state(|state| log.push(format!("{} {} {}", state.script, state.embed_path, state.state)));
-        assert_eq!(log.take(), ["Door lock Shut", "Door  Busy"]);
+        assert_eq!(log.take(), ["Door  Busy", "Door lock Shut"]);
         world.for_each_wait(|wait| log.push(format!("{} {} {}", wait.instance == door, wait.place.line, wait.what)));
         let waits = [
             "4 more frames",

@@ -104,11 +104,11 @@ fn the_clean_up_runs_once_however_a_scene_ends() {
 
 #[test]
 fn a_scene_stays_for_an_input_trigger_that_would_end_it() {
-    let sketch = r#"heard: on_trigger cue {"in": "scene"}; end: end; scene -> say-a; heard -> say-cued"#;
+    let sketch = r#"heard: on_trigger cue {"in": "scene"}; scene -> say-a; heard -> say-cued"#;
     let main =
         "script Main { on Start { wait Show(@hero); say(\"over\") }; on Start { wait frames(3); emit Show_cue() } }";
     assert_eq!(plays_with(sketch, main), "a 1, over 1");
-    assert_eq!(plays_with(&format!("{sketch} -> end"), main), "a 1, cued 4, over 4");
+    assert_eq!(plays_with(&format!("{sketch} -> end; end: end"), main), "a 1, cued 4, over 4");
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn an_actor_that_dies_is_skipped_and_the_scene_goes_on() {
     world.frame(0.1).unwrap();
     let mut lines = log.take();
     lines[..2].sort();
-    assert_eq!(lines, ["cancelled", "none stops at 2", "on 2", "over 2"]);
+    assert_eq!(lines, ["cancelled", "hero stops at 2", "on 2", "over 2"]);
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn a_wait_for_all_that_can_never_be_met_is_an_error() {
     let branch = "all: wait_all; if: branch; if.condition = true; scene -> if.then -> say-a -> all; if.else -> say-b";
     assert_eq!(plays(&format!("{branch} -> all")), "never_met all");
     assert_eq!(plays(&format!("{branch}; scene -> delay-1 -> all; all -> say-met")), "a 1, met 2, over 2");
-    assert_eq!(plays("all: wait_all; scene -> all; say-unwired -> all"), "never_met all");
+    assert_eq!(plays("all: wait_all; scene -> all; say-unwired -> all"), "never_met all, unreachable_code say-unwired");
     assert_eq!(plays("all: wait_all; loop: loop; scene -> all; scene -> loop.done -> all"), "never_met all");
     let circle = "all: wait_all; wait: wait_trigger own; fire: fire own; scene -> all; scene -> wait -> all -> fire";
     assert_eq!(plays(circle), "never_met all");

@@ -2,6 +2,7 @@
 
 use super::audience::Audience;
 use super::context::ContextBlock;
+use super::waits::Resume;
 use crate::natives::Binding;
 use crate::program::Program;
 use crate::program::manifest::{self, EventKind, Manifest};
@@ -71,6 +72,8 @@ pub(crate) struct Catalog {
     pub loads: u64,
     /// By event.
     pub audiences: Vec<Audience>,
+    /// By library, and then by script.
+    pub resumes: Vec<Vec<Vec<Resume>>>,
     pub events: HashMap<String, u32>,
     /// The events that the host has declared, whose signatures cannot change.
     pub hosts_events: Vec<u32>,

@@ -3,6 +3,7 @@
 use super::context::ContextBlock;
 use super::library::{self, Catalog, Library, LoadedScript, ScriptId, SharedGlobal};
 use super::mailbox::EventType;
+use super::waits::Resume;
 use crate::error::{Error, ErrorKind};
 use crate::natives::Binding;
 use crate::program::Program;
@@ -50,6 +51,8 @@ impl Stage {
             }
         }
         catalog.libraries.resize(catalog.libraries.len().max(slot + 1), None);
+        catalog.resumes.resize_with(catalog.libraries.len(), Vec::new);
+        catalog.resumes[slot] = Resume::all_of(&library);
         catalog.libraries[slot] = Some(library);
         Ok(catalog.loads)
     }
@@ -86,6 +89,7 @@ impl Stage {
         }
         let catalog = &mut *self.catalog.borrow_mut();
         catalog.libraries[library.slot as usize] = None;
+        catalog.resumes[library.slot as usize].clear();
         catalog.audiences.iter_mut().for_each(|audience| audience.forget(&library));
         catalog.scripts.retain(|_, ids| {
             ids.retain(|id| !is_its(id.0));

@@ -3,14 +3,16 @@
 //! Generated code keeps each deadline and tests it at its turn. So a turn that comes too early does no harm, and nothing
 //! here has to be undone when a wait is cancelled.
 
+use super::context::Door;
 use super::library::{Catalog, Library, ScriptId};
 use crate::fault::Place;
 use crate::program::abi::{FIRST_WAIT, TOLERANCE_SECONDS};
-use crate::program::manifest::{Awaited, MemberKind, Script, Wait};
+use crate::program::manifest::{Awaited, MemberKind, Script, Wait, Waiter};
 use crate::stage::Stage;
 use crate::state::instances::STARTED;
 use crate::value::{Instance, Object};
 use std::fmt;
+use std::rc::Rc;
 
 /// A handler, or one of its tracks, that is waiting.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +62,23 @@ pub struct CurrentState<'a> {
     pub embed_path: &'a str,
     /// The name of the state.
     pub state: &'a str,
+}
+
+/// How a handler that can wait is given its turn.
+pub(crate) struct Resume {
+    /// Where its own resume point is in an instance. That is 0 unless it is waiting.
+    point: u32,
+    door: Door,
+}
+
+impl Resume {
+    /// By script, in program order.
+    pub fn all_of(library: &Rc<Library>) -> Vec<Vec<Resume>> {
+        let resume = |waiter: &Waiter| {
+            Some(Resume { point: waiter.points + 4 * (waiter.tracks - 1), door: Door::new(library, waiter.resume?) })
+        };
+        library.manifest().scripts.iter().map(|script| script.waiters.iter().filter_map(resume).collect()).collect()
+    }
 }
 
 impl fmt::Display for WaitingFor<'_> {
@@ -182,14 +201,18 @@ impl Stage {
                 self.turns.wake(index);
             }
         }
+        // Neighbours are mostly of one script.
+        let (mut script, mut resumes, heap) = (ScriptId::NONE, &[][..], self.heap.bytes);
         self.turns.take_turns(|index| {
-            let ((library, script), data) = (self.script_of(catalog, index), self.instances.slots[index].data.get());
-            for waiter in &script.waiters {
-                let is_waiting = self.heap.bytes.u32(data + waiter.points + 4 * (waiter.tracks - 1)) != 0;
-                if let Some(entry) = waiter.resume.filter(|_| is_waiting) {
-                    let resume = || _ = self.enter(library, entry, self.no_payload(), self.heap.bytes.address(data, 0));
-                    self.deliver_as(0, 0, || self.holding_changes(catalog, resume));
-                }
+            let slot = &self.instances.slots[index];
+            if slot.script.get() != script.0 {
+                script = ScriptId(slot.script.get());
+                resumes = &catalog.resumes[script.library()][script.index()];
+            }
+            let data = slot.data.get();
+            for Resume { door, .. } in resumes.iter().filter(|resume| heap.u32(data + resume.point) != 0) {
+                let resume = || _ = door.enter(self, self.no_payload(), heap.address(data, 0));
+                self.deliver_as(0, 0, || self.holding_changes(catalog, resume));
             }
         });
     }

@@ -2,6 +2,7 @@
 
 use crate::memory::{Carver, Pool, record};
 use std::cell::Cell;
+use std::hint::select_unpredictable;
 
 /// The children of one parent fill a cache line.
 const BRANCHES: usize = 4;
@@ -54,9 +55,11 @@ impl Alarms {
             return;
         }
         // The last alarm is most likely a late one, so the hole goes all the way down before it is filled.
-        while let Some(least) =
-            (hole * BRANCHES + 1..rest.len()).take(BRANCHES).min_by_key(|&child| rest[child].key.get())
-        {
+        while let Some(first) = Some(hole * BRANCHES + 1).filter(|&first| first < rest.len()) {
+            // No predictor could guess these.
+            let earlier = |a: usize, b: usize| select_unpredictable(rest[b].key.get() < rest[a].key.get(), b, a);
+            let [a, b, c, d]: [usize; BRANCHES] = std::array::from_fn(|child| (first + child).min(rest.len() - 1));
+            let least = earlier(earlier(a, b), earlier(c, d));
             self.put(hole, rest[least].key.get(), rest[least].instance.get());
             hole = least;
         }

@@ -125,7 +125,7 @@ impl Turns {
     }
 
     pub fn bytes_in_use(&self) -> u64 {
-        u64::from(self.len.get() + self.live.get()) * size_of::<u32>() as u64
+        u64::from(self.live.get() * BYTES_PER_INSTANCE)
     }
 
     #[inline]
