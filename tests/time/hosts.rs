@@ -1,8 +1,9 @@
 //! Native actions, and the lists of states and waits, through the Rust API.
 
+use crate::common::dice::Dice;
 use crate::common::world::{Log, on_each_back_end};
 use cuewire::Program;
-use cuewire::runtime::{Action, Config, ErrorKind, Object, Stage, World};
+use cuewire::runtime::{Action, Argument, Config, ErrorKind, Object, Stage, World};
 use std::sync::mpsc::{Receiver, channel};
 
 const WALKER: &str = r#"
@@ -153,4 +154,26 @@ fn locals_that_are_never_live_together_share_room() {
     assert_eq!(bytes(&format!("{make_a} print(a); wait frames(1)")), 0);
     assert_eq!(bytes(&format!("{make_a} wait frames(1); print(a); {make_b} wait frames(1); print(b)")), 1);
     assert_eq!(bytes(&format!("{make_a} {make_b} wait frames(1); print(a); print(b)")), 2);
+}
+
+#[test]
+fn a_crowd_of_sleepers_wakes_on_time_and_in_spawn_order_as_some_come_and_go() {
+    let source = "script Sleeper { param id: int; param pause: int; param by_frames: bool
+        on Start { while true { if by_frames { wait frames(pause) } else { wait seconds(pause) }; print(id) } } }";
+    on_each_back_end(source, &Config::default(), |world, program, log| {
+        world.load(program).unwrap();
+        let (mut dice, mut sleepers) = (Dice(1), Vec::new());
+        for frame in 0..150 {
+            for id in frame * 20..frame * 20 + 20 {
+                let (pause, by_frames) = (1 + dice.roll(40) as i32, dice.roll(2) == 0);
+                let params: [(&str, &dyn Argument); 3] = [("id", &id), ("pause", &pause), ("by_frames", &by_frames)];
+                sleepers.push((world.spawn("Sleeper", Object::NONE, &params).unwrap(), id, frame, pause));
+            }
+            (0..14).for_each(|_| world.despawn(sleepers.remove(dice.roll(sleepers.len())).0).unwrap());
+            world.run_queue();
+            world.frame(1.0).unwrap();
+            let due = sleepers.iter().filter(|(.., since, pause)| (frame + 1 - since) % pause == 0);
+            assert_eq!(log.take(), due.map(|sleeper| sleeper.1.to_string()).collect::<Vec<_>>(), "in frame {frame}");
+        }
+    });
 }

@@ -47,23 +47,31 @@ impl Alarms {
     }
 
     pub fn clear(&self, instance: u32) {
-        let Some(mut hole) = self.position(instance) else { return };
+        let Some(hole) = self.position(instance) else { return };
         self.places[instance as usize].set(0);
         self.len.update(|len| len - 1);
         let (rest, last) = (&self.heap[..self.len.get()], &self.heap[self.len.get()]);
         if hole == rest.len() {
             return;
         }
-        // The last alarm is most likely a late one, so the hole goes all the way down before it is filled.
-        while let Some(first) = Some(hole * BRANCHES + 1).filter(|&first| first < rest.len()) {
-            // No predictor could guess these.
-            let earlier = |a: usize, b: usize| select_unpredictable(rest[b].key.get() < rest[a].key.get(), b, a);
-            let [a, b, c, d]: [usize; BRANCHES] = std::array::from_fn(|child| (first + child).min(rest.len() - 1));
-            let least = earlier(earlier(a, b), earlier(c, d));
-            self.put(hole, rest[least].key.get(), rest[least].instance.get());
-            hole = least;
+        // The last alarm is most likely a late one, so its place is sought from the bottom of the path of earliest children.
+        let (mut position, mut moving) = (hole, (last.key.get(), last.instance.get()));
+        while let Some(first) = Some(position * BRANCHES + 1).filter(|&first| first < rest.len()) {
+            let child = |number: usize| (first + number).min(rest.len() - 1);
+            let [a, b, c, d]: [_; BRANCHES] =
+                std::array::from_fn(|number| (rest[child(number)].key.get(), child(number)));
+            let earlier = |a: (u64, usize), b: (u64, usize)| select_unpredictable(b.0 < a.0, b, a);
+            position = earlier(earlier(a, b), earlier(c, d)).1;
         }
-        self.rise(hole, last.key.get(), last.instance.get());
+        while position != hole && rest[position].key.get() > moving.0 {
+            position = (position - 1) / BRANCHES;
+        }
+        while position != hole {
+            let displaced = (rest[position].key.get(), rest[position].instance.get());
+            self.put(position, moving.0, moving.1);
+            (position, moving) = ((position - 1) / BRANCHES, displaced);
+        }
+        self.rise(hole, moving.0, moving.1);
     }
 
     pub fn bytes_in_use(&self) -> u64 {

@@ -20,6 +20,10 @@ pub(crate) struct Turns {
     next: Cell<usize>,
     /// The rank whose turn it is; outside step 2, past them all.
     current: Cell<u32>,
+    /// The instance at that rank, or 0; and whether it wants a turn in the next step 2 too. Most do, and noting it here
+    /// spares the next instance from waiting for a chain of loads.
+    running: Cell<u32>,
+    wants_another: Cell<bool>,
 }
 
 /// A bit for each rank, and a bit for each word of those that may have any set.
@@ -32,9 +36,13 @@ struct Ranks {
 impl Ranks {
     #[inline]
     fn insert(&self, rank: u32) {
-        let word = &self.words[rank as usize / 64];
-        if word.replace(word.get() | 1 << (rank % 64)) == 0 {
-            self.summary[rank as usize / 4096].update(|bits| bits | 1 << (rank / 64 % 64));
+        self.insert_all(rank as usize / 64, 1 << (rank % 64));
+    }
+
+    #[inline]
+    fn insert_all(&self, word: usize, bits: u64) {
+        if self.words[word].replace(self.words[word].get() | bits) == 0 && bits != 0 {
+            self.summary[word / 64].update(|words| words | 1 << (word % 64));
             self.is_used.set(true);
         }
     }
@@ -68,6 +76,8 @@ impl Turns {
             live: Cell::new(0),
             next: Cell::new(0),
             current: Cell::new(u32::MAX),
+            running: Cell::new(0),
+            wants_another: Cell::new(false),
         }
     }
 
@@ -90,6 +100,9 @@ impl Turns {
     /// Gives an instance a turn in the next step 2 to begin.
     #[inline]
     pub fn wake(&self, instance: u32) {
+        if instance == self.running.get() {
+            return self.wants_another.set(true);
+        }
         self.upcoming().insert(self.ranks[instance as usize].get());
     }
 
@@ -110,14 +123,19 @@ impl Turns {
         self.next.update(|next| (next + 1) % 2);
         for (group, summary) in due.summary[..self.len.get().div_ceil(4096) as usize].iter().enumerate() {
             while let Some(word) = take_lowest(summary).map(|bit| group * 64 + bit) {
-                while let Some(rank) = take_lowest(&due.words[word]).map(|bit| word * 64 + bit) {
-                    self.current.set(rank as u32);
-                    turn(self.instances[rank].get());
+                let (bits, instances, mut again) = (&due.words[word], &self.instances[word * 64..], 0);
+                while let Some(bit) = take_lowest(bits) {
+                    self.current.set((word * 64 + bit) as u32);
+                    self.running.set(instances[bit].get());
+                    turn(instances[bit].get());
+                    again |= u64::from(self.wants_another.take()) << bit;
                 }
+                self.upcoming().insert_all(word, again);
             }
         }
         due.is_used.set(false);
         self.current.set(u32::MAX);
+        self.running.set(0);
     }
 
     pub fn in_order(&self) -> impl Iterator<Item = u32> {
