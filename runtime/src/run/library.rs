@@ -1,13 +1,13 @@
 //! What a world knows about its loaded programs. It changes only when one is loaded or unloaded.
 
 use super::audience::Audience;
+use super::by_name::{ByName, SmallMap};
 use super::context::ContextBlock;
 use super::waits::Resume;
 use crate::natives::Binding;
 use crate::program::Program;
 use crate::program::manifest::{self, EventKind, Manifest};
 use crate::state::roster::Roster;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 pub(crate) const MAX_LIBRARIES: usize = 4095;
@@ -74,14 +74,14 @@ pub(crate) struct Catalog {
     pub audiences: Vec<Audience>,
     /// By library, and then by script.
     pub resumes: Vec<Vec<Vec<Resume>>>,
-    pub events: HashMap<String, u32>,
+    pub events: ByName<u32>,
     /// The events that the host has declared, whose signatures cannot change.
     pub hosts_events: Vec<u32>,
     /// By name, in load order.
-    pub scripts: HashMap<String, Vec<ScriptId>>,
-    pub globals: HashMap<String, SharedGlobal>,
-    pub bindings: HashMap<String, Rc<Binding>>,
-    pub names: HashMap<u64, String>,
+    pub scripts: ByName<Vec<ScriptId>>,
+    pub globals: ByName<SharedGlobal>,
+    pub bindings: ByName<Rc<Binding>>,
+    pub names: SmallMap<u64, String>,
 }
 
 impl Catalog {

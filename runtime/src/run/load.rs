@@ -41,9 +41,9 @@ impl Stage {
         });
         library.context.get().library.set(from_ref(&*library).cast());
         link_natives(catalog, &library);
-        catalog.names.extend(manifest.names.iter().map(|text| (Name::new(text).0, text.clone())));
+        manifest.names.iter().for_each(|text| _ = catalog.names.insert(Name::new(text).0, text.clone()));
         for (index, script) in manifest.scripts.iter().enumerate() {
-            catalog.scripts.entry(script.name.clone()).or_default().push(library.script_id(index as u32));
+            catalog.scripts.entry(&script.name).get_or_insert_default().push(library.script_id(index as u32));
             let hears_broadcasts =
                 |handler: &&manifest::Handler| manifest.events[handler.event as usize].kind.is_broadcast();
             for handler in script.handlers.iter().filter(hears_broadcasts) {
@@ -91,10 +91,9 @@ impl Stage {
         catalog.libraries[library.slot as usize] = None;
         catalog.resumes[library.slot as usize].clear();
         catalog.audiences.iter_mut().for_each(|audience| audience.forget(&library));
-        catalog.scripts.retain(|_, ids| {
-            ids.retain(|id| !is_its(id.0));
-            !ids.is_empty()
-        });
+        for script in &library.manifest().scripts {
+            catalog.scripts.entry(&script.name).get_or_insert_default().retain(|id| !is_its(id.0));
+        }
         self.release_globals(catalog, &library.manifest().globals);
         Ok(())
     }
@@ -108,7 +107,7 @@ impl Stage {
                 return Err(Error::new(ErrorKind::Mismatch, problem));
             }
         }
-        catalog.bindings.insert(name.into(), Rc::new(binding));
+        *catalog.bindings.entry(name) = Some(Rc::new(binding));
         catalog.loaded().for_each(|library| link_natives(catalog, library));
         Ok(())
     }
@@ -188,7 +187,7 @@ impl Stage {
                 signature: signature.into(),
                 payload: OnceLock::new(),
             });
-            catalog.events.insert(name.into(), number);
+            *catalog.events.entry(name) = Some(number);
             number
         })
     }
@@ -226,7 +225,7 @@ impl Stage {
                 }
             };
             let fresh = || SharedGlobal { signature: signature.clone(), block, size, users: 0 };
-            catalog.globals.entry(global.name.clone()).or_insert_with(fresh).users += 1;
+            catalog.globals.entry(&global.name).get_or_insert_with(fresh).users += 1;
             context.set_global(index as u32, self.heap.bytes.address(block, size));
         }
         Ok(())
@@ -234,11 +233,10 @@ impl Stage {
 
     fn release_globals(&self, catalog: &mut Catalog, globals: &[manifest::Global]) {
         for global in globals {
-            let Some(shared) = catalog.globals.get_mut(&global.name) else { continue };
-            shared.users -= 1;
-            if shared.users == 0 {
-                self.heap.free(shared.block, shared.size);
-                catalog.globals.remove(&global.name);
+            let entry = catalog.globals.entry(&global.name);
+            entry.iter_mut().for_each(|shared| shared.users -= 1);
+            if let Some(unused) = entry.take_if(|shared| shared.users == 0) {
+                self.heap.free(unused.block, unused.size);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod actions;
 pub(crate) mod audience;
+mod by_name;
 pub(crate) mod context;
 mod dispatch;
 mod enqueue;

@@ -32,7 +32,8 @@ pub fn for_each_variable(stage: &Stage, mut visit: impl FnMut(Variable<'_>)) {
     };
     for manifest in catalog.loaded().map(|library| library.manifest()) {
         for global in &manifest.globals {
-            show(None, &global.name, &manifest.types, global.ty, catalog.globals[&global.name].block);
+            let Some(shared) = catalog.globals.get(&global.name) else { continue };
+            show(None, &global.name, &manifest.types, global.ty, shared.block);
         }
     }
     let slots = (1..=stage.instances.slots.ever_used()).map(|index| (index, &stage.instances.slots[index]));
