@@ -84,9 +84,10 @@ fn finish(report: Report, sources: &Sources) -> Vec<Diagnostic> {
 
 pub(crate) fn parse(sources: &Sources, report: &mut Report) -> Graph {
     let mut graph = Graph::default();
+    let scenes = sources.files.iter().filter_map(|file| file.graph.as_deref()).flat_map(lower::scene_names).collect();
     for (file, number) in sources.files.iter().zip(0..) {
         match &file.graph {
-            Some(nodes) => lower::lower(nodes, number, &mut graph, report),
+            Some(nodes) => lower::lower(nodes, number, &scenes, &mut graph, report),
             None => syntax::parse(&file.text, number, &mut graph, report),
         }
     }

@@ -7,7 +7,7 @@ script Crash {
 
   on Start {
     letterbox(true)
-    spawn Timeline([Cue("brakes", 0.5), Cue("impact", 2)]) on self
+    play_timeline(self, [Cue("brakes", 0.5), Cue("impact", 2)])
     defer { despawn Timeline on self; letterbox(false); is_over = true }
     race {
       track { wait for Skipped }

@@ -2,7 +2,7 @@
  *
  * Link cuewire_runtime to ship, or cuewire_dev to have cw_program_compile as well.
  *
- * A world is used from one thread at a time, except that any thread may call cw_post and cw_post_to.
+ * A world is used from one thread at a time, except that any thread may call cw_post, cw_post_to and cw_finish.
  * Separate worlds share nothing, and a handle means something only to the world that gave it.
  * Text is UTF-8 and ends in a zero byte. Nothing may throw or longjmp out of
  * a native or a callback. An `out` parameter may be NULL where the comment says so. */

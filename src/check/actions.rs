@@ -160,6 +160,7 @@ impl Checker<'_> {
         }
         match BuiltIn::named(&name.text) {
             Some(_) => self.not_an_action(name, "a built-in"),
+            None if self.find(&name.text, Wanted::Event).is_some() => self.not_an_action(name, "an event"),
             None => self.unknown_name(name, Wanted::Action, &["frames", "seconds"]),
         }
         self.check_loosely(args);
@@ -195,6 +196,10 @@ impl Checker<'_> {
 
     fn not_an_action(&mut self, name: &Word, what: &str) {
         let error = self.report.error("wrong_kind", name.origin, format!("`{}` is {what}, not an action", name.text));
-        error.help("only what takes time is waited for; leave out the `wait`");
+        error.help(match what {
+            "an event" => "write `wait for` and the event",
+            "an action type" => "wait for a param or variable of that type",
+            _ => "only what takes time is waited for; leave out the `wait`",
+        });
     }
 }

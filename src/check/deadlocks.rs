@@ -12,6 +12,10 @@ struct Region {
     /// The block that starts the outermost `together` or `race` around it.
     outermost: Option<usize>,
     has_ended: bool,
+    /// It may be cancelled while the outermost block goes on.
+    can_be_cancelled: bool,
+    /// The bodies of its `defer`s that cannot have run yet.
+    deferred: Vec<Point>,
 }
 
 /// A block that flow gets to, and its region.
@@ -112,8 +116,25 @@ impl Search<'_> {
         let is_joined = matches!(timed.kind, Timing::Together | Timing::Race) && !timed.regions().is_empty();
         for &BlockId(first) in timed.regions() {
             let outermost = region.and_then(|outer| self.regions[outer].outermost).or(is_joined.then_some(index));
-            self.pending.push((first as usize, Some(self.regions.len())));
-            self.regions.push(Region { start: index, outer: region, outermost, has_ended: false });
+            let body = (first as usize, Some(self.regions.len()));
+            let outer = region.map(|outer| &mut self.regions[outer]).filter(|outer| outer.outermost.is_some());
+            let can_be_cancelled =
+                outer.as_ref().is_some_and(|outer| outer.can_be_cancelled || timed.kind != Timing::Together);
+            match outer.filter(|outer| timed.kind == Timing::Defer && !outer.can_be_cancelled) {
+                Some(outer) => outer.deferred.push(body),
+                None => self.pending.push(body),
+            }
+            self.regions.push(Region {
+                start: index,
+                outer: region,
+                outermost,
+                has_ended: false,
+                can_be_cancelled,
+                deferred: Vec::new(),
+            });
+        }
+        if let (Timing::Release, Some(region)) = (&timed.kind, region) {
+            self.pending.append(&mut self.regions[region].deferred);
         }
         match (&timed.kind, signal_wait(block)) {
             (Timing::Race, _) if is_joined => _ = self.tracks_left.insert(index, 1),

@@ -54,6 +54,7 @@ impl Checker<'_> {
             Flow::Match { value, arms } => self.match_arms(*value, arms, origin),
             Flow::Sleep(clock, amount) => self.sleep(*clock, *amount, origin),
             Flow::WaitUntil(condition) => self.wait_until(*condition, origin),
+            Flow::WaitGone(object) => self.wait_until_gone(*object, origin),
             Flow::WaitFor(event, listener) => self.wait_for(event, listener, origin),
             Flow::WaitSignal(name) => self.wait_for_signal(name, origin),
             Flow::WaitFlag(meaning, flag) => self.wait_for_flag(meaning, *flag, origin),

@@ -53,6 +53,13 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn wait_until_gone(&mut self, object: DataId, origin: Origin) {
+        let (object, after) = (self.value_of(object, Some(Type::OBJECT)), self.body.new_block());
+        let object = self.snapshot(object);
+        self.body.continue_if(Expr::new(Op::Exists, vec![object.clone()], Type::BOOL, origin), after);
+        self.body.leave(Timing::Gone.exit(Some(object), vec![after], origin), after);
+    }
+
     /// The `where` reads the event itself. What follows reads copies of its fields.
     pub(super) fn wait_for(&mut self, name: &Word, listener: &Listener, origin: Origin) {
         let mut event = self.handled_event(name, listener.embed.as_ref());

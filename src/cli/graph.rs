@@ -105,6 +105,7 @@ fn require_no_errors(analysis: &Analysis, sources: &Sources, console: &Console) 
 
 impl InProgram {
     /// The file with `others`; or with none given, alone if that compiles and else with its folder if that does.
+    /// A graph is only being drawn, which a folder with errors still helps.
     fn find(file: &Path, others: &[PathBuf], output: Option<&Path>) -> Result<InProgram, Failure> {
         let with = |others: &[PathBuf]| -> Result<InProgram, Failure> {
             let mut found = files::find(&[&[file.to_owned()], others].concat())?;
@@ -124,7 +125,8 @@ impl InProgram {
         }
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let errors = |program: &InProgram| program.analysis.diagnostics.len();
-        let is_better = |whole: &InProgram| !whole.analysis.has_errors() || errors(whole) < errors(&given);
+        let is_better =
+            |whole: &InProgram| is_graph(file) || !whole.analysis.has_errors() || errors(whole) < errors(&given);
         Ok(with(&[folder.into()]).ok().filter(is_better).unwrap_or(given))
     }
 

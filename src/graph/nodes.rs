@@ -182,6 +182,8 @@ pub(crate) enum Flow {
     },
     Sleep(Clock, DataId),
     WaitUntil(DataId),
+    /// A wait for an object to be destroyed, which the host is not shown.
+    WaitGone(DataId),
     WaitFor(Word, Listener),
     WaitSignal(Word),
     /// A wait for a bool local that another track sets. The word is what the host is told it waits for, if anything.

@@ -2,6 +2,7 @@
 
 use super::{BlockId, EventRef, Exit, Expr, FunctionId};
 use crate::source::Origin;
+use cuewire_runtime::internal::abi::NO_NATIVE;
 use cuewire_runtime::internal::manifest::Awaited;
 
 /// The last target is where flow goes on. Any before it start *regions*: tracks or the body of a `defer`, whose blocks
@@ -26,6 +27,8 @@ pub(crate) enum Timing {
     Wake,
     /// The local for the result of this native action, if it has one. The block's last call starts it.
     Host(u32),
+    /// An object that exists. It is watched as by a native action that nothing finishes.
+    Gone,
     /// The bool local that is true once it is raised.
     Signal(String),
     Together,
@@ -65,7 +68,16 @@ impl Timing {
     }
 
     pub fn is_wait(&self) -> bool {
-        matches!(self, Timing::Sleep | Timing::Until | Timing::Listen(_) | Timing::Host(_) | Timing::Signal(_))
+        matches!(self, Timing::Sleep | Timing::Until | Timing::Listen(_) | Timing::Signal(_)) || self.native().is_some()
+    }
+
+    /// For a wait that has the record of a native action.
+    pub fn native(&self) -> Option<u32> {
+        match *self {
+            Timing::Host(native) => Some(native),
+            Timing::Gone => Some(NO_NATIVE),
+            _ => None,
+        }
     }
 
     /// Whether flow may leave the function here and come back later, so that only the instance keeps anything.

@@ -1,6 +1,6 @@
 //! A document's nodes and wires to the unchecked graph. Portals and bypassed nodes end here.
 //!
-//! Like parsing, it never fails: what it has reported becomes a `Broken` node. It needs no declaration from another file.
+//! Like parsing, it never fails: what it has reported becomes a `Broken` node. Of other files it needs only their scenes' names.
 
 mod cycles;
 mod data;
@@ -21,9 +21,12 @@ use crate::source::Origin;
 use crate::syntax;
 use std::collections::{HashMap, HashSet};
 
+pub(crate) use scene::scene_names;
+
 struct Lowering<'a> {
     file: &'a GraphFile,
     file_number: u32,
+    scenes: &'a HashSet<String>,
     wiring: &'a Wiring<'a>,
     graph: &'a mut Graph,
     report: &'a mut Report,
@@ -58,12 +61,19 @@ struct Unit<'a> {
     member: &'a str,
 }
 
-pub(crate) fn lower(file: &GraphFile, file_number: u32, graph: &mut Graph, report: &mut Report) {
+pub(crate) fn lower(
+    file: &GraphFile,
+    file_number: u32,
+    scenes: &HashSet<String>,
+    graph: &mut Graph,
+    report: &mut Report,
+) {
     let (document, wiring) = (&file.document, &Wiring::new(&file.document));
     let pins: usize = wiring.nodes.iter().map(|node| node.given_inputs().len() + node.exit_pins().len() + 1).sum();
     let mut lowering = Lowering {
         file,
         file_number,
+        scenes,
         wiring,
         graph,
         report,

@@ -191,6 +191,10 @@ impl Parser<'_> {
         }
         match &self.graph[target].kind {
             Data::Call { .. } => Ok(Flow::Call(target)),
+            Data::Name(word) if word.text == "goto" => {
+                self.error("syntax", start, "there is no `goto`").help("a state is entered with `go` and its name");
+                Err(Reported)
+            }
             // `int x = 3` and `local x = 3` still declare `x`, as far as later errors go.
             Data::Name(word) if self.is_name(0) => {
                 let keywords = ["let", "var", "const", "return", "emit", "spawn", "despawn", "while", "match"];

@@ -23,6 +23,10 @@ impl Parser<'_> {
         self.waits += u32::from(matches!(keyword, "together" | "race" | "background"));
         Ok(match keyword {
             "go" if !self.continues() => return Err(self.expected("a state's name")),
+            "go" if self.spelling(0) == "to" && self.is_name(1) && !self.token(1).starts_line => {
+                self.error("syntax", self.here(), "`go` takes no `to`").help("write `go` and the state's name");
+                return Err(Reported);
+            }
             "go" => Flow::Go(self.name("a state's name")?),
             "signal" => Flow::Signal(self.name("a signal's name")?),
             "defer" => Flow::Defer(self.block()?),
@@ -100,6 +104,10 @@ impl Parser<'_> {
             "until" if !self.continues() => return Err(self.expected("a condition")),
             "until" => Flow::WaitUntil(self.expression()?),
             "signal" => Flow::WaitSignal(self.name("a signal's name")?),
+            _ if self.spelling(0) == "signal" && self.is_name(1) && !self.token(1).starts_line => {
+                self.error("syntax", self.here(), "`wait for` is for events").help("write `wait signal` and its name");
+                return Err(Reported);
+            }
             _ => {
                 let (event, mut listener) = self.event_and_fields()?;
                 listener.filter = self.filter()?;

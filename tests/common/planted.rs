@@ -4,7 +4,7 @@
 pub type Bug = [&'static str; 4];
 
 #[rustfmt::skip]
-pub const BUGS: [Bug; 44] = [
+pub const BUGS: [Bug; 47] = [
     ["A bounds check compares signed", "codegen/lists.rs",
         "self.b.ins().icmp(IntCC::UnsignedLessThan, index, limit)", "self.b.ins().icmp(IntCC::SignedLessThan, index, limit)"],
     ["A write has no bounds check", "codegen/lists.rs",
@@ -69,5 +69,8 @@ pub const BUGS: [Bug; 44] = [
         "Activation::new(call.instance, self.own.frame, recursion)"],
     ["An opening `if` is lifted past a test that can fault", "opt/opening.rs", "node.own_hazard(types, functions).is_some()", "false"],
     ["An event is looked up by `!= self` too", "opt/filter.rs", "if wanted { Compare::Equal } else { Compare::NotEqual }", "*test"],
+    ["A fault in a waiting handler leaves its budget marked", "codegen/time.rs", "self.b.ins().bnot(marked)", "marked"],
+    ["A filter's column misses that a `wait for` has begun", "link/time/run.rs", "machine.is_keyed(block)", "false"],
+    ["A filter's column keeps the old state", "link/time/states.rs", "out.tell(Action::Rekey, Vec::new())", "()"],
     ["An index puts an instance whose key has changed last", "../runtime/src/state/key_index.rs", "before > link && link > first", "false"],
 ];

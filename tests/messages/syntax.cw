@@ -24,3 +24,5 @@ script Gate {
   state Open { }
 }
 script Main { }
+
+tree Guard() { succeed }

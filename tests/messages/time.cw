@@ -2,6 +2,7 @@ event Hit(amount: int)
 
 /// Sentence: {actor} waves at {whom}
 action wave(actor: object) { wait frames(1) }
+action type Gait()
 action again() { wait again() }
 fn hurry() { wait frames(1) }
 
@@ -25,4 +26,10 @@ script Main {
   }
   on Start { together { track { return } } }
   on Start { race { } }
+  on Start { wait Hit(1) }
+  on Start { wait Gait() }
+  on Start { wait for wave }
+  on Start { wait for signal a }
+  on Start { go to Open }
+  on Start { goto Open }
 }

@@ -45,17 +45,24 @@ fn a_timeline_plays_every_cue_in_order_at_any_frame_rate() {
 #[test]
 fn a_timeline_stops_starts_again_and_knows_its_cues() {
     let main = r#"script Main {
-      fn start() { spawn Timeline([Cue("a", 1), Cue("b", 2)]) on self }
+      fn start() { play_timeline(self, [Cue("a", 1), Cue("b", 2)]) }
       on Cued(cue) { print("{cue} {frame()}") }
       on Start {
         start(); wait frames(1); despawn Timeline on self; wait frames(5)
         start(); wait at_cue(self, "a"); print("again")
+        start(); wait at_cue(self, "a"); print("once more")
         wait at_cue(self, "z")
+        together { track { wait at_cue(self, "b") }; track { despawn Timeline on self } }
+        wait at_cue(@nothing, "a"); print("not stuck")
       }
     }"#;
     let ran = on_both_back_ends(&format!("{TIMELINE}{main}"), &["--dt", "1"]);
-    assert_eq!(ran.stdout, "a 2\na 8\nagain\nb 9\n");
-    assert!(ran.status == 3 && ran.stderr.contains("no cue named z"), "{}", ran.stderr);
+    assert_eq!(ran.stdout, "a 2\na 8\nagain\na 9\nonce more\nnot stuck\n");
+    assert!(
+        ran.status == 3 && ran.stderr.contains("no cue named z") && ran.stderr.contains("no_object"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]

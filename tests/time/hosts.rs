@@ -144,16 +144,20 @@ fn the_host_can_list_states_and_waits() {
 fn locals_that_are_never_live_together_share_room() {
     let bytes = |body: &str| {
         let mut world = World::new(&Config::default(), ()).unwrap();
-        let source = format!("script Main {{ on Start {{ {body} }} }}");
+        let source = format!("script Main {{ {body} }}");
         world.load(&crate::common::world::compile(&source).interpreted()).unwrap();
         let empty = world.memory().used_bytes;
         world.spawn("Main", Object::NONE, &[]).unwrap();
         (world.memory().used_bytes - empty) / 4000
     };
+    let in_start = |body: &str| bytes(&format!("on Start {{ {body} }}"));
     let [make_a, make_b] = ["a", "b"].map(|name| format!("let {name} = [frame(); 1000];"));
-    assert_eq!(bytes(&format!("{make_a} print(a); wait frames(1)")), 0);
-    assert_eq!(bytes(&format!("{make_a} wait frames(1); print(a); {make_b} wait frames(1); print(b)")), 1);
-    assert_eq!(bytes(&format!("{make_a} {make_b} wait frames(1); print(a); print(b)")), 2);
+    assert_eq!(in_start(&format!("{make_a} print(a); wait frames(1)")), 0);
+    assert_eq!(in_start(&format!("{make_a} wait frames(1); print(a); {make_b} wait frames(1); print(b)")), 1);
+    assert_eq!(in_start(&format!("{make_a} {make_b} wait frames(1); print(a); print(b)")), 2);
+    let enter = format!("on Enter {{ {make_a} wait frames(1); print(a) }}");
+    assert_eq!(bytes(&format!("state A {{ {enter} }}; state B {{ {enter} }}")), 1);
+    assert_eq!(bytes(&format!("state A {{ {enter}; {enter} }}; state B {{ {enter} }}")), 2);
 }
 
 #[test]

@@ -103,12 +103,16 @@ fn the_clean_up_runs_once_however_a_scene_ends() {
 }
 
 #[test]
-fn a_scene_stays_for_an_input_trigger_that_would_end_it() {
+fn a_scene_stays_for_an_input_trigger_that_it_needs() {
     let sketch = r#"heard: on_trigger cue {"in": "scene"}; scene -> say-a; heard -> say-cued"#;
     let main =
         "script Main { on Start { wait Show(@hero); say(\"over\") }; on Start { wait frames(3); emit Show_cue() } }";
     assert_eq!(plays_with(sketch, main), "a 1, over 1");
     assert_eq!(plays_with(&format!("{sketch} -> end; end: end"), main), "a 1, cued 4, over 4");
+    assert_eq!(
+        plays_with(&format!("{sketch} -> all; say-a -> all -> say-met; all: wait_all"), main),
+        "a 1, cued 4, met 4, over 4"
+    );
 }
 
 #[test]
@@ -138,6 +142,50 @@ fn an_actor_that_dies_is_skipped_and_the_scene_goes_on() {
     let mut lines = log.take();
     lines[..2].sort();
     assert_eq!(lines, ["cancelled", "hero stops at 2", "on 2", "over 2"]);
+}
+
+#[test]
+fn a_dead_actor_holds_up_no_condition_and_no_inner_scene() {
+    let text =
+        "native query is_near(actor: object) -> bool\nscript Main { on Start { wait Show(none); say(\"over\") } }";
+    let near = r#"near: query is_near; near.actor = {"input": "hero"}; far: not; near => far.a; "#;
+    assert_eq!(plays_with(&format!("{near}when: wait_until; near => when.condition; scene -> when"), text), "over 1");
+    let branch = "if: branch; scene -> if.then -> say-yes; if.else -> say-no; ";
+    assert_eq!(plays_with(&format!("{near}{branch}far => if.condition"), text), "no 1, over 1");
+    let asks =
+        r#"there: query exists; there.object = {"input": "hero"}; gone: not; there => gone.a; gone => if.condition"#;
+    assert_eq!(plays_with(&format!("{branch}{asks}"), text), "yes 1, over 1");
+    let nested = r#"inner: scene Inner {"params": [{"name": "extra", "as": "object"}]}; inner -> say-inside
+        play: wait Inner; play.extra = {"input": "hero"}; scene -> play"#;
+    assert_eq!(plays_with(nested, text), "inside 1, over 1");
+}
+
+#[test]
+fn a_sleeping_scene_does_not_poll_its_actors() {
+    let sketch = scene(r#"run: wait run; run.actor = {"input": "hero"}; run.frames = 500000; scene -> run"#);
+    let gave_up = cuewire_on_graph(&sketch, &format!("{TEXT}{PLAY}"), &["run"]).stderr;
+    assert!(gave_up.contains("more frames") && !gave_up.contains("a condition"), "{gave_up}");
+}
+
+#[test]
+fn an_end_lets_what_is_ready_run_first() {
+    for end in ["a", "z"] {
+        assert_eq!(plays(&format!("{end}: end; scene -> {end}; scene -> say-a -> delay-1 -> say-b")), "a 1, over 1");
+    }
+    let fired =
+        r#"end: end; fire: fire own; mine: on_trigger own {"in": "scene"}; scene -> fire -> end; mine -> say-own"#;
+    assert_eq!(plays(fired), "own 1, over 1");
+}
+
+#[test]
+fn a_wait_for_a_trigger_that_cannot_come_gets_a_warning_and_an_endless_loop_none() {
+    let stops = "end: end; scene -> delay-2 -> end; ";
+    assert_eq!(
+        plays(&format!("{stops}wait: wait_trigger own; fire: fire own; scene -> wait -> fire")),
+        "over 3, stuck_wait wait"
+    );
+    assert_eq!(plays(&format!("{stops}loop: loop; scene -> loop.body -> delay-1")), "over 3");
+    assert_eq!(plays(r#"all: wait_all {"until": "own"}; scene -> all"#), "not_in_scene all");
 }
 
 #[test]

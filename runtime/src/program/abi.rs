@@ -28,6 +28,8 @@ pub const INSTANCE_HEADER_BYTES: u32 = 12;
 /// The room in an instance that the runtime needs for a native action in progress, and for each object it is given.
 pub const ACTION_HEADER_BYTES: u32 = 16;
 pub const ACTION_LINK_BYTES: u32 = 12;
+/// The native of a record that only watches an object.
+pub const NO_NATIVE: u32 = u32::MAX;
 /// A track that is at a handler's first wait has this for its resume point, and so on. One that is not running has 0.
 pub const FIRST_WAIT: u32 = 1 << 28;
 /// A wait for seconds ends this near its deadline, so that rounding in `time()` does not cost a frame.

@@ -222,7 +222,7 @@ pub enum Awaited {
         record: u32,
         result: u32,
     },
-    /// With no name, a part of a scene that has yet to start, which is not shown.
+    /// With no name, what a scene waits for on its own account, which is not shown.
     Signal(String),
 }
 

@@ -110,7 +110,7 @@ impl Stage {
             matches!(self.actions.progress(record), Progress::Running | Progress::Abandoned | Progress::Timed);
         self.actions.close(record);
         let (bindings, context) = (library.bindings.borrow(), library.context.get());
-        let cancel = bindings[native as usize].as_ref().and_then(|binding| binding.cancel.as_ref());
+        let cancel = bindings.get(native as usize).and_then(|binding| binding.as_ref()?.cancel.as_ref());
         let Some(cancel) = cancel.filter(|_| is_owed) else { return };
         context.caller.set(instance);
         context.call_site.set(site);

@@ -72,12 +72,12 @@ impl Machine<'_> {
         let (slot, is_root) = (&self.slots[number], number + 1 == self.slots.len());
         let mut out = self.writer(&if is_root { "cancel".into() } else { format!("cancel track {number}") }, None);
         out.return_unless(slot.point.clone().is(Compare::NotEqual, 0));
-        let is_noticed = |&&wait: &&usize| matches!(self.exit_of(wait).kind, Timing::Host(_)) || self.is_keyed(wait);
+        let is_noticed = |&&wait: &&usize| self.exit_of(wait).kind.native().is_some() || self.is_keyed(wait);
         let waits = slot.waits.iter().filter(is_noticed).map(|&wait| (self.waiting_at(wait), wait));
         let joins = slot.joins.iter().map(|&join| (self.joining_at(join), join));
         out.switch(&slot.point, waits.chain(joins), |out, block| match self.exit_of(block).kind {
             Timing::Listen(_) => out.tell(Action::Rekey, Vec::new()),
-            Timing::Host(native) => {
+            ref kind if let Some(native) = kind.native() => {
                 let record = self.rooms.records[&block].clone().wrapped(Op::Place);
                 out.set(&slot.point, STOPPING);
                 out.push(Step::plain(Action::CancelAction(native), vec![record], self.exit_of(block).origin));

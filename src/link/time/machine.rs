@@ -150,6 +150,7 @@ impl<'a> Machine<'a> {
             Timing::Sleep => Awaited::Time { deadline: offset },
             Timing::Listen(event) => Awaited::Event(event.event),
             Timing::Signal(name) => Awaited::Signal(name.clone()),
+            Timing::Gone => Awaited::Signal(String::new()),
             &Timing::Host(native) => {
                 let result = timed.input.as_ref().and_then(|result| self.kept(result));
                 Awaited::Action {

@@ -7,6 +7,7 @@ mod actions;
 mod cancel;
 mod carver;
 mod machine;
+mod overlay;
 mod prefilter;
 mod regions;
 mod rooms;
@@ -24,8 +25,10 @@ use crate::ir::{Expr, Function, FunctionId, Handler, MemberRef, Op, Program, Tim
 use crate::source::Origin;
 use cuewire_runtime::internal::manifest::{Member, MemberKind, START_EVENT, STOP_EVENT};
 use machine::Machine;
+use overlay::Overlay;
 use states::States;
 use std::collections::HashMap;
+use std::mem::take;
 use writer::Writer;
 
 /// One script's turn.
@@ -36,6 +39,8 @@ struct Lowering<'a> {
     script: u32,
     /// The bytes of its instance so far.
     size: u64,
+    /// While a state's handler is lowered.
+    overlay: Option<Overlay>,
 }
 
 /// Gives each script its handlers. `None` if the program is past a limit.
@@ -48,7 +53,7 @@ pub(super) fn lower(
     actions::check_size(program, scripts.iter().flat_map(|(_, listed)| listed), report)?;
     for (script, (origin, listed)) in (0..).zip(scripts) {
         let size = program.manifest.scripts[script as usize].size.into();
-        let mut lowering = Lowering { program, types, report, script, size };
+        let mut lowering = Lowering { program, types, report, script, size, overlay: None };
         let handlers = lowering.handlers(&listed)?;
         let (size, info) = (lowering.size, &mut program.manifest.scripts[script as usize]);
         info.size = layout::within_limit(size, &info.name, origin, report)?;
@@ -74,8 +79,17 @@ impl Lowering<'_> {
             let mut states = current.as_ref().and_then(|current| all_states.get_mut(&member_of(current).index));
             let (start, stop) = match self.takes_time(reaction) {
                 true => {
+                    let overlay =
+                        states.as_mut().filter(|_| reaction.state != 0).map(|states| take(&mut states.overlay));
+                    self.overlay = overlay.map(|overlay| overlay.for_state(reaction.state));
                     let machine = Machine::new(self, reaction, states.as_deref())?;
-                    self.add_triggers(&machine, &mut own)
+                    let triggers = self.add_triggers(&machine, &mut own);
+                    states
+                        .as_mut()
+                        .zip(self.overlay.take())
+                        .into_iter()
+                        .for_each(|(states, overlay)| states.overlay = overlay);
+                    triggers
                 }
                 false => (self.plain_handler(reaction, states.as_deref(), &mut own), None),
             };
@@ -83,6 +97,7 @@ impl Lowering<'_> {
             states.iter_mut().for_each(|states| states.add_handler(reaction, start, stop));
         }
         for states in first_states().filter_map(|current| all_states.remove(&member_of(current).index)) {
+            self.place_overlay(&states.overlay);
             handlers.push(Handler::new(STOP_EVENT, states.change));
             own.push(Handler::new(START_EVENT, self.finish_states(states)));
         }
@@ -120,9 +135,13 @@ impl Lowering<'_> {
     }
 
     fn hidden_var_at(&mut self, offset: u64, name: &str, ty: Type, origin: Origin) -> Expr {
-        let members = &mut self.program.manifest.scripts[self.script as usize].members;
-        members.push(Member { name: name.into(), ty, offset: offset as u32, kind: MemberKind::Waiting });
-        Expr::leaf(Op::Var(MemberRef { script: self.script, part: 0, index: members.len() as u32 - 1 }), ty, origin)
+        let index = self.members().len() as u32;
+        self.members().push(Member { name: name.into(), ty, offset: offset as u32, kind: MemberKind::Waiting });
+        Expr::leaf(Op::Var(MemberRef { script: self.script, part: 0, index }), ty, origin)
+    }
+
+    fn members(&mut self) -> &mut Vec<Member> {
+        &mut self.program.manifest.scripts[self.script as usize].members
     }
 
     fn offset_of(&self, var: &Expr) -> u32 {

@@ -114,7 +114,8 @@ impl Lowering<'_> {
             items[span.region].push(Item { owner: Owner::Region(region), span, size, align, offset: 0 });
         }
         let ((size, align), origin) = (pack(&mut items[0]), survey.handler.origin);
-        let mut starts = vec![self.reserve(size, align); items.len()];
+        let mut starts = vec![self.reserve_for_handler(size, align); items.len()];
+        let first_member = self.members().len();
         for (region, item) in
             items.iter().enumerate().flat_map(|(region, items)| items.iter().map(move |item| (region, item)))
         {
@@ -130,12 +131,15 @@ impl Lowering<'_> {
                     let name = match survey.handler.blocks[block].exit.as_timed().map(|timed| &timed.kind) {
                         Some(Timing::Sleep) => "(deadline)",
                         Some(Timing::Together) => "(tracks left)",
+                        Some(Timing::Gone) => "(watch on an actor)",
                         _ => "(native action)",
                     };
                     rooms.records.insert(block, self.hidden_var_at(offset, name, ty, origin));
                 }
             }
         }
+        let members = first_member..self.members().len();
+        self.overlay.iter_mut().for_each(|overlay| overlay.members.extend(members.clone()));
     }
 
     fn item(&self, owner: Owner, ty: Type, span: Span) -> Item {
@@ -146,9 +150,10 @@ impl Lowering<'_> {
         match timed.kind {
             Timing::Sleep => timed.input.as_ref().map(|amount| amount.ty),
             Timing::Together => Some(Type::INT),
-            Timing::Host(_) => {
-                let start = steps.iter().rfind(|step| step.callee().is_some())?;
-                let bytes = ACTION_HEADER_BYTES + ACTION_LINK_BYTES * objects_given(start).count() as u32;
+            Timing::Host(_) | Timing::Gone => {
+                let start = steps.iter().rfind(|step| step.callee().is_some()).filter(|_| timed.kind != Timing::Gone);
+                let bytes = ACTION_HEADER_BYTES
+                    + ACTION_LINK_BYTES * start.map_or(1, |start| objects_given(start).count() as u32);
                 Some(self.types.intern(Shape::Array { item: Type::LONG, count: bytes.div_ceil(8) }))
             }
             _ => None,

@@ -70,6 +70,13 @@ impl Scheduler<'_> {
                 machine.is_keyed(block).then(|| carver.out.tell(Action::Rekey, Vec::new()));
                 self.wait(&mut carver.out, block);
             }
+            Timing::Gone => {
+                let (object, record) =
+                    (carver.input_of(timed), machine.rooms.records[&block].clone().wrapped(Op::Place));
+                carver.out.ask(Action::OpenAction, vec![record.clone()], Type::LONG, timed.origin);
+                carver.out.tell(Action::Watch, vec![record, object]);
+                self.wait(&mut carver.out, block);
+            }
             Timing::Test | Timing::Signal(_) => {
                 let (condition, then, otherwise) =
                     (carver.input_of(timed), carver.copy_of(timed.after()), carver.out.block());

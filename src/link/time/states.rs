@@ -1,5 +1,6 @@
 //! States: a test in each handler's filter, and one function that changes from state to state in a loop.
 
+use super::overlay::Overlay;
 use super::writer::Writer;
 use super::{Lowering, key};
 use crate::check::{Reaction, Trigger};
@@ -19,6 +20,7 @@ pub(super) struct States {
     /// Leaves the current state for the next, or for none.
     pub change: FunctionId,
     handlers: BTreeMap<u32, Handlers>,
+    pub overlay: Overlay,
 }
 
 #[derive(Default)]
@@ -64,6 +66,7 @@ impl Lowering<'_> {
             went: self.hidden_var("(event of the last go)", Type::LONG, current.origin),
             current: current.clone(),
             handlers: BTreeMap::new(),
+            overlay: Overlay::default(),
         }
     }
 

@@ -52,7 +52,9 @@ impl Lowering<'_> {
                 .map(|&wait| (machine.exit_of(wait).origin, machine.awaited(self, wait)))
                 .collect(),
         };
-        self.program.scripts[self.script as usize].waiters.push(waiter);
+        let waiters = &mut self.program.scripts[self.script as usize].waiters;
+        self.overlay.iter_mut().for_each(|overlay| overlay.waiters.push(waiters.len()));
+        waiters.push(waiter);
         let mut stop = machine.writer("stop", None);
         triggers.attempt(&mut stop, machine.cancel_all(), None);
         (start, Some(self.add(stop)))

@@ -51,11 +51,13 @@ impl Turn<'_> {
         out.jump(next);
         out.go_on_in(start);
         match (&timed.kind, record) {
-            (&Timing::Host(native), Some(record)) => {
+            (kind, Some(record)) if let Some(native) = kind.native() => {
                 let progress =
                     out.ask(Action::PollAction(native), vec![record.clone().wrapped(Op::Place)], Type::INT, origin);
                 out.continue_if(progress.clone().is(Compare::NotEqual, 0), goes_on);
-                if let Some(result) = timed.input.as_ref().and_then(|result| machine.kept(result)) {
+                if let Some(result) =
+                    timed.input.as_ref().filter(|_| *kind != Timing::Gone).and_then(|result| machine.kept(result))
+                {
                     let zero = Expr::leaf(Op::Zero, result.ty, origin);
                     out.when(progress.is(Compare::Equal, ACTION_GIVES_ZERO), |out| out.assign(result, zero));
                 }

@@ -1,4 +1,4 @@
-//! Finding a `wait_all` that can never be met. It says so only when it is sure.
+//! Finding a `wait_all` or a `wait_trigger` that can never be met. It says so only when it is sure.
 //!
 //! For each step it works out which way each `branch` and `random` must have gone for flow to get there.
 
@@ -37,14 +37,19 @@ fn both(mut a: Choices, b: Choices) -> Result<Choices, usize> {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn refuse_unmet_joins(&mut self, scene: &Scene<'a>) {
+    pub(super) fn report_endless_waits(&mut self, scene: &Scene<'a>) {
         let (steps, order) = (&scene.outline.steps, &scene.outline.order);
         let inputs = scene.triggers.iter().filter(|(_, kind)| **kind == Trigger::Input);
         let fired = inputs.map(|(name, _)| (*name, Choices::default())).collect();
         let mut search = Search { scene, passed: vec![None; steps.len()], fired, is_excused: vec![false; steps.len()] };
         let joins: Vec<usize> =
             order.iter().copied().filter(|&step| acts_as(self.node(steps[step].node), "wait_all")).collect();
-        while !joins.is_empty() && self.may_go_on(steps.len() / 16, scene.node) {
+        let mut waits = order
+            .iter()
+            .copied()
+            .filter(|&step| acts_as(self.node(steps[step].node), "wait_trigger"))
+            .collect::<Vec<_>>();
+        while !(joins.is_empty() && waits.is_empty()) && self.may_go_on(steps.len() / 16, scene.node) {
             // Only a trigger leads backwards.
             if order.iter().fold(false, |has_changed, &step| search.visit(self, step) || has_changed) {
                 continue;
@@ -52,10 +57,29 @@ impl<'a> Lowering<'a> {
             let is_unmet = |&&join: &&usize| {
                 search.passed[join].is_none() && search.wires_into(self, join).any(|wire| wire.is_some())
             };
-            let Some(&join) = joins.iter().find(is_unmet) else { return };
-            let (blamed, why) = match search.joined(self, join) {
-                Err(Some(choice)) => (steps[choice].node, "this goes only one way, and the wires need two"),
-                _ => (search.silent_source(self, join), "flow never comes from here"),
+            let Some(&join) = joins.iter().find(is_unmet) else {
+                waits.retain(|wait| is_unmet(&wait));
+                for node in waits.into_iter().map(|wait| steps[wait].node) {
+                    let message =
+                        format!("this wait for `{}` can never end", trigger_of(self.node(node)).unwrap_or_default());
+                    self.report
+                        .warning("stuck_wait", self.origin(node, ""), message)
+                        .help("flow that comes here cannot also come to a `fire` of it");
+                }
+                return;
+            };
+            waits.clear();
+            let (blamed, why, help) = match search.joined(self, join) {
+                Err(Some(choice)) => (
+                    steps[choice].node,
+                    "this goes only one way, and the wires need two",
+                    "wires that are alternatives go into one other node first, which starts on the first of them",
+                ),
+                _ => (
+                    search.silent_source(self, join),
+                    "flow never comes from here",
+                    "remove that wire, or let flow get there first",
+                ),
             };
             let origin = self.origin(blamed, "");
             let error = self.error(
@@ -63,9 +87,7 @@ impl<'a> Lowering<'a> {
                 (steps[join].node, ""),
                 "flow can never come by every wire into this `wait_all`",
             );
-            error
-                .note(origin, why)
-                .help("wires that are alternatives go into one other node first, which starts on the first of them");
+            error.note(origin, why).help(help);
             search.is_excused[join] = true;
         }
     }

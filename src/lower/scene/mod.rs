@@ -1,5 +1,6 @@
 //! Scenes. Each becomes an action whose chains of nodes are tracks, and an event for each input and output trigger.
 
+mod actors;
 mod joins;
 mod nodes;
 mod outline;
@@ -7,7 +8,9 @@ mod tracks;
 mod writing;
 
 use super::{Lowering, flow};
+use crate::document::text;
 use crate::graph::{Body, Data, DataId, Function, Item, ItemKind, Parameter, TypeKind, TypeName, Word};
+use crate::graph_file::GraphFile;
 use crate::nodes::Wiring;
 use crate::source::Origin;
 use crate::syntax::normalised;
@@ -39,6 +42,11 @@ impl Scene<'_> {
     fn starts_of(&self, trigger: &str) -> &[usize] {
         self.outline.starts.get(trigger).map_or(&[], Vec::as_slice)
     }
+}
+
+pub(crate) fn scene_names(file: &GraphFile) -> impl Iterator<Item = String> {
+    let scenes = file.document.nodes.values().filter(|node| text(node, "type") == Some("scene"));
+    scenes.filter_map(|node| text(node, "name")).map(normalised)
 }
 
 /// By node, whether a scene leads to it.
@@ -87,7 +95,7 @@ impl<'a> Lowering<'a> {
         let outline = self.outline(node, &triggers).filter(|_| self.report.errors() == errors);
         let flow = outline.map(|outline| {
             let scene = Scene { node, name: name.text.clone(), triggers, actors, outline };
-            self.refuse_unmet_joins(&scene);
+            self.report_endless_waits(&scene);
             self.scene_body(&scene)
         });
         self.body = flow::Body::default();

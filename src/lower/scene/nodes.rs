@@ -4,10 +4,8 @@ use super::outline::{Scope, trigger_of};
 use super::tracks::has_fired;
 use super::writing::{argument, built_in};
 use super::{Scene, Trigger, event_name, own_name};
-use crate::document::inline_value;
-use crate::graph::{Arithmetic, Binary, Clock, Compare, Data, DataId, Flow, FlowId, Range, Word};
+use crate::graph::{Arithmetic, Binary, Clock, Compare, Data, Flow, FlowId, Range, Word};
 use crate::lower::{Lowering, Unit};
-use crate::nodes::Literal;
 use crate::source::Origin;
 
 impl<'a> Lowering<'a> {
@@ -41,51 +39,13 @@ impl<'a> Lowering<'a> {
         self.once(&has_fired(trigger), statements, origin)
     }
 
-    /// A node is skipped, or cut short, once its `until` has fired or one of its actors is gone.
-    fn guarded(&mut self, scene: &Scene<'a>, number: usize, statement: FlowId, origin: Origin) -> FlowId {
-        let (node, are_there) = (self.node(number), self.actors_exist(scene, number, origin));
-        if !node.kind.is_some_and(|kind| kind.settings.has("until")) {
-            return match are_there {
-                Some(are_there) => self.when(are_there, vec![statement], origin),
-                None => statement,
-            };
-        }
-        let mut tracks =
-            Vec::from_iter(node.text("until").map(|name| self.wait_for_flag(&has_fired(name), name, origin)));
-        if let Some(are_there) = are_there {
-            let is_any_gone = self.not(are_there, origin);
-            tracks.push(self.graph.add_flow(Flow::WaitUntil(is_any_gone), origin));
-        }
-        tracks.push(statement);
-        if tracks.len() == 1 { self.block(tracks, origin) } else { self.tracks(true, tracks, origin) }
-    }
-
-    /// `None` if it has none. An event's fields and a script's params may name an actor that is gone.
-    fn actors_exist(&mut self, scene: &Scene<'a>, number: usize, origin: Origin) -> Option<DataId> {
-        let node = self.node(number);
-        let acts = |pin: &&str| match node.type_name() {
-            "emit" => *pin == "to object",
-            "spawn" | "despawn" => *pin == "on",
-            _ => node.source(pin).is_none(),
-        };
-        let mut all = None;
-        for pin in node.given_inputs().into_iter().filter(acts).take(crate::limits::MAX_PARAMETERS) {
-            let Some(Literal::Input(text)) = inline_value(node.fields, pin).and_then(Literal::read) else { continue };
-            if scene.actors.contains(text.as_str()) {
-                let actor = self.word(&text, origin).map(|name| self.graph.add_data(Data::Name(name), origin))?;
-                let exists = self.graph.add_data(built_in("exists", &[actor], origin), origin);
-                all =
-                    Some(all.map_or(exists, |before| {
-                        self.graph.add_data(Data::Binary(Binary::And, before, exists), origin)
-                    }));
-            }
-        }
-        all
-    }
-
     fn branch(&mut self, scene: &Scene<'a>, number: usize, origin: Origin) -> FlowId {
         let step = &scene.outline.steps[number];
         let condition = self.input(step.node, "condition");
+        let are_there = self.actors_exist(scene, step.node, origin);
+        let condition = are_there.map_or(condition, |are_there| {
+            self.graph.add_data(Data::Binary(Binary::And, are_there, condition), origin)
+        });
         let [then, otherwise] = [0, 1].map(|exit| {
             let statements = self.start_all(scene, &step.exits[exit].1);
             self.block(statements, origin)
@@ -136,7 +96,8 @@ impl<'a> Lowering<'a> {
             let one = self.graph.add_data(Data::Whole(1), origin);
             let sleep = self.graph.add_flow(Flow::Sleep(Clock::Frames, one), origin);
             pass.push(self.when(took_no_time, vec![sleep], origin));
-            Flow::While { condition: self.graph.add_data(Data::Bool(true), origin), body: self.block(pass, origin) }
+            let is_over = self.get(&Scope::Main.is_over(), origin);
+            Flow::While { condition: self.not(is_over, origin), body: self.block(pass, origin) }
         };
         self.graph.add_flow(flow, origin)
     }

@@ -146,7 +146,7 @@ impl<'a> Lowering<'a> {
         });
         let scope = scopes.next().unwrap_or(Scope::Main);
         let is_shared = scopes.any(|other| other != scope);
-        let is_chained = matches!(step.sources[..], [(source, exit)] if source != 0 && !acts_as(node, "wait_all") && {
+        let is_chained = matches!(step.sources[..], [(source, exit)] if source != 0 && !acts_as(node, "wait_all") && !acts_as(node, "end") && {
             let (pin, targets) = &steps[source].exits[exit];
             matches!(*pin, "next" | "done") && !self.node(steps[source].node).is("random") && targets[0] == number
         });
@@ -163,11 +163,15 @@ impl<'a> Lowering<'a> {
             ),
             _ if is_shared => (
                 "wires lead here both from inside and from outside a loop's body or the clean-up".into(),
-                "give each its own node, or join them with a local trigger",
+                "give each its own node",
             ),
             _ if scope == Scope::Cleanup && kind.takes_time() && !node.flag("bypass") && !node.is("wait_all") => {
                 ("the clean-up runs at once, so it cannot wait".into(), "do what takes time before the `end`")
             }
+            _ if node.text("until").is_some() && !kind.settings.has("until") => (
+                format!("a `{}` node takes no `until`", kind.name),
+                "put it on the actions, waits or loops that are to be cut short",
+            ),
             _ if node.names("cases").count() > MAX_CASES => {
                 (format!("a `random` has at most {MAX_CASES} cases"), "lead some of its cases to another `random`")
             }

@@ -1,6 +1,6 @@
 //! A scene's scopes as tracks. Each chain of steps waits for a flag, and a scope counts the chains that are running.
 
-use super::outline::{Scope, acts_as, trigger_of};
+use super::outline::{Scope, Step, acts_as, trigger_of};
 use super::{Scene, Trigger, event_name};
 use crate::graph::{Compare, Data, Flow, FlowId, Listener, Word};
 use crate::lower::Lowering;
@@ -35,7 +35,7 @@ impl<'a> Lowering<'a> {
         let mut body: Vec<FlowId> =
             scene.triggers.keys().map(|name| self.declare(&has_fired(name), Data::Bool(false), origin)).collect();
         let inputs = scene.triggers.iter().filter(|(_, kind)| **kind == Trigger::Input);
-        let inputs: Vec<(&str, bool)> = inputs.map(|(name, _)| (*name, self.leads_to_an_end(scene, name))).collect();
+        let inputs: Vec<(&str, bool)> = inputs.map(|(name, _)| (*name, self.is_awaited(scene, name))).collect();
         body.extend(self.variables(
             scene,
             Scope::Main,
@@ -112,7 +112,10 @@ impl<'a> Lowering<'a> {
     ) -> FlowId {
         let start = self.start_all(scene, firsts);
         tracks.push(self.counted(start, scope, origin));
-        for head in Self::heads(scene, scope) {
+        let mut heads: Vec<usize> = Self::heads(scene, scope).collect();
+        // An `end` lets all else that is ready run first, whatever the nodes' ids.
+        heads.sort_by_key(|&head| acts_as(self.node(scene.outline.steps[head].node), "end"));
+        for head in heads {
             let (node, origin) =
                 (self.node(scene.outline.steps[head].node), self.origin(scene.outline.steps[head].node, ""));
             let flag = trigger_of(node).filter(|_| node.is("on_trigger")).map_or(has_started(head), has_fired);
@@ -161,7 +164,8 @@ impl<'a> Lowering<'a> {
         if is_awaited { self.counted(statements, Scope::Main, origin) } else { self.block(statements, origin) }
     }
 
-    fn leads_to_an_end(&mut self, scene: &Scene<'a>, trigger: &str) -> bool {
+    /// Whether it leads to an `end`, or to a `wait_all` that other flow comes to as well.
+    fn is_awaited(&mut self, scene: &Scene<'a>, trigger: &str) -> bool {
         let (steps, nodes) = (&scene.outline.steps, &self.wiring.nodes);
         let mut is_seen = vec![false; steps.len()];
         let mut pending = scene.starts_of(trigger).to_vec();
@@ -177,7 +181,10 @@ impl<'a> Lowering<'a> {
                 );
             }
         }
-        false
+        let is_joined = |step: &Step<'_>| {
+            acts_as(&nodes[step.node], "wait_all") && step.sources.iter().any(|&(source, _)| !is_seen[source])
+        };
+        steps.iter().zip(&is_seen).any(|(step, is_reached)| *is_reached && is_joined(step))
     }
 }
 
