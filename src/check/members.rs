@@ -70,10 +70,12 @@ impl Checker<'_> {
                 }
             }
             Data::Member(base, name) => {
-                match self.variant(*base, name, origin).map_or_else(|| Err(self.base(*base)), Ok) {
-                    Ok(variant) => Base::Value(variant.into()),
-                    Err(Base::Value(value)) => Base::Value(self.field(value, name, origin).into()),
-                    Err(Base::Owner(owner)) => {
+                if let Some(variant) = self.variant(*base, name, origin) {
+                    return Base::Value(variant.into());
+                }
+                match self.base(*base) {
+                    Base::Value(value) => Base::Value(self.field(value, name, origin).into()),
+                    Base::Owner(owner) => {
                         let embed = self.scripts[owner.script as usize].names.get(name.text.as_str()).copied();
                         match embed.filter(|&id| self.is_embed(id)).map(|id| self.resolve(id)) {
                             Some(Decl::Embed { script, part }) => Base::Owner(Owner {

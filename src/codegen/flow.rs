@@ -258,10 +258,10 @@ impl Lowering<'_> {
             Action::SetBudget => self.set_budget(inputs[0]),
             Action::Wake
             | Action::Rekey
-            | Action::OpenAction
+            | Action::OpenRecord
             | Action::Watch
-            | Action::PollAction(_)
-            | Action::CancelAction(_) => return self.time_service(step, inputs),
+            | Action::PollRecord(_)
+            | Action::CancelRecord(_) => return self.time_service(step, inputs),
             Action::Overflow(held) => {
                 let held = self.int(*held);
                 self.fault(origin, Reason::TooManyHeld, &[held]);

@@ -50,7 +50,7 @@ impl Lowering<'_> {
 
     pub fn time_service(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {
         let args = match step.kind {
-            Action::PollAction(native) | Action::CancelAction(native) => {
+            Action::PollRecord(native) | Action::CancelRecord(native) => {
                 let native = self.int(native);
                 self.blamed(step.origin, &[native, inputs[0]])
             }
@@ -58,9 +58,9 @@ impl Lowering<'_> {
             _ => [&[self.context, self.own.instance], inputs].concat(),
         };
         let service = match step.kind {
-            Action::OpenAction => return Some(self.ask(service!(open_action), &args, I64)),
-            Action::PollAction(_) => return Some(self.ask(service!(poll_action), &args, I32)),
-            Action::CancelAction(_) => service!(cancel_action),
+            Action::OpenRecord => return Some(self.ask(service!(open_action), &args, I64)),
+            Action::PollRecord(_) => return Some(self.ask(service!(poll_action), &args, I32)),
+            Action::CancelRecord(_) => service!(cancel_action),
             Action::Watch => service!(watch_object),
             Action::Rekey => service!(rekey),
             _ if step.args[0].ty == Type::INT => service!(wake_at_frame),

@@ -95,12 +95,12 @@ impl Activation<'_> {
             (Action::Wake, &[Value::Scalar(Scalar::Double(time))]) => world.wake_at_time(me, time),
             (Action::Wake, &[frame]) => world.wake_at_frame(me, frame.whole() as i32),
             (Action::Rekey, _) => world.rekey(me),
-            (Action::OpenAction, &[record]) => give(Scalar::Long(world.open_action(me, record.address()) as i64)),
+            (Action::OpenRecord, &[record]) => give(Scalar::Long(world.open_action(me, record.address()) as i64)),
             (Action::Watch, &[record, object]) => world.watch_object(record.address(), object.whole() as u64),
-            (Action::PollAction(native), &[record]) => {
+            (Action::PollRecord(native), &[record]) => {
                 give(Scalar::Int(world.poll_action(me, self.site(origin), *native, record.address()) as i32))
             }
-            (Action::CancelAction(native), &[record]) => {
+            (Action::CancelRecord(native), &[record]) => {
                 world.cancel_action(me, self.site(origin), *native, record.address())
             }
             (Action::Overflow(held), _) => self.fault(origin, Reason::TooManyHeld, (*held).into(), 0),

@@ -158,13 +158,13 @@ pub(crate) enum Action {
     Wake,
     Rekey,
     /// The place of a native action's record: gives its ticket.
-    OpenAction,
+    OpenRecord,
     /// Record, object.
     Watch,
     /// Record: gives what the runtime's `poll_action` does.
-    PollAction(u32),
+    PollRecord(u32),
     /// Record.
-    CancelAction(u32),
+    CancelRecord(u32),
     /// The fault of a `queue` that holds this many events already.
     Overflow(u32),
 

@@ -62,7 +62,7 @@ impl<'a> Effects<'a> {
     fn add(&mut self, function: &Function, step: &Step) {
         self.calls_out |= match step.kind {
             Action::Call(callee) | Action::Attempt(callee) => changes_variables(self.program, callee),
-            ref other => matches!(other, Action::Restore(_) | Action::PollAction(_) | Action::CancelAction(_)),
+            ref other => matches!(other, Action::Restore(_) | Action::PollRecord(_) | Action::CancelRecord(_)),
         };
         let result = step.result.map(|local| Expr::leaf(Op::Local(local), function.local(local).ty, step.origin));
         let places = step.args.iter().filter(|arg| arg.kind == Op::Place).map(|place| place.args[0].clone());

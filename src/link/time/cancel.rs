@@ -80,7 +80,7 @@ impl Machine<'_> {
             ref kind if let Some(native) = kind.native() => {
                 let record = self.rooms.records[&block].clone().wrapped(Op::Place);
                 out.set(&slot.point, STOPPING);
-                out.push(Step::plain(Action::CancelAction(native), vec![record], self.exit_of(block).origin));
+                out.push(Step::plain(Action::CancelRecord(native), vec![record], self.exit_of(block).origin));
             }
             _ => self.cancel_tracks(out, block),
         });

@@ -89,7 +89,7 @@ impl<'a> Carver<'a> {
             // The host may finish it at once, and the runtime then looks for this wait.
             let record = self.machine.rooms.records[&wait].clone().wrapped(Op::Place);
             self.out.set(&self.machine.slot_of(wait).point, self.machine.waiting_at(wait));
-            step.args[0] = self.out.ask(Action::OpenAction, vec![record.clone()], Type::LONG, step.origin);
+            step.args[0] = self.out.ask(Action::OpenRecord, vec![record.clone()], Type::LONG, step.origin);
             objects_given(&step).for_each(|object| self.out.tell(Action::Watch, vec![record.clone(), object.clone()]));
         }
         let given = step.result.map(|local| Expr::leaf(Op::Local(local), step.ty, step.origin));

@@ -73,7 +73,7 @@ impl Scheduler<'_> {
             Timing::Gone => {
                 let (object, record) =
                     (carver.input_of(timed), machine.rooms.records[&block].clone().wrapped(Op::Place));
-                carver.out.ask(Action::OpenAction, vec![record.clone()], Type::LONG, timed.origin);
+                carver.out.ask(Action::OpenRecord, vec![record.clone()], Type::LONG, timed.origin);
                 carver.out.tell(Action::Watch, vec![record, object]);
                 self.wait(&mut carver.out, block);
             }

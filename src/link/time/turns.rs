@@ -53,7 +53,7 @@ impl Turn<'_> {
         match (&timed.kind, record) {
             (kind, Some(record)) if let Some(native) = kind.native() => {
                 let progress =
-                    out.ask(Action::PollAction(native), vec![record.clone().wrapped(Op::Place)], Type::INT, origin);
+                    out.ask(Action::PollRecord(native), vec![record.clone().wrapped(Op::Place)], Type::INT, origin);
                 out.continue_if(progress.clone().is(Compare::NotEqual, 0), goes_on);
                 if let Some(result) =
                     timed.input.as_ref().filter(|_| *kind != Timing::Gone).and_then(|result| machine.kept(result))

@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
             .collect::<Vec<_>>();
         while !(joins.is_empty() && waits.is_empty()) && self.may_go_on(steps.len() / 16, scene.node) {
             // Only a trigger leads backwards.
-            if order.iter().fold(false, |has_changed, &step| search.visit(self, step) || has_changed) {
+            if order.iter().filter(|&&step| search.visit(self, step)).count() > 0 {
                 continue;
             }
             let is_unmet = |&&join: &&usize| {

@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
             return None;
         }
         let order: Vec<usize> = walk.postorder.into_iter().rev().collect();
-        let fits = order.iter().fold(true, |fits, &step| self.place_step(&mut steps, step, triggers) && fits);
+        let fits = order.iter().filter(|&&step| self.place_step(&mut steps, step, triggers)).count() == order.len();
         if steps.iter().filter(|step| !step.is_chained).count() >= MAX_TRACKS as usize {
             self.error("limit", (scene, ""), format!("this scene forks and joins in more than {MAX_TRACKS} places"))
                 .help("move a part of it into a scene of its own, and `wait` for that");
