@@ -163,7 +163,7 @@ fn locals_that_are_never_live_together_share_room() {
 #[test]
 fn a_crowd_of_sleepers_wakes_on_time_and_in_spawn_order_as_some_come_and_go() {
     let source = "script Sleeper { param id: int; param pause: int; param by_frames: bool
-        on Start { while true { if by_frames { wait frames(pause) } else { wait seconds(pause) }; print(id) } } }";
+        on Start { while true { if by_frames { wait frames(pause) } else { wait seconds(double(0.4) * pause) }; print(id) } } }";
     on_each_back_end(source, &Config::default(), |world, program, log| {
         world.load(program).unwrap();
         let (mut dice, mut sleepers) = (Dice(1), Vec::new());
@@ -175,7 +175,7 @@ fn a_crowd_of_sleepers_wakes_on_time_and_in_spawn_order_as_some_come_and_go() {
             }
             (0..14).for_each(|_| world.despawn(sleepers.remove(dice.roll(sleepers.len())).0).unwrap());
             world.run_queue();
-            world.frame(1.0).unwrap();
+            world.frame(0.4).unwrap();
             let due = sleepers.iter().filter(|(.., since, pause)| (frame + 1 - since) % pause == 0);
             assert_eq!(log.take(), due.map(|sleeper| sleeper.1.to_string()).collect::<Vec<_>>(), "in frame {frame}");
         }

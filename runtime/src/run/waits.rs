@@ -10,6 +10,7 @@ use crate::program::abi::{FIRST_WAIT, TOLERANCE_SECONDS};
 use crate::program::manifest::{Awaited, MemberKind, Script, Wait, Waiter};
 use crate::stage::Stage;
 use crate::state::instances::STARTED;
+use crate::state::wheel::Moment;
 use crate::value::{Instance, Object};
 use std::fmt;
 use std::rc::Rc;
@@ -79,6 +80,15 @@ impl Resume {
         };
         library.manifest().scripts.iter().map(|script| script.waiters.iter().filter_map(resume).collect()).collect()
     }
+}
+
+fn at_frame(frame: u64) -> Moment {
+    Moment { key: frame, tick: frame }
+}
+
+/// The bits of a time order as the time does. A tick is about a frame.
+fn at_time(seconds: f64) -> Moment {
+    Moment { key: seconds.to_bits(), tick: (seconds * 32.0) as i64 as u64 }
 }
 
 impl fmt::Display for WaitingFor<'_> {
@@ -178,13 +188,12 @@ impl Stage {
     pub(crate) fn wake_at_frame(&self, index: u32, deadline: i32) {
         match self.frames_until(deadline) {
             ..=1 => self.turns.wake(index),
-            frames => self.frame_alarms.set(index, self.frame.get() + frames as u64),
+            frames => self.frame_alarms.set(index, at_frame(self.frame.get() + frames as u64)),
         }
     }
 
-    /// The bits of a time order as the time does.
     pub(crate) fn wake_at_time(&self, index: u32, deadline: f64) {
-        self.time_alarms.set(index, deadline.to_bits());
+        self.time_alarms.set(index, at_time(deadline));
     }
 
     pub(crate) fn forget_turns(&self, index: u32) {
@@ -195,11 +204,9 @@ impl Stage {
 
     /// Gives one turn to each waiting handler of the instances that are due. Each turn begins a chain.
     pub(crate) fn resume_due_waits(&self, catalog: &Catalog) {
-        let time = (self.time.get() + TOLERANCE_SECONDS).to_bits();
-        for (alarms, now) in [(&self.frame_alarms, self.frame.get()), (&self.time_alarms, time)] {
-            while let Some(index) = alarms.take_due(now) {
-                self.turns.wake(index);
-            }
+        let time = at_time(self.time.get() + TOLERANCE_SECONDS);
+        for (alarms, now) in [(&self.frame_alarms, at_frame(self.frame.get())), (&self.time_alarms, time)] {
+            alarms.ring(now, |index| self.turns.wake(index));
         }
         // Neighbours are mostly of one script.
         let (mut script, mut resumes, heap) = (ScriptId::NONE, &[][..], self.heap.bytes);

@@ -1,5 +1,6 @@
 //! The earliest deadline of each instance on one clock. A sleeper costs nothing until then.
 
+use super::wheel::{Moment, Wheel};
 use crate::memory::{Carver, Pool, record};
 use std::cell::Cell;
 use std::hint::select_unpredictable;
@@ -16,8 +17,9 @@ record! {
 
 pub(crate) const BYTES_PER_ALARM: u32 = (size_of::<Alarm>() + size_of::<u32>()) as u32;
 
-/// A heap with room for every instance, so that setting an alarm never fails.
+/// What the wheel does not take goes in a heap with room for every instance, so that setting an alarm never fails.
 pub(crate) struct Alarms {
+    wheel: Wheel,
     heap: Pool<Alarm>,
     len: Cell<usize>,
     /// By instance: one more than its position in the heap, or 0.
@@ -26,11 +28,38 @@ pub(crate) struct Alarms {
 
 impl Alarms {
     pub fn new(carver: &mut Carver, instances: u32) -> Alarms {
-        Alarms { heap: carver.pool(instances as usize), len: Cell::new(0), places: carver.pool(instances as usize + 1) }
+        Alarms {
+            wheel: Wheel::new(carver, instances),
+            heap: carver.pool(instances as usize),
+            len: Cell::new(0),
+            places: carver.pool(instances as usize + 1),
+        }
     }
 
-    /// Makes an instance's alarm ring at `key`, unless it rings earlier.
-    pub fn set(&self, instance: u32, key: u64) {
+    /// Makes an instance's alarm ring at a moment, unless it rings earlier.
+    #[inline]
+    pub fn set(&self, instance: u32, at: Moment) {
+        if !self.wheel.try_set(instance, at) {
+            self.set_in_heap(instance, at.key);
+        }
+    }
+
+    /// Takes each alarm that is due.
+    #[inline]
+    pub fn ring(&self, now: Moment, wake: impl Fn(u32)) {
+        self.wheel.ring(now, &wake);
+        while let Some(first) = self.heap[..self.len.get()].first().filter(|first| first.key.get() <= now.key) {
+            wake(first.instance.get());
+            self.take_from_heap(first.instance.get());
+        }
+    }
+
+    pub fn clear(&self, instance: u32) {
+        self.wheel.clear(instance);
+        self.take_from_heap(instance);
+    }
+
+    fn set_in_heap(&self, instance: u32, key: u64) {
         match self.position(instance) {
             Some(position) if self.heap[position].key.get() <= key => {}
             Some(position) => self.rise(position, key, instance),
@@ -38,15 +67,7 @@ impl Alarms {
         }
     }
 
-    /// Takes an alarm whose key is at most `now`, and gives its instance.
-    #[inline]
-    pub fn take_due(&self, now: u64) -> Option<u32> {
-        let first = self.heap[..self.len.get()].first().filter(|first| first.key.get() <= now)?.instance.get();
-        self.clear(first);
-        Some(first)
-    }
-
-    pub fn clear(&self, instance: u32) {
+    fn take_from_heap(&self, instance: u32) {
         let Some(hole) = self.position(instance) else { return };
         self.places[instance as usize].set(0);
         self.len.update(|len| len - 1);
@@ -75,7 +96,7 @@ impl Alarms {
     }
 
     pub fn bytes_in_use(&self) -> u64 {
-        self.len.get() as u64 * u64::from(BYTES_PER_ALARM)
+        self.wheel.bytes_in_use() + self.len.get() as u64 * u64::from(BYTES_PER_ALARM)
     }
 
     fn position(&self, instance: u32) -> Option<usize> {

@@ -10,6 +10,7 @@ pub(crate) mod paths;
 pub(crate) mod queue;
 pub(crate) mod roster;
 pub(crate) mod turns;
+pub(crate) mod wheel;
 
 /// A handle: the generation of a slot in the high half, its index in the low half.
 pub(crate) fn handle(generation: u32, index: u32) -> u64 {
