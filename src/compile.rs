@@ -35,6 +35,8 @@ pub fn compile(sources: &Sources) -> Compilation<'_> {
 pub(crate) struct Choices {
     pub with_tests: bool,
     pub filters: Filters,
+    /// Long stretches of code cost no budget. Only the fuzzer asks for this.
+    pub waives_tolls: bool,
 }
 
 pub(crate) fn compile_with(sources: &Sources, choices: Choices) -> Compilation<'_> {

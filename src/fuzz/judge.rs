@@ -9,7 +9,7 @@ use super::trial::{Form, Judge, Problem, Route, Subject, Symptom, Trial, Verdict
 use super::{coverage, scenario};
 use crate::build::{BuildOptions, Plan};
 use crate::codegen::{self, Cpu};
-use crate::compile::{Compiled, analyse, compile};
+use crate::compile::{Choices, Compiled, analyse, compile, compile_with};
 use crate::convert::convert;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{Op, Rate};
@@ -95,14 +95,16 @@ impl Court {
                 (scenario.budget, scenario.limits) = (SMALL_BUDGET.min(budget), Some(SMALL_LIMITS));
             }
         }
-        let mut transcript = |route: Route| Ok(built.run(route, &scenario, Purpose::Compare, witness)?.transcript.0);
-        let expected = transcript(Route::Interpreter)?;
+        let expected = built.run(Route::Interpreter, &scenario, Purpose::Compare, witness)?.transcript.0;
         verdict.transcript = if trial.wants_transcript { expected.clone() } else { Vec::new() };
         if trial.is_as_case && fault_marks(&expected).is_none() {
             return Ok(());
         }
         for &route in &trial.routes {
-            if let Some(symptom) = difference(&expected, &transcript(route)?, route, trial.is_as_case) {
+            let got = built.run(route, &scenario, Purpose::Compare, witness)?.transcript.0;
+            if let Some(symptom) = difference(&expected, &got, route, trial.is_as_case)
+                && !(route == Route::Text && built.agrees_with_text_but_for_tolls(&scenario))
+            {
                 return Err(Halt::at(route, symptom));
             }
         }
@@ -152,6 +154,18 @@ impl Built {
         witness.running(route);
         let run = play(&self.programs[&route], scenario, self.sources.clone(), purpose);
         run.map_err(|error| Halt::at(route, Symptom::Refuses(error.to_string())))
+    }
+
+    /// A graph has a few more or fewer IR nodes than its text, so a long stretch of them may cost a unit more or less.
+    fn agrees_with_text_but_for_tolls(&self, scenario: &Scenario) -> bool {
+        let Subject::Generated { text, .. } = &self.subject else { return false };
+        let transcript = |sources: &Sources| {
+            let compiled = compile_with(sources, Choices { waives_tolls: true, ..Choices::default() }).finish().ok()?;
+            Some(play(&compiled.interpreted(), scenario, self.sources.clone(), Purpose::Compare).ok()?.transcript.0)
+        };
+        let of_text = generated_sources(text, Form::Text).ok().and_then(|sources| transcript(&sources));
+        let both = transcript(&self.sources).zip(of_text);
+        both.is_some_and(|(graph, text)| difference(&graph, &text, Route::Text, false).is_none())
     }
 
     fn build(&self, route: Route) -> Result<Program, Halt> {

@@ -28,6 +28,24 @@ fn generated_programs_compile_and_have_every_operation_type_filter_shape_node_an
     panic!("never generated: {:?}", missing(&coverage));
 }
 
+#[test]
+fn a_graph_that_pays_otherwise_than_its_text_for_a_long_stretch_is_no_difference() {
+    let mut differing = 0;
+    for length in (100..260).step_by(8) {
+        let steps = "n = wait one()\n".repeat(20) + &"n += 1\n".repeat(length);
+        let text = format!("var n = 0\naction one() -> int {{ return 1 }}\naction slow() {{\n{steps}}}\n");
+        let text = text + "script Main { on Start { wait slow() } }";
+        let judge = |form: Form, routes: Vec<Route>| {
+            let subject = Subject::Generated { text: text.clone(), form };
+            Court::default().judge(&Trial { subject, routes, wants_transcript: true, ..trial(1) }).unwrap()
+        };
+        let (graph, written) = (judge(Form::Converted, vec![Route::Text]), judge(Form::Text, Vec::new()));
+        assert!(graph.problem.is_none(), "{:?}", graph.problem);
+        differing += usize::from(graph.transcript != written.transcript);
+    }
+    assert!(differing > 0, "no length was at the edge of a charge");
+}
+
 /// Its JIT compiles the program with one word in place of another.
 struct Crooked([&'static str; 2]);
 

@@ -24,6 +24,7 @@ struct Totals {
 pub(super) enum Stage<'a> {
     /// Long stretches are charged for here. With the `Enter` and `Exit` handlers, which a `go` can run again and again.
     AsWritten(&'a HashSet<FunctionId>),
+    WithoutTolls,
     /// Waits and states are compiled away, into calls that add no work that has not been counted.
     Lowered,
 }
@@ -53,6 +54,7 @@ pub(super) fn work_out_facts(program: &mut Program, stage: Stage<'_>, report: &m
                     let unpaid_by = |callee: Callee| totals[callee.function.0 as usize].unpaid;
                     (tolls::charge(&mut functions[index], is_handler, &unpaid_by), functions[index].node_count())
                 }
+                Stage::WithoutTolls => (0, functions[index].node_count()),
                 Stage::Lowered => (0, 0),
             };
             let (function, frame) = (&functions[index], frame_bytes(&functions[index], types));

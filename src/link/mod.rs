@@ -39,7 +39,8 @@ pub(crate) fn link(mut checked: Checked, choices: Choices, sources: &Sources, re
     let Expanded { members, listed } = expand::expand(&checked, &mut program, report)?;
     layout::lay_out_instances(&checked, &members, &mut program, report)?;
     meter::meter(&mut program);
-    call_graph::work_out_facts(&mut program, Stage::AsWritten(&run_by_go(&listed)), report)?;
+    let stage = if choices.waives_tolls { Stage::WithoutTolls } else { Stage::AsWritten(&run_by_go(&listed)) };
+    call_graph::work_out_facts(&mut program, stage, report)?;
     let scripts = checked.scripts.iter().map(|script| script.origin).zip(listed).collect();
     time::lower(&mut program, scripts, &mut checked.types, report)?;
     program.manifest.types = checked.types.list.clone().into();
