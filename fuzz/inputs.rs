@@ -1,11 +1,14 @@
-//! The libFuzzer target. It reads its input as a graph if `CUEWIRE_FUZZ` is `graph`, and else as text.
+//! The libFuzzer target. `CUEWIRE_FUZZ` says what its input is: `text`, `graph` or `save`.
 #![no_main]
 
-use cuewire::fuzzing::{mutate, try_input};
+use cuewire::fuzzing::{mutate, try_input, try_save};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
 fuzz_target!(|bytes: &[u8]| {
-    try_input(bytes, std::env::var_os("CUEWIRE_FUZZ").is_some_and(|kind| kind == "graph"));
+    _ = match std::env::var("CUEWIRE_FUZZ").unwrap_or_default().as_str() {
+        "save" => try_save(bytes),
+        kind => try_input(bytes, kind == "graph"),
+    };
 });
 
 // Half of the changes are to whole words and lines, and half are libFuzzer's own.

@@ -44,15 +44,25 @@ pub(crate) fn compile_with(sources: &Sources, choices: Choices) -> Compilation<'
         return Compilation { sources, diagnostics: sources.problems.clone(), compiled: None };
     }
     let mut report = Report::default();
-    let program = with_stack(|| {
-        let checked = check::check(&parse(sources, &mut report), &mut report, None);
-        let program = (report.errors() == 0).then(|| link::link(checked, choices, sources, &mut report))??;
-        let bug = |problem: String| {
-            _ = report.error("compiler_bug", Origin::default(), format!("this is a bug in Cuewire: {problem}"))
-        };
-        program.verify().map_err(bug).ok().map(|()| program)
-    });
+    let program = with_stack(|| check_and_link(parse(sources, &mut report), sources, choices, &|_| None, &mut report));
     Compilation { sources, diagnostics: finish(report, sources), compiled: program.map(Arc::new).map(Compiled) }
+}
+
+/// `None` after an error.
+pub(crate) fn check_and_link(
+    graph: Graph,
+    sources: &Sources,
+    choices: Choices,
+    known_size: &dyn Fn(&str) -> Option<u32>,
+    report: &mut Report,
+) -> Option<ir::Program> {
+    let checked = check::check(&graph, report, None);
+    drop(graph);
+    let program = (report.errors() == 0).then(|| link::link(checked, choices, sources, known_size, report))??;
+    let bug = |problem: String| {
+        _ = report.error("compiler_bug", Origin::default(), format!("this is a bug in Cuewire: {problem}"))
+    };
+    program.verify().map_err(bug).ok().map(|()| program)
 }
 
 /// What the checker makes of some sources, for the tools that describe or convert them.
@@ -78,7 +88,7 @@ impl Analysis {
     }
 }
 
-fn finish(report: Report, sources: &Sources) -> Vec<Diagnostic> {
+pub(crate) fn finish(report: Report, sources: &Sources) -> Vec<Diagnostic> {
     let mut diagnostics = report.finish();
     point_out_pasted_characters(&mut diagnostics, sources);
     diagnostics
@@ -90,7 +100,7 @@ pub(crate) fn parse(sources: &Sources, report: &mut Report) -> Graph {
     for (file, number) in sources.files.iter().zip(0..) {
         match &file.graph {
             Some(nodes) => lower::lower(nodes, number, &scenes, &mut graph, report),
-            None => syntax::parse(&file.text, number, &mut graph, report),
+            None => syntax::parse(&file.text, 0, number, &mut graph, report),
         }
     }
     graph

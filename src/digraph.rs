@@ -68,6 +68,11 @@ impl Dominators {
         Dominators { nearest, ranges }
     }
 
+    /// The numbers of a vertex and of those that it dominates. Its own is the first.
+    pub fn range(&self, vertex: usize) -> std::ops::Range<usize> {
+        self.ranges[vertex].clone()
+    }
+
     /// Whether every way to `later` passes `earlier`, or they are the same.
     pub fn dominates(&self, earlier: usize, later: usize) -> bool {
         self.ranges[earlier].contains(&self.ranges[later].start)

@@ -1,9 +1,9 @@
 //! Finding and reading the files of a program, and writing what is made of them.
 
 use crate::compile::Error;
-use crate::limits::MAX_GRAPH_BYTES;
+use crate::limits::{MAX_GRAPH_BYTES, MAX_STORED_BYTES};
 use crate::source::{Sources, is_graph};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
@@ -20,6 +20,8 @@ impl Sources {
 pub(crate) struct Found {
     pub files: Vec<PathBuf>,
     pub folders: Vec<PathBuf>,
+    /// Where the files that are symbolic links lead.
+    pub linked: Vec<PathBuf>,
 }
 
 pub(crate) fn find(paths: &[impl AsRef<Path>]) -> Result<Found, Error> {
@@ -36,16 +38,29 @@ pub(crate) fn find(paths: &[impl AsRef<Path>]) -> Result<Found, Error> {
         let bytes = path.strip_prefix(".").unwrap_or(path).as_os_str().as_encoded_bytes().iter();
         bytes.map(|&byte| if std::path::is_separator(byte.into()) { b'/' } else { byte }).collect::<Vec<u8>>()
     });
-    let mut seen = HashSet::new();
-    files.retain(|path| seen.insert(fs::canonicalize(path).unwrap_or(path.clone())));
-    Ok(Found { files, folders })
+    let (mut seen, mut linked, mut real_folders) = (HashSet::new(), Vec::new(), HashMap::<PathBuf, PathBuf>::new());
+    let real = |path: &Path| fs::canonicalize(path).unwrap_or(path.into());
+    // Finding the real path of every file would take most of a reload's time.
+    files.retain(|path| match path.file_name().filter(|_| !path.is_symlink()) {
+        Some(name) => {
+            seen.insert(real_folders.entry(folder_of(path).into()).or_insert_with(|| real(folder_of(path))).join(name))
+        }
+        None => seen.insert(linked.push_mut(real(path)).clone()),
+    });
+    Ok(Found { files, folders, linked })
 }
 
 impl Found {
     pub fn read(&self) -> Result<Sources, Error> {
+        self.read_again(&Sources::new())
+    }
+
+    pub fn read_again(&self, before: &Sources) -> Result<Sources, Error> {
+        let known: HashMap<&str, _> =
+            before.files.iter().filter(|_| before.problems.is_empty()).map(|file| (&*file.name, file)).collect();
         let mut sources = Sources::new();
-        for path in &self.files {
-            sources.add(&path.display().to_string(), read(path)?);
+        for (name, path) in self.files.iter().map(|path| (path.display().to_string(), path)) {
+            sources.add_unless_known(&name, &read(path)?, is_graph(path), known.get(&*name).copied());
         }
         sources.files.iter_mut().zip(self.portable_names()).for_each(|(file, name)| file.portable_name = name);
         Ok(sources)
@@ -77,23 +92,71 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     read.map(|_| bytes).map_err(|error| cannot_read(path, &error))
 }
 
+/// A save game or a recording.
+pub(crate) fn read_stored(path: &Path) -> Result<Vec<u8>, Error> {
+    let refuse = |why: String| Err(Error(format!("cannot read `{}`: {why}", path.display())));
+    match fs::metadata(path).map_err(|error| cannot_read(path, &error))? {
+        found if !found.is_file() => refuse("it is not a file".into()),
+        found if found.len() > MAX_STORED_BYTES => {
+            refuse(format!("it is larger than the limit of {} GiB", MAX_STORED_BYTES >> 30))
+        }
+        _ => fs::read(path).map_err(|error| cannot_read(path, &error)),
+    }
+}
+
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// Writes a file whole or not at all. A game that has the old one loaded keeps it.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8], is_executable: bool) -> Result<(), Error> {
-    let write = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
+    let mut draft = Draft::new(path, is_executable)?;
+    draft.file.write_all(bytes).map_err(|cause| cannot_write(path, &cause))?;
+    draft.publish()
+}
+
+/// A file that takes the place of another once it is whole.
+pub(crate) struct Draft {
+    file: tempfile::NamedTempFile,
+    path: PathBuf,
+}
+
+impl Draft {
+    pub fn new(path: &Path, is_executable: bool) -> Result<Draft, Error> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_executable { 0o777 } else { 0o666 }));
-        let mut file = builder.tempfile_in(folder)?;
-        file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|cause: io::Error| Error(format!("cannot write `{}`: {cause}", path.display())))
+        let file = match path.is_dir() {
+            true => Err(io::ErrorKind::IsADirectory.into()),
+            false => fs::create_dir_all(folder_of(path)).and_then(|()| builder.tempfile_in(folder_of(path))),
+        };
+        Ok(Draft { file: file.map_err(|cause| cannot_write(path, &cause))?, path: path.into() })
+    }
+
+    /// It can still be written to once the draft is published.
+    pub fn writer(&self) -> Result<File, Error> {
+        self.file.as_file().try_clone().map_err(|cause| cannot_write(&self.path, &cause))
+    }
+
+    pub fn publish(self) -> Result<(), Error> {
+        let published =
+            self.file.as_file().sync_all().and_then(|()| self.file.persist(&self.path).map_err(|error| error.error));
+        published.map(drop).map_err(|cause| cannot_write(&self.path, &cause))
+    }
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub(crate) fn cannot_write(path: &Path, cause: &io::Error) -> Error {
+    Error(format!("cannot write `{}`: {cause}", path.display()))
+}
+
+/// Whether its name is that of something that `cuewire build` makes.
+pub(crate) fn is_built(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| ["so", "dll", "o", "obj"].iter().any(|built| extension.eq_ignore_ascii_case(built)))
 }
 
 pub(crate) fn is_script(path: &Path) -> bool {
@@ -129,7 +192,7 @@ fn scripts_in(folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>
     Ok(scripts)
 }
 
-fn cannot_read(path: &Path, cause: &io::Error) -> Error {
+pub(crate) fn cannot_read(path: &Path, cause: &io::Error) -> Error {
     let cause = if cause.kind() == io::ErrorKind::NotFound {
         "there is no such file or folder".into()
     } else {

@@ -1,7 +1,7 @@
 //! The host that runs scripts with no engine: every path is an object, and a native without a body prints its call.
 
 use cuewire_runtime::internal::probe;
-use cuewire_runtime::{Call, Config, Counts, Error, Fault, Host, Instance, Program, World};
+use cuewire_runtime::{Call, Change, Config, Counts, Error, Fault, Host, Instance, LibraryId, Program, Stage, World};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicI32, Ordering};
@@ -38,13 +38,21 @@ pub(crate) struct Summary {
 pub(crate) struct Headless {
     pub world: World,
     settings: Settings,
+    output: Arc<dyn Output>,
+    reported: Reported,
+    loaded: Option<(LibraryId, Program)>,
 }
+
+/// A hash of the kind and place of each fault so far.
+type Reported = Arc<Mutex<HashSet<u64>>>;
+
+/// Says whether to go on. It is told how many frames have run.
+pub(crate) type BeforeFrame<'a> = &'a mut dyn FnMut(&mut Headless, u64) -> bool;
 
 struct HeadlessHost {
     output: Arc<dyn Output>,
     frames_ended: AtomicI32,
-    /// A hash of the kind and place of each fault so far.
-    reported: Mutex<HashSet<u64>>,
+    reported: Reported,
     hasher: RandomState,
 }
 
@@ -77,42 +85,70 @@ impl Host for HeadlessHost {
 
 impl Headless {
     pub fn new(program: &Program, settings: Settings, output: Arc<dyn Output>) -> Result<Headless, Error> {
-        let host = HeadlessHost {
-            output: output.clone(),
-            frames_ended: AtomicI32::new(0),
-            reported: Mutex::default(),
-            hasher: Default::default(),
-        };
-        let mut world = World::new(&config_for(program, settings), host)?;
-        let actions = program.manifest().natives.iter().filter(|native| native.action_result.is_some());
-        let actions: HashSet<&str> = actions.map(|native| native.name.as_str()).collect();
-        for name in program.required_natives() {
-            let output = output.clone();
-            if !actions.contains(name) {
-                world.bind_untyped(name, move |call| output.print(&format!("[host] {call}"), true))?;
-                continue;
-            }
-            let (on_cancel, cancelled) = (output.clone(), format!("[host] cancel {name}"));
+        let mut headless = Headless::with_room_for(program, settings, output)?;
+        headless.load(program).map(|()| headless)
+    }
+
+    /// Nothing is loaded yet.
+    pub fn with_room_for(program: &Program, settings: Settings, output: Arc<dyn Output>) -> Result<Headless, Error> {
+        let (frames_ended, reported, hasher) = (AtomicI32::new(0), Reported::default(), RandomState::new());
+        let host = HeadlessHost { output: output.clone(), frames_ended, reported: reported.clone(), hasher };
+        Ok(Headless {
+            world: World::new(&config_for(program, settings), host)?,
+            settings,
+            output,
+            reported,
+            loaded: None,
+        })
+    }
+
+    pub fn load(&mut self, program: &Program) -> Result<(), Error> {
+        self.bind_for(program);
+        self.loaded = Some((self.world.load(program)?, program.clone()));
+        Ok(())
+    }
+
+    /// Faults are reported afresh afterwards.
+    pub fn reload(&mut self, program: &Program) -> Result<&[Change], Error> {
+        let Some((library, old)) = self.loaded.clone() else { return self.load(program).map(|()| &[][..]) };
+        self.bind_for(program);
+        self.reported.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        let outcome = self.world.reload(library, program).map(drop);
+        match outcome {
+            Ok(()) => self.loaded = Some((library, program.clone())),
+            Err(_) => self.bind_for(&old),
+        }
+        outcome.map(|()| self.world.changes())
+    }
+
+    fn bind_for(&mut self, program: &Program) {
+        let (own, bound): (Vec<_>, Vec<_>) = program.manifest().natives.iter().partition(|native| native.has_body);
+        own.into_iter().for_each(|native| probe::unbind_next(&mut self.world, &native.name));
+        for native in bound {
+            let (output, on_cancel, is_action) =
+                (self.output.clone(), self.output.clone(), native.action_result.is_some());
             let start = move |call: &mut Call<'_>| {
                 output.print(&format!("[host] {call}"), true);
-                probe::finish_in_a_frame(call);
+                is_action.then(|| probe::finish_in_a_frame(call));
             };
-            probe::bind_action(&mut world, name, start, move |_, _| on_cancel.print(&cancelled, true))?;
+            let cancelled = format!("[host] cancel {}", native.name);
+            let cancel = is_action.then_some(move |_: &Stage, _: u64| on_cancel.print(&cancelled, true));
+            probe::bind_next(&mut self.world, &native.name, start, cancel);
         }
-        world.load(program)?;
-        Ok(Headless { world, settings })
     }
 
     pub fn spawn_on_main(&self, script: &str) -> Result<Instance, Error> {
         self.world.spawn(script, self.world.object_at("main")?.unwrap_or_default(), &[])
     }
 
-    pub fn play(&mut self) -> Result<Summary, Error> {
-        let (mut frames, mut frame_times, mut peak_bytes) = (0, Vec::new(), 0);
-        let is_settled = |world: &World, frames: u64| {
-            self.settings.frames.map_or(frames > 0 && world.is_idle(), |wanted| frames == wanted)
-        };
-        while !is_settled(&self.world, frames) && (frames < MAX_FRAMES || self.settings.frames.is_some()) {
+    pub fn play(&mut self, before_frame: BeforeFrame<'_>) -> Result<Summary, Error> {
+        let (mut frames, mut frame_times, mut peak_bytes, wanted) = (0, Vec::new(), 0, self.settings.frames);
+        let is_settled =
+            |world: &World, frames: u64| wanted.map_or(frames > 0 && world.is_idle(), |wanted| frames == wanted);
+        while !is_settled(&self.world, frames)
+            && (frames < MAX_FRAMES || wanted.is_some())
+            && before_frame(self, frames)
+        {
             let start = Instant::now();
             self.world.frame(self.settings.dt)?;
             frame_times.extend((frames < 1_000_000).then(|| start.elapsed()));
@@ -120,7 +156,7 @@ impl Headless {
             frames += 1;
         }
         Ok(Summary {
-            gave_up: !is_settled(&self.world, frames),
+            gave_up: wanted.is_none() && frames == MAX_FRAMES && !is_settled(&self.world, frames),
             frames,
             counts: self.world.counts(),
             frame_times,

@@ -43,8 +43,10 @@ mod lower;
 pub mod measuring;
 mod nodes;
 mod opt;
+mod recompile;
 mod source;
 mod syntax;
+mod watch;
 
 pub use build::{BuildOptions, System};
 pub use codegen::Cpu;
@@ -55,4 +57,6 @@ pub use diagnostic::{Diagnostic, Severity};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use fuzz::inputs as fuzzing;
+pub use recompile::{Build, Recompiler};
 pub use source::Sources;
+pub use watch::Watcher;

@@ -2,6 +2,8 @@
 
 pub(crate) const MAX_FILE_BYTES: usize = 16 << 20;
 pub(crate) const MAX_GRAPH_BYTES: usize = 64 << 20;
+/// A save game or a recording that the command line reads.
+pub(crate) const MAX_STORED_BYTES: u64 = 4 << 30;
 /// Brackets, blocks and operators inside one another, and constants defined by one another.
 pub(crate) const MAX_NESTING: u32 = 1000;
 pub(crate) const MAX_TYPE_BYTES: u32 = 64 << 20;

@@ -3,6 +3,7 @@
 use crate::diagnostic::{Diagnostic, Severity, point_out_pasted_characters};
 use crate::graph_file::{Blamed, GraphFile};
 use crate::limits::{MAX_FILE_BYTES, MAX_GRAPH_BYTES};
+use cuewire_runtime::internal::SourceTexts;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,9 +20,10 @@ pub(crate) struct SourceFile {
     pub name: String,
     /// Its path from the folder that holds all of the program.
     pub portable_name: String,
-    pub text: String,
+    pub text: Arc<str>,
+    pub text_hash: u64,
     pub graph: Option<Arc<GraphFile>>,
-    line_starts: Vec<u32>,
+    line_starts: Arc<[u32]>,
     /// A graph counts its columns in bytes, since all of it may be on one line.
     has_byte_columns: bool,
 }
@@ -59,11 +61,26 @@ impl Sources {
     }
 
     pub(crate) fn add_as(&mut self, name: &str, bytes: &[u8], is_graph: bool) -> &mut Sources {
+        self.add_unless_known(name, bytes, is_graph, None)
+    }
+
+    /// `known` is the file as it was read before, with no problem. Reading a graph takes far longer than comparing it.
+    pub(crate) fn add_unless_known(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+        is_graph: bool,
+        known: Option<&SourceFile>,
+    ) -> &mut Sources {
         let (text, problem) = match decode(bytes, if is_graph { MAX_GRAPH_BYTES } else { MAX_FILE_BYTES }) {
             Ok(text) => (text, None),
             Err((readable, problem)) => (readable, Some(problem)),
         };
         let text = without_carriage_returns(text);
+        if let Some(known) = known.filter(|known| problem.is_none() && *known.text == text) {
+            self.files.push(known.clone());
+            return self;
+        }
         let (graph, problem) = match (is_graph && problem.is_none()).then(|| GraphFile::read(&text)) {
             Some(Ok(graph)) => (Some(Arc::new(graph)), None),
             Some(Err(unreadable)) => (None, Some((unreadable.offset as u32, unreadable.message))),
@@ -80,13 +97,24 @@ impl Sources {
             portable_name: name.into(),
             has_byte_columns: graph.is_some() || text.is_ascii(),
             graph,
-            text,
+            text_hash: twox_hash::XxHash3_64::oneshot(text.as_bytes()),
+            text: text.into(),
             line_starts,
         });
         let mut problems = std::mem::take(&mut self.problems);
         point_out_pasted_characters(&mut problems, self);
         self.problems = problems;
         self
+    }
+
+    /// The same wherever the files are, and whatever their encoding and line ends.
+    pub(crate) fn hash(&self) -> u64 {
+        let texts: Vec<u64> = self.files.iter().map(|file| file.text_hash).collect();
+        crate::link::identity::hash(&texts)
+    }
+
+    pub(crate) fn texts(&self) -> SourceTexts {
+        self.files.iter().map(|file| (file.name.clone(), file.text.clone())).collect()
     }
 
     pub(crate) fn file(&self, origin: Origin) -> &SourceFile {
@@ -116,7 +144,9 @@ impl Sources {
         let (index, file) = files.find(|(_, file)| file.name == place.file && file.graph.is_none())?;
         let line = *file.line_starts.get(place.line.checked_sub(1)? as usize)?;
         let (offset, _) = file.text[line as usize..].char_indices().nth(place.column.checked_sub(1)? as usize)?;
-        Some(Origin::new(index as u32, line + offset as u32, line + offset as u32 + place.length))
+        // During a reload the place may be from another version of the file.
+        let end = file.text.floor_char_boundary(line as usize + offset + place.length as usize);
+        Some(Origin::new(index as u32, line + offset as u32, end as u32))
     }
 }
 

@@ -92,7 +92,7 @@ const BUSY_LEVEL: &str = r#"
 "#;
 
 #[test]
-fn frames_that_spawn_despawn_and_fault_allocate_nothing() {
+fn snapshots_and_frames_that_spawn_despawn_and_fault_allocate_nothing() {
     let config = config(|config| {
         (config.budget, config.heap_bytes, config.queue_entries, config.storm_entries) = (1000, 1 << 19, 500, 5000)
     });
@@ -103,6 +103,7 @@ fn frames_that_spawn_despawn_and_fault_allocate_nothing() {
     world.bind_action("walk", start, |_: &Stage, _: Action<i32>| {}).unwrap();
     world.load(&compile(BUSY_LEVEL).jit().unwrap()).unwrap();
 
+    let mut snapshot = vec![0; 1 << 20];
     let before = ALLOCATIONS.get();
     assert!(before > 0, "the allocator does not count");
     let main = world.add_object("main", 1).unwrap();
@@ -112,6 +113,9 @@ fn frames_that_spawn_despawn_and_fault_allocate_nothing() {
         let crate_ = world.add_object("crate", 2).unwrap();
         let pot = world.spawn("Pot", crate_, &[("id", &7)]).unwrap();
         world.spawn("Walker", crate_, &[]).unwrap();
+        world.snapshot(&mut snapshot).unwrap();
+        world.frame(0.1).unwrap();
+        world.restore(&snapshot, |_| {}).unwrap();
         world.frame(0.1).unwrap();
         world.set(pot, "id", &8).unwrap();
         world.destroy(crate_).unwrap();

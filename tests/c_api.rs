@@ -19,6 +19,25 @@ fn a_c_host_passes_with_the_static_and_the_shared_library() {
 }
 
 #[test]
+fn a_c_host_reloads_saves_rolls_back_and_records() {
+    let (folder, script) = (tempfile::tempdir().unwrap(), include_str!("hosts/counter.cw"));
+    for (name, text) in [("old", script.into()), ("new", script.replace("count: int", "count: long; var _added = 1"))] {
+        std::fs::write(folder.path().join("counter.cw"), text as String).unwrap();
+        cuewire_makes(folder.path(), &["build", "counter.cw", "-o", &format!("{name}.so")]);
+    }
+    let mut build = c_compiler("cc", folder.path());
+    build.arg("-std=c99").arg(common::root().join("tests/hosts/state.c")).arg(runtime_library("libcuewire_runtime.a"));
+    succeeds(build.args(["-lm", "-lpthread", "-ldl", "-o", "game"]));
+    let printed = succeeds(Command::new(folder.path().join("game")).current_dir(folder.path()));
+    assert_eq!(printed, "2\n4\n4\nadded: the variable `_added` of `Main`\nwalked 9\n6\n8\n");
+    let replayed = common::cuewire_in(folder.path(), &["replay", "game.cwr", "old.so", "new.so"]);
+    assert!(
+        replayed.stderr == "5 frames played as recorded\n" && replayed.stdout.contains("[host] step(1.5, hop)"),
+        "{replayed:?}"
+    );
+}
+
+#[test]
 fn the_header_declares_just_what_the_runtime_exports() {
     let header = std::fs::read_to_string(common::root().join("runtime/include/cuewire.h")).unwrap();
     let declarations = header.lines().filter(|line| {
@@ -26,7 +45,9 @@ fn the_header_declares_just_what_the_runtime_exports() {
     });
     let mut declared: BTreeSet<&str> =
         declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
-    assert!(declared.remove("cw_program_compile"), "that one is in the dev library");
+    for name in ["cw_program_compile", "cw_watcher_create", "cw_watcher_take", "cw_watcher_destroy"] {
+        assert!(declared.remove(name), "{name} is in the dev library");
+    }
     let bytes = std::fs::read(runtime_library("libcuewire_runtime.so")).unwrap();
     let exports = object::File::parse(&*bytes).unwrap().exports().unwrap();
     assert_eq!(declared, exports.iter().map(|export| str::from_utf8(export.name()).unwrap()).collect());

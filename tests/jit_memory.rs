@@ -23,6 +23,16 @@ fn code_lives_until_the_last_world_and_program_let_go() {
     let library = world.load(&program).unwrap();
     drop(program);
     assert!(anonymous_code_bytes() > before);
+    let mut recompiler = cuewire::Recompiler::new();
+    let in_use = Vec::from_iter((0..50).map(|number| {
+        let mut sources = cuewire::Sources::new();
+        sources
+            .add("a.cw", format!("script Other {{ on Tick {{ }} }}\nscript Main {{ on Tick {{ print({number}) }} }}"));
+        world.reload(library, recompiler.compile(sources).program().unwrap()).unwrap();
+        anonymous_code_bytes()
+    }));
+    assert_eq!(in_use[49], in_use[1]);
+    drop(recompiler);
     world.unload(library).unwrap();
     assert_eq!(anonymous_code_bytes(), before);
 }

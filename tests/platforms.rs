@@ -9,9 +9,10 @@ use common::{root, run};
 use cuewire::runtime::internal::abi::{Context, Layout};
 use cuewire::runtime::internal::library::Descriptor;
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::mem::offset_of;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 const EXPECTED: &str = include_str!("../examples/hosts/expected.txt");
 const JAGUAR: &str = "Opteron_G3,+ssse3,+sse4.1,+sse4.2,+avx,+xsave,+bmi1,+f16c,+movbe";
@@ -38,7 +39,7 @@ fn on_qemu(cpu: &str, program: &Path) -> Command {
 }
 
 #[test]
-fn the_cpp_host_runs_in_both_modes() {
+fn the_cpp_host_runs_and_saves_in_both_modes_and_reloads_in_one() {
     let folder = tempfile::tempdir().unwrap();
     let mut configure = Command::new("cmake");
     configure
@@ -50,9 +51,23 @@ fn the_cpp_host_runs_in_both_modes() {
     let ninja = || succeeds(Command::new("ninja").current_dir(folder.path()));
     ninja();
     assert!(ninja().contains("no work to do"));
-    ["game", "game_dev"]
-        .into_iter()
-        .for_each(|game| assert_eq!(succeeds(&mut Command::new(folder.path().join(game))), EXPECTED));
+    for game in ["game", "game_dev"] {
+        let printed = succeeds(&mut Command::new(folder.path().join(game)));
+        assert_eq!(printed, format!("{EXPECTED}in the saved game, the gate is open\n"));
+    }
+
+    let (script, text) = (folder.path().join("live.cw"), include_str!("../examples/hosts/scripts/dungeon.cw"));
+    fs::write(&script, text).unwrap();
+    let mut live =
+        Command::new(folder.path().join("game_dev")).arg("--live").arg(&script).stdout(Stdio::piped()).spawn().unwrap();
+    // It prints a line a second.
+    let mut lines = BufReader::new(live.stdout.take().unwrap()).lines().map_while(Result::ok).take(60);
+    let has_started = lines.any(|line| line.starts_with("in the saved game"));
+    fs::write(&script, text.replace("health left", "to spare")).unwrap();
+    let has_reloaded =
+        lines.any(|line| line == "kept: the variable `open` of `Gate`") && lines.any(|line| line.ends_with("to spare"));
+    live.kill().and_then(|()| live.wait()).unwrap();
+    assert!(has_started && has_reloaded);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 /* Cuewire's C API, for C99 and C++. docs/embedding.md walks through it.
  *
- * Link cuewire_runtime to ship, or cuewire_dev to have cw_program_compile as well.
+ * Link cuewire_runtime to ship, or cuewire_dev to have cw_program_compile and cw_watcher as well.
  *
  * A world is used from one thread at a time, except that any thread may call cw_post, cw_post_to and cw_finish.
  * Separate worlds share nothing, and a handle means something only to the world that gave it.
@@ -31,8 +31,9 @@ enum {
     CW_QUEUE_FULL = 6,
     CW_OUT_OF_MEMORY = 7,
     CW_BUSY = 8,        /* not from inside a frame or a callback, or not before the instance starts */
-    CW_LOAD_FAILED = 9, /* the program does not compile, or cannot be loaded */
-    CW_INTERNAL = 10    /* a bug in Cuewire */
+    CW_LOAD_FAILED = 9, /* the program does not compile; or it, a save or a snapshot cannot be loaded */
+    CW_INTERNAL = 10,   /* a bug in Cuewire */
+    CW_WRITE_FAILED = 11
 };
 
 /* What went wrong in this thread's last call that failed. Valid until its next one that does. */
@@ -87,6 +88,16 @@ cw_status cw_program_linked(const cw_descriptor *descriptor, cw_program **out);
 typedef void (*cw_message_fn)(void *user, const char *text, cw_bool is_error);
 cw_status cw_program_compile(const char *const *paths, size_t path_count, cw_message_fn on_message, void *user,
                              cw_program **out);
+
+/* In cuewire_dev only: compiles script files and folders on a thread of its own, at once and after each change. The paths
+ * may instead be one built library, which is opened each time that it is rebuilt. */
+typedef struct cw_watcher cw_watcher;
+cw_status cw_watcher_create(const char *const *paths, size_t path_count, cw_watcher **out);
+/* Sets `out` to the newest program, or to NULL if there is no new one; with `wait`, it first waits for a build. One with
+ * errors gives CW_LOAD_FAILED, once. `on_message`, which may be NULL, is called on this thread. */
+cw_status cw_watcher_take(cw_watcher *watcher, cw_bool wait, cw_message_fn on_message, void *user, cw_program **out);
+/* NULL is ignored. */
+void cw_watcher_destroy(cw_watcher *watcher);
 
 /* A world that has loaded the program keeps it alive. NULL is ignored. */
 void cw_program_release(cw_program *program);
@@ -277,6 +288,61 @@ cw_status cw_for_each_state(cw_world *world, void (*visit)(void *user, const cw_
 
 /* The work done since the world was made, and the memory in use. Either may be NULL. */
 cw_status cw_statistics(cw_world *world, cw_counts *counts, cw_memory *memory);
+
+/* ---- Reloading, saving, snapshots and recording. From inside a native or a callback, these give CW_BUSY. ---- */
+
+/* Puts a new version of a program in the place of a loaded one, with the state carried over: docs/reloading.md. If this
+ * fails, the old version goes on as it was. */
+cw_status cw_reload(cw_world *world, cw_library library, const cw_program *program);
+
+/* What became of a variable, state, wait or queued event. Its texts last until the callback returns. */
+typedef struct cw_change {
+    const char *kind;    /* "kept", "cut", "added", "reset", "dropped", "cancelled", "restarted", "held" or "unknown" */
+    const char *script;  /* empty for a global or an event */
+    const char *subject; /* such as "the variable `door.open`" */
+    const char *reason;  /* may be empty */
+    const char *text;    /* all of it, as a line */
+    uint32_t count;      /* of instances, saved entries or events */
+} cw_change;
+
+/* The report of the last cw_reload or cw_load_save; or after a cw_load, the saved entries that it has not taken as they were. */
+cw_status cw_for_each_change(cw_world *world, void (*visit)(void *user, const cw_change *change), void *user);
+
+/* Returns whether it has written all the bytes. It must not use the world. */
+typedef cw_bool (*cw_write_fn)(void *user, const void *bytes, size_t size);
+
+/* Makes a save game, and gives all of it to one call of `write`: docs/saves.md. */
+cw_status cw_save(cw_world *world, cw_write_fn write, void *user);
+/* Puts a save game in place of all that is stored. Instances get its values as they start, so it gives CW_BUSY while one that
+ * saves anything is running. If this fails, the world is unchanged. */
+cw_status cw_load_save(cw_world *world, const void *save, size_t size);
+
+/* A native action that the host has started, and has neither finished nor been told to cancel. */
+typedef struct cw_running_action {
+    const char *name; /* lasts until the callback returns */
+    cw_action action;
+    cw_instance instance;
+    cw_object object;
+} cw_running_action;
+typedef void (*cw_action_fn)(void *user, const cw_running_action *action);
+
+/* All of the world's state, with no allocation: docs/snapshots.md. A buffer that is too small gives CW_OUT_OF_MEMORY.
+ * The `out` of cw_snapshot, which may be NULL, is the bytes used. */
+cw_status cw_snapshot_size(cw_world *world, size_t *out);
+cw_status cw_snapshot(cw_world *world, void *buffer, size_t size, size_t *out);
+/* No script runs and nothing is cancelled. `in_progress`, which may be NULL, is shown each action that the host has to finish.
+ * A damaged snapshot is refused with the world unchanged, but that is no defence against a forged one. */
+cw_status cw_restore(cw_world *world, const void *snapshot, size_t size, cw_action_fn in_progress, void *user);
+/* This one may be called at any time. */
+cw_status cw_for_each_action(cw_world *world, cw_action_fn visit, void *user);
+/* A hash of all that scripts can see, for peers to compare. It is the same on every back end. */
+cw_status cw_state_hash(cw_world *world, uint64_t *out);
+
+/* Records all that enters the world, for `cuewire replay`: docs/replays.md. `write` is called at the start and the end of each
+ * frame, and for the last time when the recording is stopped or the world destroyed. */
+cw_status cw_record(cw_world *world, cw_write_fn write, void *user);
+/* Gives CW_WRITE_FAILED if any write has. */
+cw_status cw_stop_recording(cw_world *world);
 
 #ifdef __cplusplus
 }

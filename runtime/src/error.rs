@@ -30,8 +30,10 @@ pub enum ErrorKind {
     OutOfMemory,
     /// The call is not possible now: a frame is running, or the instance has not started.
     Busy,
-    /// The program cannot be loaded.
+    /// The program, save game or snapshot cannot be loaded.
     Load,
+    /// A recording cannot be written.
+    Write,
 }
 
 impl Error {

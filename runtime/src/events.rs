@@ -5,7 +5,7 @@ use crate::program::types::{Type, TypeInfo, Types};
 use crate::run::mailbox::Mailbox;
 use crate::stage::Stage;
 use crate::state::queue;
-use crate::value::{Argument, Name, Object, Value, admit, expect_type, validated};
+use crate::value::{Argument, Name, Object, Value, expect_type, validated};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -95,7 +95,7 @@ impl Stage {
             |room| {
                 fields.write(room);
                 match to_validate {
-                    Some((types, payload)) => validated(types, payload, room),
+                    Some((types, payload)) => self.admit_post(number, to, types, payload, room),
                     None => Ok(()),
                 }
             },
@@ -107,7 +107,7 @@ impl Stage {
         &self.trusted_stamps[event as usize % TRUSTED_STAMPS]
     }
 
-    /// Gives the type of the event's fields if they need validating.
+    /// Gives the type of the event's fields if they need validating, or recording.
     #[inline(never)]
     fn check_post(
         &self,
@@ -118,16 +118,32 @@ impl Stage {
     ) -> Result<Option<(&Types, Type)>, Error> {
         let (types, payload) = self.mailbox.postable(number, to)?;
         expect_type(&types[payload])?;
-        if types[payload].needs_validation {
+        if types[payload].needs_validation || self.is_tapped.get() {
             return Ok(Some((types, payload)));
         }
         self.trusted_stamp(number).set(stamp);
         Ok(None)
     }
 
+    #[inline(never)]
+    fn admit_post(
+        &self,
+        number: u32,
+        to: Option<Object>,
+        types: &Types,
+        payload: Type,
+        room: &mut [u8],
+    ) -> Result<(), Error> {
+        validated(types, payload, room)?;
+        self.is_tapped.get().then(|| self.note_post(number, to.unwrap_or_default(), room));
+        Ok(())
+    }
+
     pub(crate) fn post_fields(&self, number: u32, to: Option<Object>, fields: &dyn Argument) -> Result<(), Error> {
         let (types, payload) = self.mailbox.postable(number, to)?;
-        let fill = |room: &mut [u8]| admit(fields, types, payload, room);
+        let fill = |room: &mut [u8]| {
+            fields.fill(&types[payload], room).and_then(|()| self.admit_post(number, to, types, payload, room))
+        };
         self.queue_event(entry_for(number, to), types[payload].size, self.blame_host(), fill)
     }
 }

@@ -6,6 +6,7 @@ use crate::events::TRUSTED_STAMPS;
 use crate::host::{Counts, Host, MemoryUse};
 use crate::memory::{Block, Carver, Heap, Region};
 use crate::program::abi::{ANY_SCRIPT, Context, LINE_BYTES, MAX_PATH_BYTES, STACK_BYTES, Services};
+use crate::recording::{Deed, Sight, Tap};
 use crate::run::library::{Catalog, ScriptId};
 use crate::run::mailbox::Mailbox;
 use crate::run::report::Hosted;
@@ -33,6 +34,8 @@ pub struct Stage {
     pub(crate) host: Box<Hosted<dyn Host>>,
     pub(crate) trusted_stamps: [Cell<u64>; TRUSTED_STAMPS],
     pub(crate) services: Services,
+    pub(crate) tap: RefCell<Option<Box<dyn Tap>>>,
+    pub(crate) is_tapped: Cell<bool>,
 
     pub(crate) heap: Heap,
     pub(crate) objects: Objects,
@@ -76,6 +79,8 @@ pub struct Stage {
     pub(crate) first_with_new_keys: Cell<u32>,
     /// The record of the native action whose start is being called.
     pub(crate) starting_action: Cell<u32>,
+    /// During a reload: the only members of the running instance that take their initial values.
+    pub(crate) fresh_members: RefCell<Option<Vec<u32>>>,
 
     /// Owns the memory that the fields above are carved from.
     pub(crate) mailbox: Arc<Mailbox>,
@@ -138,6 +143,10 @@ impl Stage {
     ///
     /// Each `@path` in a script gives this object from now on.
     pub fn add_object(&self, path: &str, id: u64) -> Result<Object, Error> {
+        self.new_object(path, id).inspect(|_| self.note(Deed::AddObject { path, id }))
+    }
+
+    fn new_object(&self, path: &str, id: u64) -> Result<Object, Error> {
         let refuse = |why: &str| Err(Error::new(ErrorKind::InvalidArgument, format!("the path `{path}` {why}")));
         if path.len() > MAX_PATH_BYTES as usize {
             return refuse("is longer than 1,024 bytes");
@@ -159,13 +168,21 @@ impl Stage {
 
     /// The object at a path, if it has been added or [`Host::resolve`] knows it.
     pub fn object_at(&self, path: &str) -> Result<Option<Object>, Error> {
+        if self.is_tapped.get() && self.objects.find(&self.heap, path).is_none() {
+            self.note(Deed::Resolve(path));
+        }
+        self.resolved(path)
+    }
+
+    /// The same, when it is not the host that asks.
+    pub(crate) fn resolved(&self, path: &str) -> Result<Option<Object>, Error> {
         let known = || self.objects.find(&self.heap, path);
         if path.is_empty() || known().is_some() {
             return Ok(known());
         }
         // A C host may add the object itself while it is being asked.
-        match self.call_host(|host| host.resolve(path)).flatten() {
-            Some(id) if known().is_none() => self.add_object(path, id).map(Some),
+        match self.call_host(|host| self.seen(Sight::Resolve(path, host.resolve(path)))).flatten() {
+            Some(id) if known().is_none() => self.new_object(path, id).map(Some),
             _ => Ok(known()),
         }
     }
@@ -186,6 +203,7 @@ impl Stage {
     /// Each native action that was given it is cancelled at its handler's next turn, and gives the zero value.
     pub fn destroy(&self, object: Object) -> Result<(), Error> {
         let slot = self.objects.live(object).ok_or(Error::STALE_OBJECT)?;
+        self.note(Deed::Destroy(object.0));
         self.queue_despawn_on(object, ANY_SCRIPT, true, self.blame_host());
         self.abandon_actions_on(object);
         self.objects.kill(&self.heap, slot);
@@ -214,6 +232,7 @@ impl Stage {
     /// Queues the despawn of one instance. This works even when the queue is full.
     pub fn despawn(&self, instance: Instance) -> Result<(), Error> {
         let index = self.instances.find(instance).ok_or(Error::STALE_INSTANCE)?;
+        self.note(Deed::Despawn(instance.0));
         self.queue_despawn_of(index, self.blame_host());
         Ok(())
     }
@@ -238,6 +257,11 @@ impl Stage {
 
     /// Makes the native that is running fault with this message, and give the zero value.
     pub fn fail(&self, message: &str) {
+        self.note(Deed::Fail(message));
+        self.fail_call(message);
+    }
+
+    pub(crate) fn fail_call(&self, message: &str) {
         if let Some(context) = self.running_context().filter(|_| !self.host.is_in_callback.get()) {
             context.failed.set(1);
             self.failure.set(Text::cut(message));
@@ -298,6 +322,9 @@ impl Stage {
             host,
             trusted_stamps: [const { Cell::new(0) }; TRUSTED_STAMPS],
             services,
+            tap: RefCell::default(),
+            is_tapped: Cell::default(),
+            fresh_members: RefCell::default(),
             turns,
             frame_alarms,
             time_alarms,
@@ -345,8 +372,13 @@ impl Stage {
             return Err(Error::STALE_OBJECT);
         }
         let library = catalog.library_of(id);
-        let index = self.create_instance(library, id.index() as u32, on)?;
-        self.write_params(library, index, params).inspect_err(|_| self.remove_instance(&catalog, index))?;
+        let index = self.create_instance(library, id.index() as u32, on).and_then(|index| {
+            self.write_params(library, index, params)
+                .inspect_err(|_| self.remove_instance(&catalog, index))
+                .map(|()| index)
+        });
+        self.note(Deed::Spawn { kind, script, on: on.0, is_refused: index.is_err() });
+        let index = index?;
         self.queue_start(kind, index, self.blame_host());
         Ok(self.instances.handle(index))
     }

@@ -1,5 +1,6 @@
 //! A world: the owner of a stage, and the calls that must not be made from inside a frame.
 
+use crate::changes::Change;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind};
 use crate::events::{Event, EventId};
@@ -8,6 +9,7 @@ use crate::memory::Block;
 use crate::natives::typed::Native;
 use crate::natives::{Binding, Call};
 use crate::program::Program;
+use crate::recording::{Deed, Sight};
 use crate::run::float_mode::DefaultFloatMode;
 use crate::stage::Stage;
 use crate::value::{Name, signature_of};
@@ -33,6 +35,7 @@ use std::rc::Rc;
 pub struct World {
     /// Generated code holds its address, so it must not move or be borrowed uniquely.
     stage: Rc<Stage>,
+    pub(crate) changes: Vec<Change>,
 }
 
 #[allow(unsafe_code)]
@@ -47,7 +50,7 @@ impl World {
     /// A world in memory that it maps now. The system commits pages only as they are used.
     pub fn new(config: &Config, host: impl Host) -> Result<World, Error> {
         let block = Block::map(config.memory_needed()?)?;
-        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, host)) })
+        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, host)), changes: Vec::new() })
     }
 
     /// A world in memory from the host, of at least [`Config::memory_needed`] bytes.
@@ -58,7 +61,7 @@ impl World {
             return Err(Error::new(ErrorKind::OutOfMemory, message));
         }
         let block = Block::adopt(&mut memory[..needed]);
-        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, host)) })
+        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, host)), changes: Vec::new() })
     }
 
     /// Binds a closure to a native, for the programs that are loaded and those to come. Its signature is checked
@@ -96,6 +99,7 @@ impl World {
 
     /// Lets scripts print a name as its text.
     pub fn add_name(&mut self, text: &str) -> Name {
+        self.note(Deed::AddName(text));
         self.stage.catalog.borrow_mut().names.insert(Name::new(text).0, text.into());
         Name::new(text)
     }
@@ -104,13 +108,21 @@ impl World {
     ///
     /// The error lists every mismatch. Programs that declare the same event or global share it.
     pub fn load(&mut self, program: &Program) -> Result<LibraryId, Error> {
-        self.run(|stage| stage.load(program)).map(LibraryId)
+        let (sequence, changes) = self.run(|stage| stage.load(program))?;
+        self.changes = changes.list;
+        Ok(LibraryId(sequence))
+    }
+
+    /// What the last [`reload`](Self::reload) or [`load_save`](Self::load_save) gave; or after a [`load`](Self::load), the
+    /// saved entries that its scripts have not taken as they were.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
     }
 
     /// Runs the queue, then stops a program's instances, each hearing `Stop` and storing its saved variables, and
     /// unloads it.
     pub fn unload(&mut self, library: LibraryId) -> Result<(), Error> {
-        self.run(|stage| stage.unload(library.0))
+        self.run(|stage| stage.unload(library.0).map(|()| stage.after_running_the_queue()))
     }
 
     /// Runs one frame of `dt` seconds: the queue, the waits that are due, and `Tick`, with all that they queue.
@@ -118,21 +130,27 @@ impl World {
         if !(dt.is_finite() && dt >= 0.0) {
             return Err(Error::fixed(ErrorKind::InvalidArgument, "dt must be a finite number, and not negative"));
         }
-        self.run(|stage| stage.run_frame(dt));
+        self.note(Deed::Frame(dt));
+        self.run(|stage| {
+            stage.run_frame(dt);
+            stage.after_running_the_queue();
+        });
         Ok(())
     }
 
     /// Runs the queue until it is empty, at a safe point between frames.
     pub fn run_queue(&mut self) {
-        self.run(Stage::run_queue);
+        self.note(Deed::RunQueue);
+        self.run(|stage| {
+            stage.run_queue();
+            stage.after_running_the_queue();
+        });
     }
 
-    fn run<R>(&mut self, work: impl FnOnce(&Stage) -> R) -> R {
+    pub(crate) fn run<R>(&mut self, work: impl FnOnce(&Stage) -> R) -> R {
         let _mode = DefaultFloatMode::enter();
         let result = work(&self.stage);
-        if self.stage.objects.has_retired() {
-            self.stage.objects.forget_retired(&self.stage.heap);
-        }
+        self.stage.seen(Sight::Return);
         if let Some(panic) = self.stage.host.panic.take() {
             std::panic::resume_unwind(panic);
         }

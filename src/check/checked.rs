@@ -3,7 +3,7 @@
 use super::TypeTable;
 use crate::ir::{EventRef, Expr, Function, FunctionId, Policy, Type};
 use crate::source::Origin;
-use cuewire_runtime::internal::manifest::{Event, MemberKind};
+use cuewire_runtime::internal::manifest::{Event, Lineage, MemberKind};
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub(crate) struct Checked {
     pub top_level: Vec<FunctionId>,
     pub scripts: Vec<ScriptTemplate>,
     pub events: Vec<Event>,
+    /// The script that declares each output.
+    pub output_homes: HashMap<u32, u32>,
     pub globals: Vec<Stored>,
     /// The function that declares each native.
     pub natives: Vec<FunctionId>,
@@ -48,6 +50,14 @@ pub(crate) struct Stored {
     pub kind: MemberKind,
     /// The constant that it starts as.
     pub initial: Expr,
+    /// Linking fills in its id.
+    pub lineage: Lineage,
+}
+
+impl Stored {
+    pub fn new(name: String, kind: MemberKind, initial: Expr) -> Stored {
+        Stored { name, origin: initial.origin, ty: initial.ty, kind, initial, lineage: Lineage::default() }
+    }
 }
 
 /// A handler, before its waits and its state are compiled away.
@@ -77,6 +87,7 @@ pub(crate) enum Element {
     /// With the value of each param, by member index, in terms of the embedding script.
     Embed {
         name: String,
+        origin: Origin,
         script: u32,
         params: Vec<(u32, Expr)>,
     },

@@ -161,6 +161,9 @@ impl Checker<'_> {
             ItemKind::Event(fields) => {
                 let (payload, fields) = self.record(&item.name, fields);
                 let kind = if self.items[id.0].script.is_some() { EventKind::Output } else { EventKind::Shared };
+                self.out
+                    .output_homes
+                    .extend(self.items[id.0].script.map(|script| (self.out.events.len() as u32, script)));
                 self.out.events.push(Event { name: item.name.text.clone(), kind, payload });
                 let event =
                     EventDecl { index: self.out.events.len() as u32 - 1, fields, origin: Some(item.name.origin) };
@@ -182,7 +185,7 @@ impl Checker<'_> {
             ItemKind::ActionType(_) => Decl::ActionType(self.declare_action_type(id)),
             ItemKind::State(_) => Decl::State(index),
             ItemKind::Script(_) => Decl::Script(index),
-            ItemKind::Handler(_) | ItemKind::Test(_) => Decl::Nameless,
+            ItemKind::Handler(_) | ItemKind::Test(_) | ItemKind::SavedState => Decl::Nameless,
             // `count_parts` has resolved every embed that is sound.
             ItemKind::Embed { .. } | ItemKind::Broken => Decl::Broken,
         }

@@ -38,6 +38,7 @@ impl Checker<'_> {
         }
         Some(Element::Embed {
             name: name.text.clone(),
+            origin: name.origin,
             script: script?,
             params: members.into_iter().zip(values).collect(),
         })

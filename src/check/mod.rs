@@ -77,6 +77,8 @@ struct Checker<'g> {
     action_types: HashMap<Type, injection::ActionType>,
     /// The top-level actions that are marked with each name.
     marked_actions: HashMap<&'g str, Vec<ItemId>>,
+    /// What follows each `was`, by its script.
+    former_names: HashMap<(Option<u32>, &'g str), Origin>,
     findings: Option<&'g mut Findings>,
 }
 
@@ -97,6 +99,7 @@ pub(crate) fn check(graph: &Graph, report: &mut Report, findings: Option<&mut Fi
         action_calls: Vec::new(),
         action_types: HashMap::new(),
         marked_actions: HashMap::new(),
+        former_names: HashMap::new(),
         findings,
     };
     let top_level = checker.declare_all();

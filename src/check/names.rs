@@ -58,7 +58,7 @@ impl Wanted {
             ItemKind::Enum(_) => self == Wanted::Type,
             ItemKind::Event(_) => self == Wanted::Event,
             ItemKind::Script(_) => matches!(self, Wanted::Callable | Wanted::Script),
-            ItemKind::Handler(_) | ItemKind::Test(_) => false,
+            ItemKind::Handler(_) | ItemKind::Test(_) | ItemKind::SavedState => false,
             ItemKind::Broken => true,
         }
     }
@@ -90,6 +90,7 @@ pub(super) fn describe(kind: &ItemKind) -> &'static str {
         },
         ItemKind::ActionType(_) => "an action type",
         ItemKind::State(_) => "a state",
+        ItemKind::SavedState => "`saved state`",
         ItemKind::Event(_) => "an event",
         ItemKind::Struct(_) => "a struct",
         ItemKind::Enum(_) => "an enum",
@@ -271,7 +272,7 @@ impl<'g> Checker<'g> {
     fn check_placement(&mut self, item: &Item, in_script: bool) -> bool {
         let belongs_in_script = match item.kind {
             ItemKind::Param(_) | ItemKind::Embed { .. } | ItemKind::Handler(_) | ItemKind::State(_) => true,
-            ItemKind::Var { saved: true, .. } => true,
+            ItemKind::Var { saved: true, .. } | ItemKind::SavedState => true,
             ItemKind::Struct(_)
             | ItemKind::Enum(_)
             | ItemKind::ActionType(_)
@@ -293,7 +294,7 @@ impl<'g> Checker<'g> {
             ItemKind::Var { .. } | ItemKind::Param(_) => {
                 let list =
                     script.map_or(&mut self.out.globals, |script| &mut self.out.scripts[script as usize].members);
-                list.push(Stored { name, origin, ty: Type::UNKNOWN, kind: MemberKind::Var, initial: poison(origin) });
+                list.push(Stored::new(name, MemberKind::Var, poison(origin)));
                 list.len() as u32 - 1
             }
             ItemKind::Function(ref declared) => {

@@ -4,18 +4,17 @@ use super::body::{Body, Context};
 use super::declarations::Decl;
 use super::names::ItemId;
 use super::{Checker, Element, Stored};
-use crate::graph::ItemKind;
+use crate::graph::{ItemKind, Word};
 use crate::ir::{Action, Expr, Function, MemberRef, Node, Op, Type};
-use cuewire_runtime::internal::manifest::MemberKind;
+use cuewire_runtime::internal::manifest::{Lineage, MemberKind};
 
 /// A var that takes code to start: it is saved, or its initial value is no constant.
 struct Initial {
     var: Expr,
-    is_saved: bool,
     value: Option<Expr>,
 }
 
-impl Checker<'_> {
+impl<'g> Checker<'g> {
     pub(super) fn global(&mut self, id: ItemId) {
         if let Some((stored, _)) = self.stored(id) {
             self.out.globals[self.items[id.0].index as usize] = stored;
@@ -39,7 +38,7 @@ impl Checker<'_> {
                     let Some((stored, value)) = self.stored(id) else { continue };
                     let var = Expr::leaf(Op::Var(MemberRef { script, part: 0, index }), stored.ty, stored.origin);
                     let is_saved = stored.kind == MemberKind::SavedVar;
-                    initials.extend((is_saved || value.is_some()).then_some(Initial { var, is_saved, value }));
+                    initials.extend((is_saved || value.is_some()).then_some(Initial { var, value }));
                     self.out.scripts[script as usize].members[index as usize] = stored;
                 }
                 _ => {}
@@ -66,16 +65,38 @@ impl Checker<'_> {
             Some(value) if self.out.types.is_constant(&value) => (value, None),
             computed => (self.zero(ty, item.name.origin), computed),
         };
-        Some((Stored { name: item.name.text.clone(), origin: item.name.origin, ty, kind, initial }, computed))
+        self.check_former_names(id, &variable.former_names);
+        let lineage = Lineage {
+            former_names: variable.former_names.iter().map(|name| name.text.clone()).collect(),
+            ..Lineage::default()
+        };
+        Some((Stored { name: item.name.text.clone(), origin: item.name.origin, ty, kind, initial, lineage }, computed))
+    }
+
+    /// Each old value can go to only one variable.
+    fn check_former_names(&mut self, id: ItemId, former_names: &'g [Word]) {
+        let script = self.items[id.0].script;
+        for name in former_names {
+            let names = script.map_or(&self.top_level, |script| &self.scripts[script as usize].names);
+            let declared = names.get(name.text.as_str()).map(|id| self.items[id.0].item);
+            let declared = declared
+                .filter(|item| matches!(item.kind, ItemKind::Var { .. } | ItemKind::Param(_)))
+                .map(|item| item.name.origin);
+            if let Some(other) = declared.or(self.former_names.insert((script, &name.text), name.origin)) {
+                let message = format!("`was {0}` could mean two variables, since the name `{0}` is in use", name.text);
+                self.report.error("duplicate_name", name.origin, message).note(other, "it is used here");
+            }
+        }
     }
 
     fn initialiser(&mut self, script: u32, initials: Vec<Initial>) -> Option<Element> {
         let origin = initials.first()?.var.origin;
         self.body = Body::new(Context::Function, Some(script));
-        for Initial { var, is_saved, value } in initials {
+        for Initial { var, value } in initials {
             let (origin, after) = (var.origin, self.body.new_block());
             self.body.open_scope();
-            if let (true, Op::Var(member)) = (is_saved, &var.kind)
+            // One that is not saved may have kept its value over a reload.
+            if let Op::Var(member) = &var.kind
                 && let Some(was_stored) =
                     self.emit_node(Node::new(Action::Restore(*member), Vec::new(), Type::BOOL, origin))
             {

@@ -24,12 +24,24 @@ pub(super) struct States {
 impl Checker<'_> {
     pub(super) fn declare_states(&mut self, script: u32) {
         let names = self.scripts[script as usize].states.items.iter().map(|id| &self.items[id.0].item.name);
-        let Some(&Word { origin, .. }) = names.clone().next() else { return };
+        let mark = self.scripts[script as usize]
+            .members
+            .iter()
+            .map(|id| self.items[id.0].item)
+            .find(|item| matches!(item.kind, ItemKind::SavedState));
+        let Some(&Word { origin, .. }) = names.clone().next() else {
+            let no_states =
+                |mark: &Item| _ = self.report.error("misplaced", mark.name.origin, "this script has no states to save");
+            return mark.into_iter().for_each(no_states);
+        };
         let variants = ["none".into()].into_iter().chain(names.map(|name| name.text.clone())).collect();
         let name = format!("{}.state", self.out.scripts[script as usize].name);
         let ty = self.out.types.declare(Shape::Enum { name, variants }, Vec::new());
-        let stored =
-            Stored { name: "state".into(), origin, ty, kind: MemberKind::State, initial: self.zero(ty, origin) };
+        let stored = Stored::new(
+            "state".into(),
+            mark.map_or(MemberKind::State, |_| MemberKind::SavedState),
+            self.zero(ty, origin),
+        );
         self.scripts[script as usize].states.member = self.out.scripts[script as usize].members.len() as u32;
         self.out.scripts[script as usize].members.push(stored);
     }

@@ -68,6 +68,11 @@ impl TypeTable {
         ty != Type::NAME && !self.zero_parts.contains_key(&ty)
     }
 
+    /// The fields of a struct whose defaults are not all zero bytes, by their offsets.
+    pub fn defaults(&self, ty: Type) -> &[(u32, Expr)] {
+        self.zero_parts.get(&ty).map_or(&[], Vec::as_slice)
+    }
+
     pub fn is_zero_bytes(&self, constant: &Expr) -> bool {
         match &constant.kind {
             Op::Zero => self.has_blank_zero(constant.ty),

@@ -5,11 +5,13 @@ use crate::diagnostic::{Diagnostic, Severity, fault_json, render_fault};
 use crate::headless::Output;
 use crate::source::Sources;
 use anstream::{AutoStream, ColorChoice};
-use cuewire_runtime::Fault;
+use cuewire_runtime::{Change, ChangeKind, Fault};
 use serde_json::json;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+
+const MAX_KEPT_SHOWN: usize = 10;
 
 pub(super) struct Console {
     format: MessageFormat,
@@ -17,7 +19,7 @@ pub(super) struct Console {
     is_terminal: bool,
     has_progress_line: AtomicBool,
     stdout: Mutex<BufWriter<Stdout>>,
-    sources: OnceLock<Sources>,
+    sources: Mutex<Arc<Sources>>,
 }
 
 impl Console {
@@ -30,17 +32,17 @@ impl Console {
             is_terminal,
             has_progress_line: AtomicBool::new(false),
             stdout,
-            sources: OnceLock::new(),
+            sources: Mutex::default(),
         }
     }
 
-    /// Holds on to the sources, to show the lines of faults later.
-    pub fn keep(&self, sources: Sources) -> &Sources {
-        self.sources.get_or_init(|| sources)
+    /// Holds on to the sources, to show the lines of faults later. It gives those that it had.
+    pub fn keep(&self, sources: Arc<Sources>) -> Arc<Sources> {
+        std::mem::replace(&mut self.sources.lock().unwrap_or_else(PoisonError::into_inner), sources)
     }
 
-    pub fn sources(&self) -> &Sources {
-        self.sources.get_or_init(Sources::new)
+    pub fn sources(&self) -> Arc<Sources> {
+        self.sources.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn is_json(&self) -> bool {
@@ -117,9 +119,24 @@ impl Console {
         }
     }
 
+    /// A line for each, or with JSON one object.
+    pub fn changes(&self, code: &str, heading: &str, changes: &[&Change]) {
+        if self.is_json() {
+            let change = |Change { kind, script, subject, reason, count, .. }: &Change| json!({"kind": kind.to_string(), "script": script, "subject": subject, "reason": reason, "count": count});
+            let changes: Vec<_> = changes.iter().copied().map(change).collect();
+            return self
+                .note(&json!({"severity": "note", "code": code, "message": heading, "changes": changes}).to_string());
+        }
+        let (kept, others): (Vec<&Change>, Vec<&Change>) =
+            changes.iter().partition(|change| change.kind == ChangeKind::Kept);
+        let listed = others.iter().chain(kept.iter().take(MAX_KEPT_SHOWN)).map(|change| format!("\n  {change}"));
+        let rest = kept.len().checked_sub(MAX_KEPT_SHOWN + 1).map(|more| format!("\n  kept: {} more", more + 1));
+        self.note(&(heading.to_owned() + &listed.chain(rest).collect::<String>()));
+    }
+
     pub fn fault_text(&self, fault: &Fault<'_>, frame: i32) -> String {
         match self.format {
-            MessageFormat::Human => render_fault(fault, frame, self.sources(), self.has_colour) + "\n",
+            MessageFormat::Human => render_fault(fault, frame, &self.sources(), self.has_colour) + "\n",
             MessageFormat::Json => fault_json(fault, frame),
         }
     }

@@ -36,6 +36,9 @@ pub(super) struct Fuzz {
     /// Show the trial of one seed: its program, each step of the host, and all that comes of it
     #[arg(long, requires = "seed", conflicts_with_all = ["time", "count"])]
     replay: bool,
+    /// Try only snapshots, reloads and recordings, and those in every trial
+    #[arg(long)]
+    changes: bool,
     /// How many trials run at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -66,6 +69,7 @@ impl Fuzz {
             first_seed: self.seed.unwrap_or_else(|| fastrand::u64(..1 << 40)),
             stop: count.map_or(Stop::After(self.time.unwrap_or(DEFAULT_TIME)), Stop::Count),
             jobs: self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get), usize::from),
+            is_of_changes: self.changes,
         };
         if self.replay {
             return replay(campaign.trial(campaign.first_seed), console);
@@ -132,7 +136,9 @@ impl Fuzz {
     fn report(&self, text: &str, mut fields: Value, trial: &Trial, test: Option<String>, console: &Console) {
         let paths = self.paths.iter().map(|path| format!(" {}", quoted(&path.display().to_string())));
         let budget = self.budget.map(|budget| format!(" --budget {budget}")).unwrap_or_default();
-        let command = format!("cuewire fuzz{}{budget} --seed {} --replay", paths.collect::<String>(), trial.seed);
+        let changes = if self.changes { " --changes" } else { "" };
+        let command =
+            format!("cuewire fuzz{}{budget}{changes} --seed {} --replay", paths.collect::<String>(), trial.seed);
         let steps = trial
             .scenario
             .as_ref()

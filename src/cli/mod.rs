@@ -4,9 +4,12 @@ mod build;
 mod console;
 mod fuzz;
 mod graph;
+mod print_save;
+mod replay;
 mod run;
 mod test;
 mod versions;
+mod watch;
 
 use crate::compile::{Choices, Compiled, Error, compile_with};
 use crate::explain::View;
@@ -41,17 +44,14 @@ enum Command {
     /// nothing to do. Every path names an object, and a native without a body prints its call.
     /// PATH may also be one library that `cuewire build` made.
     #[command(after_help = EXIT_STATUS)]
-    Run {
-        #[command(flatten)]
-        paths: Paths,
-        #[command(flatten)]
-        play: Play,
-        /// The script to spawn first
-        #[arg(long, value_name = "SCRIPT", default_value = "Main")]
-        main: String,
-        /// Afterwards, write frame times, event counts and memory to standard error
-        #[arg(long)]
-        stats: bool,
+    Run(run::Run),
+    /// Play a recording back with no engine, or name the first thing that is not as it was
+    #[command(after_help = "Exit status: 0 it is as recorded; 1 it cannot be played; 2 wrong usage; 3 it diverges.")]
+    Replay(replay::Replay),
+    /// Print a save game as JSON
+    PrintSave {
+        /// The save game
+        file: PathBuf,
     },
     /// Report errors and warnings, and run nothing
     Check {
@@ -157,9 +157,10 @@ enum MessageFormat {
     Json,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 enum Backend {
     /// Native code, generated now
+    #[default]
     Jit,
     /// Native code, generated now with no optimisation
     JitUnoptimised,
@@ -211,7 +212,9 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
     match command {
-        Command::Run { paths, play, main, stats } => run::run(&paths, &play, &main, stats, console),
+        Command::Run(run) => run.execute(console),
+        Command::Replay(replay) => replay.execute(console),
+        Command::PrintSave { file } => print_save::print(&file, console),
         Command::Check { paths } => paths.compile(true, console).map(drop),
         Command::Test { paths, play } => test::test(&paths, &play, console),
         Command::Build(build) => build.execute(console),
@@ -229,7 +232,7 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
         Command::Explain { paths, views } => {
             let compiled = paths.compile(false, console)?;
             for view in views.chosen() {
-                console.write(&view.explain(&compiled.0, console.sources()).map_err(Failure::CannotLoad)?);
+                console.write(&view.explain(&compiled.0, &console.sources()).map_err(Failure::CannotLoad)?);
             }
             Ok(())
         }
@@ -243,8 +246,10 @@ impl Paths {
 }
 
 fn compile_and_report(sources: Sources, with_tests: bool, console: &Console) -> Result<Compiled, Failure> {
-    let compilation = compile_with(console.keep(sources), Choices { with_tests, ..Choices::default() });
-    console.diagnostics(compilation.diagnostics(), console.sources());
+    let sources = Arc::new(sources);
+    console.keep(sources.clone());
+    let compilation = compile_with(&sources, Choices { with_tests, ..Choices::default() });
+    console.diagnostics(compilation.diagnostics(), &sources);
     compilation.compiled().cloned().ok_or(Failure::DoesNotCompile)
 }
 
@@ -254,10 +259,16 @@ impl Play {
     }
 
     fn program(&self, compiled: &Compiled) -> Result<Program, Error> {
-        match self.backend {
-            None | Some(Backend::Jit) => compiled.jit(),
-            Some(Backend::JitUnoptimised) => crate::codegen::jit::load(&compiled.0, false).map_err(Error),
-            Some(Backend::Interp) => Ok(compiled.interpreted()),
+        self.backend.unwrap_or_default().program(compiled)
+    }
+}
+
+impl Backend {
+    fn program(self, compiled: &Compiled) -> Result<Program, Error> {
+        match self {
+            Backend::Jit => compiled.jit(),
+            Backend::JitUnoptimised => crate::codegen::jit::load(&compiled.0, false).map_err(Error),
+            Backend::Interp => Ok(compiled.interpreted()),
         }
     }
 }

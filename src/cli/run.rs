@@ -1,43 +1,134 @@
 //! `cuewire run`.
 
 use super::console::Console;
+use super::watch::Watch;
 use super::{Backend, Failure, Paths, Play};
 use crate::diagnostic::nearest;
-use crate::headless::{Headless, MAX_FRAMES, Summary};
-use cuewire_runtime::{MemoryUse, Program};
+use crate::files::{self, Draft};
+use crate::headless::{Headless, MAX_FRAMES, Settings, Summary};
+use clap::Args;
+use cuewire_runtime::{ChangeKind, MemoryUse, Program};
 use serde_json::json;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub(super) fn run(paths: &Paths, play: &Play, main: &str, stats: bool, console: &Arc<Console>) -> Result<(), Failure> {
-    let is_library = |path: &PathBuf| {
-        path.extension().is_some_and(|extension| {
-            ["so", "dll", "o", "obj"].iter().any(|built| extension.eq_ignore_ascii_case(built))
-        })
-    };
-    let program = match &paths.paths[..] {
-        paths
-            if paths.iter().any(is_library)
-                && (paths.len() > 1 || matches!(play.backend, Some(Backend::Interp | Backend::JitUnoptimised))) =>
-        {
-            return Err(Failure::Usage("a built library is run on its own, and as the machine code that it is".into()));
+/// By Ctrl-C, or a request to terminate.
+pub(super) static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    paths: Paths,
+    #[command(flatten)]
+    play: Play,
+    /// The script to spawn first
+    #[arg(long, value_name = "SCRIPT", default_value = "Main")]
+    main: String,
+    /// Afterwards, write frame times, event counts and memory to standard error
+    #[arg(long)]
+    stats: bool,
+    /// Run in real time until Ctrl-C, and reload the scripts whenever they change
+    #[arg(long)]
+    watch: bool,
+    /// Start from this save game
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Write a save game at the end
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Record the run, for `cuewire replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+}
+
+impl Run {
+    pub fn execute(&self, console: &Arc<Console>) -> Result<(), Failure> {
+        let (paths, backend) = (&self.paths.paths, self.play.backend.unwrap_or_default());
+        self.check_usage(backend)?;
+        let mut watch =
+            self.watch.then(|| Watch::new(paths, backend, &self.main, self.play.dt, console)).transpose()?;
+        let program = match &mut watch {
+            Some(watch) => watch.first_program(),
+            None if files::is_built(&paths[0]) => Program::open(&paths[0])?,
+            None => self.play.program(&self.paths.compile(false, console)?)?,
+        };
+        require_script(&program, &self.main).map_err(Failure::CannotLoad)?;
+        // A path that cannot be written is refused before the run, and not after it.
+        self.save.iter().try_for_each(|path| Draft::new(path, false).map(drop))?;
+        let mut headless = self.start(&program, console)?;
+        if self.watch || self.save.is_some() || self.record.is_some() {
+            // A second one is for a frame that does not end.
+            _ = ctrlc::set_handler(|| _ = IS_INTERRUPTED.swap(true, Ordering::Relaxed) && std::process::exit(130));
         }
-        [library] if is_library(library) => Program::open(library)?,
-        _ => play.program(&paths.compile(false, console)?)?,
-    };
-    require_script(&program, main)?;
-    let mut headless = Headless::new(&program, play.settings(), console.clone())?;
-    headless.spawn_on_main(main)?;
-    let mut summary = headless.play()?;
-    if summary.gave_up {
-        console.error("gave_up", &gave_up(&headless));
+        let mut summary = headless.play(&mut |headless, frames| {
+            watch.iter_mut().for_each(|watch| watch.before_frame(headless, frames));
+            !IS_INTERRUPTED.load(Ordering::Relaxed)
+        })?;
+        self.save.iter().try_for_each(|path| files::write_atomically(path, &headless.world.save(), false))?;
+        headless.world.stop_recording()?;
+        if summary.gave_up {
+            console.error("gave_up", &gave_up(&headless));
+        }
+        if self.stats {
+            console.note(&statistics(&mut summary, headless.world.memory(), console.is_json()));
+        }
+        if summary.gave_up || summary.counts.faults > 0 { Err(Failure::Faulted) } else { Ok(()) }
     }
-    if stats {
-        console.note(&statistics(&mut summary, headless.world.memory(), console.is_json()));
+
+    fn check_usage(&self, backend: Backend) -> Result<(), Failure> {
+        let (paths, refuse) = (&self.paths.paths, |message: String| Err(Failure::Usage(message)));
+        if paths.iter().any(|path| files::is_built(path)) && (paths.len() > 1 || backend != Backend::Jit) {
+            return refuse("a built library is run on its own, and as the machine code that it is".into());
+        }
+        if self.watch && !(self.play.dt > 0.0 && self.play.dt <= 3600.0) {
+            return refuse("`--watch` runs in real time, so its `--dt` must be over 0, and an hour at most".into());
+        }
+        let is_input =
+            |output: &&PathBuf| files::is_script(output) || paths.iter().any(|path| files::is_same_file(path, output));
+        if let Some(output) = self.save.iter().chain(&self.record).find(is_input) {
+            return refuse(format!(
+                "`{}` is the name of a script or library, so nothing is written there",
+                output.display()
+            ));
+        }
+        match &self.record {
+            Some(record) if self.save.iter().chain(&self.load).any(|save| files::is_same_file(save, record)) => {
+                refuse(format!("`{}` cannot be both the save game and the recording", record.display()))
+            }
+            _ => Ok(()),
+        }
     }
-    if summary.gave_up || summary.counts.faults > 0 { Err(Failure::Faulted) } else { Ok(()) }
+
+    fn start(&self, program: &Program, console: &Arc<Console>) -> Result<Headless, Failure> {
+        let settings = Settings { frames: self.play.frames.or(self.watch.then_some(u64::MAX)), ..self.play.settings() };
+        let mut headless = Headless::with_room_for(program, settings, console.clone())?;
+        let recording = self.record.as_ref().map(|path| Draft::new(path, false)).transpose()?;
+        if let Some(draft) = &recording {
+            headless.world.record(draft.writer()?)?;
+        }
+        headless.load(program)?;
+        self.load.iter().try_for_each(|path| load_save(&mut headless, path, console))?;
+        // From here on it is a recording however the run ends.
+        recording.map(Draft::publish).transpose()?;
+        headless.spawn_on_main(&self.main)?;
+        Ok(headless)
+    }
+}
+
+fn load_save(headless: &mut Headless, path: &Path, console: &Console) -> Result<(), Failure> {
+    let changes = headless.world.load_save(&files::read_stored(path)?).map_err(|error| in_file(path, &error))?;
+    let changes: Vec<_> = changes.iter().filter(|change| change.kind != ChangeKind::Kept).collect();
+    if !changes.is_empty() {
+        console.changes("loaded", &format!("not all of `{}` fits these scripts", path.display()), &changes);
+    }
+    Ok(())
+}
+
+pub(super) fn in_file(save: &Path, error: &cuewire_runtime::Error) -> Failure {
+    Failure::CannotLoad(format!("`{}`: {error}", save.display()))
 }
 
 pub(super) fn gave_up(headless: &Headless) -> String {
@@ -59,7 +150,7 @@ pub(super) fn gave_up(headless: &Headless) -> String {
     }
 }
 
-fn require_script(program: &Program, name: &str) -> Result<(), Failure> {
+pub(super) fn require_script(program: &Program, name: &str) -> Result<(), String> {
     if program.scripts().any(|script| script == name) {
         return Ok(());
     }
@@ -67,7 +158,7 @@ fn require_script(program: &Program, name: &str) -> Result<(), Failure> {
         Some(near) => format!("did you mean `--main {near}`?"),
         None => format!("add `script {name} {{ on Start {{ … }} }}`, or name another with `--main`"),
     };
-    Err(Failure::CannotLoad(format!("there is no script named `{name}` to start with; {help}")))
+    Err(format!("there is no script named `{name}` to start with; {help}"))
 }
 
 fn statistics(summary: &mut Summary, memory: MemoryUse, as_json: bool) -> String {

@@ -48,7 +48,7 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
             Arc::new(Capture { console: console.clone(), printed: Mutex::default(), faults: Mutex::default() });
         let mut headless = Headless::new(&program, play.settings(), capture.clone())?;
         let test = headless.spawn_on_main(script)?;
-        let summary = headless.play()?;
+        let summary = headless.play(&mut |_, _| true)?;
         let mut is_unfinished = summary.frames == 0;
         headless.world.for_each_wait(|wait| is_unfinished |= wait.instance == test);
         if summary.counts.faults == 0 && !summary.gave_up && !is_unfinished {

@@ -87,7 +87,9 @@ impl Lowering<'_> {
         match expr.kind {
             Op::Pooled(offset) => self.constant(offset),
             Op::Local(local) => self.address_of_local(local),
-            Op::Global(index) => self.fixed_field(I64, self.layout.global(index) as usize),
+            Op::Global(index) => {
+                self.fixed_field(I64, self.layout.global(self.program.numbering.global(index)) as usize)
+            }
             Op::Param(member) | Op::Var(member) | Op::Key(member) => {
                 self.plus(self.own.instance, self.program.offset_of(member))
             }
@@ -147,12 +149,12 @@ impl Lowering<'_> {
 
     /// The address of the first instance of a script on an object, or null.
     pub fn find_instance(&mut self, script: u32, object: Value) -> Value {
-        let script = self.int(script);
+        let script = self.script_number(script);
         self.ask(service!(find_instance), &[self.context, script, object], I64)
     }
 
     pub fn no_instance(&mut self, script: u32, origin: Origin) {
-        let script = self.int(script);
+        let script = self.script_number(script);
         self.fault(origin, Reason::NoInstance, &[script]);
     }
 
@@ -256,7 +258,7 @@ impl Lowering<'_> {
             return self.vectors_equal(left, right);
         }
         if fields.is_empty() || fields.len() > 8 || fields.iter().any(|field| self.types().is_aggregate(field.ty)) {
-            let ty = self.int(ty.0);
+            let ty = self.type_number(ty);
             let equal = self.ask(service!(equal), &[self.context, ty, left, right], I32);
             return self.b.ins().ireduce(I8, equal);
         }

@@ -38,6 +38,7 @@ impl<'a> Lowering<'a> {
                 .into_iter()
                 .for_each(|id| self.run_on_instance(id, &[], ran)),
             Entry::WriteKeys { script } => self.write_keys(script, payload),
+            Entry::Invoker { native } => self.invoker(native, payload, subject),
             Entry::Adapter { .. } => {}
         }
         let ran = self.b.use_var(ran);

@@ -237,7 +237,7 @@ impl Lowering<'_> {
             Action::Print(decimals) => self.print(&step.args, inputs, decimals),
             Action::Assert => self.fault_unless(inputs[0], origin, Reason::Assert, &inputs[1..]),
             Action::Emit(event) => self.on_target(inputs.get(1).copied(), step, |this| {
-                let event = this.int(event.event);
+                let event = this.int(this.program.numbering.event(event.event));
                 let args = this.blamed(origin, &[&[event], inputs].concat());
                 this.tell(if inputs.len() > 1 { service!(emit_to) } else { service!(emit) }, &args);
             }),
@@ -246,7 +246,7 @@ impl Lowering<'_> {
                 self.on_target(on, step, |this| this.spawn(*script, members, inputs, on, step));
             }
             Action::Despawn(script) => self.on_target(Some(inputs[0]), step, |this| {
-                let script = this.int(script.unwrap_or(ANY_SCRIPT));
+                let script = this.int(script.map_or(ANY_SCRIPT, |script| this.program.numbering.script(script)));
                 let args = this.blamed(origin, &[script, inputs[0]]);
                 this.tell(service!(despawn), &args);
             }),
@@ -288,7 +288,7 @@ impl Lowering<'_> {
     }
 
     fn spawn(&mut self, script: u32, members: &[u32], values: &[Value], on: Option<Value>, step: &Step) {
-        let rest = [self.int(script), on.unwrap_or_else(|| self.long(0))];
+        let rest = [self.script_number(script), on.unwrap_or_else(|| self.long(0))];
         let args = self.blamed(step.origin, &rest);
         let instance = self.ask(service!(spawn), &args, I64);
         let give_params = |this: &mut Self| {

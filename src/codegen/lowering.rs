@@ -248,7 +248,24 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn site(&mut self, origin: Origin) -> Value {
-        self.int(self.program.sites[&(origin, self.own.embed_path)])
+        self.int(self.program.numbering.first_site + self.program.sites[&(origin, self.own.embed_path)])
+    }
+
+    pub fn type_number(&mut self, ty: Type) -> Value {
+        self.int(self.program.numbering.ty(ty).0)
+    }
+
+    pub fn native_number(&mut self, native: u32) -> Value {
+        self.int(self.program.numbering.native(native))
+    }
+
+    pub fn script_number(&mut self, script: u32) -> Value {
+        self.int(self.program.numbering.script(script))
+    }
+
+    /// The offset from the context of a native's slot.
+    pub fn native_slot(&self, native: u32) -> usize {
+        self.layout.native(self.program.numbering.native(native)) as usize
     }
 
     /// Goes on in a block whose predecessors are all known.

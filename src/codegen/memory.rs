@@ -48,7 +48,7 @@ impl Lowering<'_> {
                 self.copy_in_use(address, value, items.start, items.stride)
             }
             _ if self.types()[ty].holds_lists => {
-                let args = [self.context, self.int(ty.0), address, value];
+                let args = [self.context, self.type_number(ty), address, value];
                 self.tell(service!(copy_value), &args);
             }
             _ if self.types().is_aggregate(ty) => self.copy(address, value, size),
@@ -78,7 +78,7 @@ impl Lowering<'_> {
     }
 
     pub fn constant(&mut self, offset: u32) -> Value {
-        self.plus(self.context, self.layout.constant(offset))
+        self.plus(self.context, self.layout.constant(self.program.numbering.first_constant + offset))
     }
 
     /// Room in the frame for the aggregate that a node makes.

@@ -42,7 +42,7 @@ impl Lowering<'_> {
     pub fn call_native(&mut self, native: u32, call: Call<'_>) -> Option<Value> {
         let (function, failed, after) = (self.program.function(call.id), self.cold_block(), self.b.create_block());
         let escape = |this: &mut Self, reason: Reason, position: usize| {
-            let numbers = [this.int(native), this.int(position as u32)];
+            let numbers = [this.native_number(native), this.int(position as u32)];
             this.fault(call.origin, reason, &numbers);
             this.jump(failed, &[]);
         };
@@ -55,7 +55,7 @@ impl Lowering<'_> {
             let exists = self.exists(call.args[position]);
             self.require(exists, |this| escape(this, Reason::NoArgument, position));
         }
-        let slot = self.layout.native(native) as usize;
+        let slot = self.native_slot(native);
         let target = self.context_field(I64, slot + offset_of!(NativeSlot, function));
         if !function.blocks.is_empty() {
             let (bound, unbound) = (self.b.create_block(), self.b.create_block());
@@ -95,15 +95,34 @@ impl Lowering<'_> {
             }
             self.b.ins().store(ANY_ADDRESS, word, words, position as i32 * 8);
         }
-        let native = self.int(native);
+        let native = self.native_number(native);
         self.tell(service!(call_native), &[self.context, native, words]);
         let result = result_ty.map(|ty| self.b.ins().load(ty, ANY_ADDRESS, result, 0));
         self.b.ins().return_(result.as_slice());
     }
 
+    /// The reverse of an adapter, so that the runtime can stand between the two and record the call.
+    pub fn invoker(&mut self, native: u32, words: Value, slot: Value) {
+        let (params, ty) =
+            (signature(self.program, native, self.c_abi).params, self.program.manifest.natives[native as usize].result);
+        let [function, user] = [offset_of!(NativeSlot, function), offset_of!(NativeSlot, user)]
+            .map(|field| self.b.ins().load(I64, ANY_ADDRESS, slot, field as i32));
+        let mut args = vec![user];
+        args.extend(
+            params[1..]
+                .iter()
+                .zip(0..)
+                .map(|(param, position)| self.b.ins().load(param.value_type, ANY_ADDRESS, words, position * 8)),
+        );
+        if let Some(result) = self.call_c(function, &args, c_result(self.program, ty)) {
+            let room = self.b.ins().load(I64, ANY_ADDRESS, words, (params.len() as i32 - 1) * 8);
+            let result = if ty == Type::BOOL { self.b.ins().icmp_imm_u(IntCC::NotEqual, result, 0) } else { result };
+            self.b.ins().store(ANY_ADDRESS, result, room, 0);
+        }
+    }
+
     fn call_host(&mut self, function: &Function, native: u32, target: Value, call: Call<'_>) -> Option<Value> {
-        let mut args =
-            vec![self.context_field(I64, self.layout.native(native) as usize + offset_of!(NativeSlot, user))];
+        let mut args = vec![self.context_field(I64, self.native_slot(native) + offset_of!(NativeSlot, user))];
         let mut vectors = 0;
         let mut by_pointer = |this: &mut Self, vector: Value| {
             vectors += VECTOR_BYTES;
@@ -142,7 +161,7 @@ impl Lowering<'_> {
         for (position, _, address) in
             written.filter(|&(_, ty, _)| self.program.types()[ty].needs_validation).collect::<Vec<_>>()
         {
-            let args = [self.context, self.int(native), self.int(position as u32), address];
+            let args = [self.context, self.native_number(native), self.int(position as u32), address];
             self.tell(service!(accept), &args);
         }
         match function.result {

@@ -52,7 +52,10 @@ impl Lowering<'_> {
                 if address != value {
                     self.store(address, part.ty, value);
                 }
-                (service!(append_value), vec![address, self.int(part.ty.0), self.int(decimals.unwrap_or(SHORTEST))])
+                (
+                    service!(append_value),
+                    vec![address, self.type_number(part.ty), self.int(decimals.unwrap_or(SHORTEST))],
+                )
             };
             len = self.ask(service, &[&[self.context, text, capacity, len], &rest[..]].concat(), I32);
         }

@@ -39,7 +39,7 @@ impl Lowering<'_> {
     }
 
     pub fn is_bound(&mut self, native: u32) -> Value {
-        let target = self.context_field(I64, self.layout.native(native) as usize + offset_of!(NativeSlot, function));
+        let target = self.context_field(I64, self.native_slot(native) + offset_of!(NativeSlot, function));
         self.b.ins().icmp_imm_u(IntCC::NotEqual, target, 0)
     }
 
@@ -51,7 +51,7 @@ impl Lowering<'_> {
     pub fn time_service(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {
         let args = match step.kind {
             Action::PollRecord(native) | Action::CancelRecord(native) => {
-                let native = self.int(native);
+                let native = self.native_number(native);
                 self.blamed(step.origin, &[native, inputs[0]])
             }
             Action::Watch => [&[self.context], inputs].concat(),

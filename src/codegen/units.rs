@@ -78,6 +78,9 @@ impl Unit {
             Unit::Entry(Entry::Resume(id)) => format!("{} (one instance)", program.function(id).name),
             Unit::Entry(Entry::Initialise { script }) => format!("{} (start)", script_name(script)),
             Unit::Entry(Entry::WriteKeys { script }) => format!("{} (filter keys)", script_name(script)),
+            Unit::Entry(Entry::Invoker { native }) => {
+                format!("{} (recorded call)", program.manifest.natives[native as usize].name)
+            }
             Unit::Entry(Entry::Adapter { native }) => {
                 format!("{} (untyped call)", program.manifest.natives[native as usize].name)
             }

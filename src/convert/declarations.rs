@@ -71,7 +71,12 @@ impl<'a> Converter<'a> {
             ItemKind::Enum(variants) => {
                 node["variants"] = variants.iter().map(|variant| variant.text.as_str()).collect()
             }
-            ItemKind::Script(members) => self.scope(&members.iter().collect::<Vec<_>>(), Some((id, &item.name.text))),
+            ItemKind::Script(members) => {
+                let (marks, members): (Vec<_>, Vec<_>) =
+                    members.iter().partition(|member| matches!(member.kind, ItemKind::SavedState));
+                node["saved"] = json!(!marks.is_empty());
+                self.scope(&members, Some((id, &item.name.text)));
+            }
             ItemKind::State(members) => self.scope(&members.iter().collect::<Vec<_>>(), Some((id, id))),
             ItemKind::ActionType(function) => {
                 node["returns"] = json!(function.result.as_ref().map(|ty| self.type_text(ty)));
@@ -95,13 +100,15 @@ impl<'a> Converter<'a> {
             }
             ItemKind::Handler(handler) => return self.handler(handler, id, node),
             ItemKind::Test(body) => self.body(id, *body),
-            ItemKind::Broken => {}
+            ItemKind::SavedState | ItemKind::Broken => {}
         }
         Vec::new()
     }
 
     pub(super) fn variable(&mut self, variable: &'a Variable, node: &mut Value) -> Inputs {
         node["as"] = json!(variable.ty.as_ref().map(|ty| self.type_text(ty)));
+        let former_names: Vec<&str> = variable.former_names.iter().map(|name| name.text.as_str()).collect();
+        node["was"] = json!((!former_names.is_empty()).then_some(former_names));
         named(["value"], variable.value.map(|value| self.value(value, false)))
     }
 
@@ -221,6 +228,6 @@ fn node_type(kind: &ItemKind) -> &'static str {
         ItemKind::Embed { .. } => "embed",
         ItemKind::Handler(_) => "on",
         ItemKind::Test(_) => "test",
-        ItemKind::Broken => "comment",
+        ItemKind::SavedState | ItemKind::Broken => "comment",
     }
 }

@@ -246,6 +246,7 @@ fn title(wiring: &Wiring<'_>, number: usize) -> String {
         "function" => ["fn", "query", "native fn", "native query"]
             [usize::from(node.flag("query")) + 2 * usize::from(node.flag("native"))],
         "var" if node.flag("saved") => "saved var",
+        "script" if node.flag("saved") => "script with saved state",
         "let" if node.flag("const") => "const",
         other => operator(other).unwrap_or(other),
     };

@@ -36,6 +36,7 @@ fn instance(program: &Program, script: &Script, code: &ir::Script) -> String {
             MemberKind::Var => "var",
             MemberKind::SavedVar => "saved var",
             MemberKind::State => "current",
+            MemberKind::SavedState => "saved current",
             MemberKind::Waiting => "hidden",
         };
         (member.offset, types[member.ty].size, format!("{kind} {}: {}", member.name, types.name(member.ty)))
@@ -63,7 +64,7 @@ fn instance(program: &Program, script: &Script, code: &ir::Script) -> String {
     for &column in &script.indexed_keys {
         elsewhere(INDEX_BYTES_PER_ROW, format!("index of {}", program.key_text(&code.keys[column as usize])));
     }
-    for member in script.members.iter().filter(|member| member.kind == MemberKind::SavedVar) {
+    for member in script.members.iter().filter(|member| member.kind.is_saved()) {
         let size = (SAVED_RECORD_BYTES + types[member.ty].size).next_multiple_of(HEAP_GRAIN);
         elsewhere(size, format!("saved copy of {}, which outlives the instance", member.name));
     }

@@ -2,7 +2,7 @@
 
 use super::coverage::Coverage;
 use super::generate;
-use super::play::Shown;
+use super::player::Shown;
 use super::trial::{Form, Judge, Problem, Route, Subject, Trial, Verdict};
 use super::worker::Worker;
 use std::collections::BTreeMap;
@@ -12,6 +12,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 const PATIENCE: Duration = Duration::from_secs(10);
+/// They take longer than the rest together.
+const CHANGES_EVERY: u64 = 23;
 
 pub(crate) struct Campaign {
     /// With none, programs are generated.
@@ -19,6 +21,8 @@ pub(crate) struct Campaign {
     pub first_seed: u64,
     pub stop: Stop,
     pub jobs: usize,
+    /// Only the routes that change a running world, which otherwise few trials have.
+    pub is_of_changes: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +56,10 @@ impl Campaign {
         let generated = || Subject::Generated { text: generate::program(seed, form == Form::Tangled), form };
         let library = if seed.is_multiple_of(4) { Route::LibraryForV2 } else { Route::Library };
         let text = (self.scripts.is_none() && form == Form::Converted).then_some(Route::Text);
-        let routes = [Route::Jit, Route::UnoptimisedJit, library].into_iter().chain(text).collect();
+        let back_ends =
+            [Route::Jit, Route::UnoptimisedJit, library].into_iter().chain(text).filter(|_| !self.is_of_changes);
+        let has_changes = self.is_of_changes || self.scripts.is_none() && seed % CHANGES_EVERY == 1;
+        let routes = back_ends.chain(Route::CHANGES.into_iter().filter(|_| has_changes)).collect();
         let subject = self.scripts.clone().unwrap_or_else(generated);
         Trial { subject, seed, scenario: None, routes, is_as_case: false, wants_transcript: false }
     }

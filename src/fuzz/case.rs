@@ -67,7 +67,7 @@ fn files_of(
     let lines =
         marked.chain([String::new()]).chain(notes.iter().map(|note| format!("// {}", note.replace("//", "--"))));
     let lines = lines.chain([format!("//$ {arguments}")]).chain(output).map(|line| line + "\n");
-    let graph = graph.map(|mut sources| (graph_path, sources.files.remove(0).text));
+    let graph = graph.map(|mut sources| (graph_path, sources.files.remove(0).text.to_string()));
     Some(std::iter::once((path.to_owned(), lines.collect())).chain(graph).collect())
 }
 

@@ -1,12 +1,13 @@
 //! Holding a trial in this process: building each route, playing the scenario to it, and comparing.
 
 use super::compare::difference;
-use super::play::{ENOUGH_WORK, Purpose, Run, play};
+use super::game::{ENOUGH_WORK, Purpose, play};
+use super::player::Run;
 use super::record::fault_marks;
 use super::steps::{Limits, Scenario};
 use super::tangle::tangle;
 use super::trial::{Form, Judge, Problem, Route, Subject, Symptom, Trial, Verdict};
-use super::{coverage, scenario};
+use super::{changes, coverage, scenario};
 use crate::build::{BuildOptions, Plan};
 use crate::codegen::{self, Cpu};
 use crate::compile::{Choices, Compiled, analyse, compile, compile_with};
@@ -100,7 +101,16 @@ impl Court {
         if trial.is_as_case && fault_marks(&expected).is_none() {
             return Ok(());
         }
+        let mut reported = Vec::new();
         for &route in &trial.routes {
+            if Route::CHANGES.contains(&route) {
+                let course = built.course(trial.seed, &scenario, witness)?;
+                witness.running(route);
+                reported.extend(
+                    course.check(route, &expected, trial.is_as_case).map_err(|symptom| Halt::at(route, *symptom))?,
+                );
+                continue;
+            }
             let got = built.run(route, &scenario, Purpose::Compare, witness)?.transcript.0;
             if let Some(symptom) = difference(&expected, &got, route, trial.is_as_case)
                 && !(route == Route::Text && built.agrees_with_text_but_for_tolls(&scenario))
@@ -110,6 +120,7 @@ impl Court {
         }
         if trial.scenario.is_none() && games_budget.is_none() {
             verdict.covered = coverage::of(&built.compiled.0, &built.sources, &scenario, &expected);
+            verdict.covered.extend(reported);
         }
         Ok(())
     }
@@ -147,13 +158,34 @@ impl Built {
         purpose: Purpose,
         witness: &mut dyn Witness,
     ) -> Result<Run, Halt> {
+        let program = self.program(route, witness)?;
+        witness.running(route);
+        let run = play(&program, scenario, self.sources.clone(), purpose, &mut |_, _| Ok(()));
+        run.map_err(|error| Halt::at(route, Symptom::Refuses(error.to_string())))
+    }
+
+    fn program(&mut self, route: Route, witness: &mut dyn Witness) -> Result<Program, Halt> {
         if !self.programs.contains_key(&route) {
             witness.building(route);
             self.programs.insert(route, self.build(route)?);
         }
-        witness.running(route);
-        let run = play(&self.programs[&route], scenario, self.sources.clone(), purpose);
-        run.map_err(|error| Halt::at(route, Symptom::Refuses(error.to_string())))
+        Ok(self.programs[&route].clone())
+    }
+
+    fn course<'a>(
+        &mut self,
+        seed: u64,
+        scenario: &'a Scenario,
+        witness: &mut dyn Witness,
+    ) -> Result<changes::Course<'a>, Halt> {
+        let other = if seed.is_multiple_of(3) { Route::Library } else { Route::Jit };
+        let programs = [
+            self.program(Route::Interpreter, witness)?,
+            self.program(Route::Jit, witness)?,
+            self.program(other, witness)?,
+        ];
+        let is_generated = matches!(self.subject, Subject::Generated { .. });
+        Ok(changes::Course { seed, scenario, sources: self.sources.clone(), programs, is_generated })
     }
 
     /// A graph has a few more or fewer IR nodes than its text, so a long stretch of them may cost a unit more or less.
@@ -161,7 +193,12 @@ impl Built {
         let Subject::Generated { text, .. } = &self.subject else { return false };
         let transcript = |sources: &Sources| {
             let compiled = compile_with(sources, Choices { waives_tolls: true, ..Choices::default() }).finish().ok()?;
-            Some(play(&compiled.interpreted(), scenario, self.sources.clone(), Purpose::Compare).ok()?.transcript.0)
+            Some(
+                play(&compiled.interpreted(), scenario, self.sources.clone(), Purpose::Compare, &mut |_, _| Ok(()))
+                    .ok()?
+                    .transcript
+                    .0,
+            )
         };
         let of_text = generated_sources(text, Form::Text).ok().and_then(|sources| transcript(&sources));
         let both = transcript(&self.sources).zip(of_text);

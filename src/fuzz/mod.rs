@@ -5,17 +5,23 @@
 
 mod campaign;
 mod case;
+mod changes;
 mod compare;
 mod coverage;
 mod datum;
 mod dice;
 mod edits;
+mod game;
 mod generate;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod inputs;
 mod judge;
-mod play;
+mod mutants;
+mod player;
 mod record;
+mod revisions;
+#[cfg(any(test, feature = "fuzzing"))]
+mod saves;
 mod scenario;
 mod scenes;
 mod shrink;

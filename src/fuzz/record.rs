@@ -1,5 +1,6 @@
 //! What one run of a scenario did, in order.
 
+use super::trial::Route;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -34,8 +35,13 @@ pub(crate) enum Record {
     /// After a frame: the budget spent so far, and the other counts.
     Totals {
         spent: u64,
+        events: u64,
         others: String,
     },
+    /// After a frame: the world's own hash of its state; or the hash of a save game.
+    Hash(u64),
+    /// A line of a reload's report, or its refusal.
+    Change(String),
     /// How many records there was no room for.
     Rest(u64),
 }
@@ -67,11 +73,17 @@ impl Record {
         if let Record::Fault { kind, line, .. } = self { Some((*line, kind)) } else { None }
     }
 
-    /// As it compares between a text and its graph.
-    pub fn without_place(self) -> Record {
-        match self {
-            Record::Fault { kind, message, .. } => Record::Fault { kind, line: 0, place: String::new(), message },
-            other => other,
+    /// Without what is rightly different on a route.
+    pub fn as_compared_on(self, route: Route) -> Record {
+        match (self, route) {
+            (Record::Fault { kind, message, .. }, Route::Text) => {
+                Record::Fault { kind, line: 0, place: String::new(), message }
+            }
+            // A graph keeps other locals across a wait.
+            (Record::Hash(_), Route::Text) => Record::Hash(0),
+            // Giving a new variable its value counts as an event.
+            (Record::Totals { spent, others, .. }, Route::Reloads) => Record::Totals { spent, events: 0, others },
+            (other, _) => other,
         }
     }
 }
@@ -96,7 +108,11 @@ impl fmt::Display for Record {
                 write!(out, "has `{name}` = {value} in `{script}` on {object}")
             }
             Record::Standing(standing) => write!(out, "has {standing}"),
-            Record::Totals { spent, others } => write!(out, "ends the frame with budget spent: {spent}, {others}"),
+            Record::Totals { spent, events, others } => {
+                write!(out, "ends the frame with budget spent: {spent}, events: {events}, {others}")
+            }
+            Record::Hash(hash) => write!(out, "has the hash {hash:016x}"),
+            Record::Change(change) => write!(out, "reports `{change}`"),
             Record::Rest(count) => write!(out, "does {count} more things"),
         }
     }

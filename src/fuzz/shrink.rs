@@ -2,7 +2,7 @@
 
 use super::campaign::Finding;
 use super::edits::{self, Edit};
-use super::play::Shown;
+use super::player::Shown;
 use super::standalone;
 use super::steps::{Reply, Scenario, Step};
 use super::trial::{Form, Judge, Problem, Route, Subject, Trial, Verdict};

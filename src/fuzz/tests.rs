@@ -1,4 +1,4 @@
-use super::inputs::{generated, mutate, try_input};
+use super::inputs::{generated, mutate, try_input, try_save};
 use super::judge::Court;
 use super::trial::{Form, Verdict};
 use super::*;
@@ -6,7 +6,7 @@ use crate::{Sources, compile};
 use std::path::Path;
 
 fn trial(seed: u64) -> Trial {
-    Campaign { scripts: None, first_seed: 0, stop: Stop::Count(1), jobs: 1 }.trial(seed)
+    Campaign { scripts: None, first_seed: 0, stop: Stop::Count(1), jobs: 1, is_of_changes: false }.trial(seed)
 }
 
 #[test]
@@ -46,6 +46,31 @@ fn a_graph_that_pays_otherwise_than_its_text_for_a_long_stretch_is_no_difference
     assert!(differing > 0, "no length was at the edge of a charge");
 }
 
+#[test]
+fn snapshots_reloads_recordings_and_edits_leave_generated_programs_as_they_should() {
+    let (mut court, mut reported) = (Court::default(), std::collections::BTreeSet::new());
+    for seed in 0..60 {
+        let verdict = court.judge(&Trial { routes: Route::CHANGES.into(), ..trial(seed) }).unwrap();
+        assert!(verdict.problem.is_none(), "seed {seed}: {}", verdict.problem.unwrap());
+        reported.extend(verdict.covered.into_iter().filter(|thing| thing.starts_with("reload ")));
+    }
+    assert!(reported.len() >= 4, "the edits change too little: {reported:?}");
+}
+
+#[test]
+fn a_save_with_any_bytes_changed_behind_a_good_checksum_is_loaded_or_refused_whole() {
+    let (body, mut dice, mut outcomes) = (super::inputs::sample_save(), dice::Dice::new(1), [0, 0]);
+    for _ in 0..5000 {
+        let mut mutant = body.clone();
+        for _ in 0..dice.within(1..4) {
+            let (at, byte) = (dice.within(..mutant.len() as u32) as usize, dice.bits() as u8);
+            mutant[at] = dice.one_of([0, 1, 0xFF, mutant[at].wrapping_add(1), mutant[at].wrapping_sub(1), byte]);
+        }
+        outcomes[usize::from(try_save(&mutant))] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 500), "{outcomes:?}");
+}
+
 /// Its JIT compiles the program with one word in place of another.
 struct Crooked([&'static str; 2]);
 
@@ -82,7 +107,7 @@ fn mutated_programs_are_refused_or_run_alike() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let written =
         Sources::read(&["tests/cases", "tests/messages", "examples/level"].map(|folder| root.join(folder))).unwrap();
-    let written = written.files.into_iter().map(|file| (file.text, file.graph.is_some()));
+    let written = written.files.into_iter().map(|file| (file.text.to_string(), file.graph.is_some()));
     let valid = (0..60).map(|seed| (generated(seed, seed % 2 == 0), seed % 2 == 0)).chain(written);
     let mut outcomes = [0, 0];
     for (text, is_graph) in valid {

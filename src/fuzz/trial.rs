@@ -1,6 +1,6 @@
 //! What is put to a judge, and what comes back.
 
-use super::play::Shown;
+use super::player::Shown;
 use super::record::Record;
 use super::steps::Scenario;
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,14 @@ pub(crate) enum Route {
     LibraryForV2,
     /// The text that a graph was converted from, on the interpreter.
     Text,
+    /// Around each frame, the world goes into a snapshot and on to another back end.
+    Snapshots,
+    /// Around each frame, the same scripts are reloaded, or those with one more variable each.
+    Reloads,
+    /// The run is recorded, and replayed on another back end.
+    Recording,
+    /// Random edits are recompiled and reloaded. The interpreter has each compiled whole.
+    Edits,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -87,6 +95,8 @@ pub(crate) enum Symptom {
         got: Option<Record>,
     },
     Refuses(String),
+    /// A promise that is not about agreeing with the interpreter.
+    Breaks(String),
     Crashes(String),
     Hangs,
 }
@@ -94,6 +104,10 @@ pub(crate) enum Symptom {
 pub(crate) trait Judge {
     /// An error means that the trial could not be held at all.
     fn judge(&mut self, trial: &Trial) -> Result<Verdict, String>;
+}
+
+impl Route {
+    pub const CHANGES: [Route; 4] = [Route::Snapshots, Route::Reloads, Route::Recording, Route::Edits];
 }
 
 impl Symptom {
@@ -128,6 +142,10 @@ impl fmt::Display for Route {
             Route::Library => "the built library",
             Route::LibraryForV2 => "the library built for x86-64-v2",
             Route::Text => "the text that the graph was converted from",
+            Route::Snapshots => "a run that goes through snapshots",
+            Route::Reloads => "a run that reloads the same scripts",
+            Route::Recording => "a run that is recorded",
+            Route::Edits => "a run that recompiles edits",
         })
     }
 }
@@ -141,6 +159,7 @@ impl fmt::Display for Problem {
                 write!(out, "the interpreter {}\nbut {route} {}", deed(expected), deed(got))
             }
             Symptom::Refuses(error) => write!(out, "{route} refuses a program that should compile: {error}"),
+            Symptom::Breaks(how) => write!(out, "{route} goes wrong: {how}"),
             Symptom::Crashes(how) => write!(out, "{route} crashes: {how}"),
             Symptom::Hangs => write!(out, "{route} does not finish"),
         }

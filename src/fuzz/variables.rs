@@ -34,10 +34,10 @@ pub(super) fn look_at(stage: &Stage, types: &Types, mut record: impl FnMut(Recor
     stage.for_each_wait(|wait| standing(wait.script, wait.object, format!("waiting for {}", wait.what)));
     let (counts, memory) = (stage.counts(), stage.memory());
     let others = format!(
-        "events: {}, listeners: {}, handlers run: {}, instances: {}, queued: {}",
-        counts.events, counts.listeners, counts.handlers_run, memory.instances, memory.queued
+        "listeners: {}, handlers run: {}, instances: {}, queued: {}",
+        counts.listeners, counts.handlers_run, memory.instances, memory.queued
     );
-    record(Record::Totals { spent: counts.budget_spent, others });
+    record(Record::Totals { spent: counts.budget_spent, events: counts.events, others });
     bytes_seen
 }
 

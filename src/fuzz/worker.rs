@@ -122,8 +122,9 @@ impl Process {
                 Ok(Ok(Message::Building(next))) => (route, is_slow) = (next, true),
                 Ok(Ok(Message::Running(next))) => {
                     // The first run has nothing to be measured against.
-                    is_slow =
-                        std::mem::replace(&mut is_first_run, false) || matches!(next, Route::Interpreter | Route::Text);
+                    is_slow = std::mem::replace(&mut is_first_run, false)
+                        || matches!(next, Route::Interpreter | Route::Text)
+                        || Route::CHANGES.contains(&next);
                     route = next;
                 }
                 Ok(Ok(Message::Planned(planned))) => scenario = Some(planned),

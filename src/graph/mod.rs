@@ -3,8 +3,10 @@
 //! Every kind of source becomes this before anything is checked, so there is one checker. Names are still
 //! text, and nothing has a type. A part that could not be parsed is a `Broken` node, already reported.
 
+mod mentions;
 mod nodes;
 
+pub(crate) use mentions::Mention;
 pub(crate) use nodes::*;
 
 use crate::source::Origin;
@@ -30,6 +32,8 @@ pub(crate) struct Item {
     /// The text of the `///` comments before it.
     pub doc: String,
     pub kind: ItemKind,
+    /// In text, all of it but those comments.
+    pub extent: Origin,
 }
 
 pub(crate) enum ItemKind {
@@ -52,15 +56,20 @@ pub(crate) enum ItemKind {
     /// Its parameters and result, with no body.
     ActionType(Function),
     State(Vec<Item>),
+    /// Marks its script's current state as saved.
+    SavedState,
     Handler(Handler),
     Test(Body),
     /// Its name is known, so that its uses are not errors too.
     Broken,
 }
 
+#[derive(Default)]
 pub(crate) struct Variable {
     pub ty: Option<TypeName>,
     pub value: Option<DataId>,
+    /// For a param, var or global: what it used to be called.
+    pub former_names: Vec<Word>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,6 +145,16 @@ pub(crate) enum TypeKind {
     Text(DataId),
     Array(Box<TypeName>, DataId),
     List(Box<TypeName>, DataId),
+}
+
+impl Item {
+    pub fn of_node(name: Word, doc: String, kind: ItemKind) -> Item {
+        Item { extent: name.origin, name, doc, kind }
+    }
+
+    pub fn saved_state(origin: Origin) -> (Word, ItemKind) {
+        (Word { text: "saved state".into(), origin }, ItemKind::SavedState)
+    }
 }
 
 impl Graph {

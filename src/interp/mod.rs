@@ -72,7 +72,7 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
         Entry::Initialise { script } => {
             program.scripts[script as usize].initialise.map_or(0, |id| run(program.function(id), &[], subject))
         }
-        Entry::WriteKeys { .. } | Entry::Adapter { .. } => 0,
+        Entry::WriteKeys { .. } | Entry::Adapter { .. } | Entry::Invoker { .. } => 0,
     }
 }
 

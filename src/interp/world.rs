@@ -26,7 +26,8 @@ pub(crate) fn into_program(program: Arc<Program>) -> cuewire_runtime::Program {
     // Every instance is offered every broadcast.
     manifest.scripts.iter_mut().flat_map(|script| &mut script.handlers).for_each(|handler| handler.route = None);
     // SAFETY: `entry` does what each entry number stands for, and reaches natives by `call_native` alone.
-    cuewire_runtime::Program::new(manifest, unsafe { Code::new(entries, Box::new(program), false) })
+    let code = unsafe { Code::new(entries, Box::new(program.clone()), false) };
+    cuewire_runtime::Program::new(manifest, code, program.sources.clone())
 }
 
 extern "C" fn entry(context: Ctx, payload: *mut u8, subject: *mut u8, number: u32) -> u32 {

@@ -6,6 +6,7 @@
 
 mod compose;
 mod nodes;
+mod numbering;
 mod print;
 mod scalar;
 mod tidy;
@@ -15,12 +16,14 @@ mod verify;
 pub(crate) use crate::graph::{Arithmetic, Compare};
 pub(crate) use cuewire_runtime::internal::types::{Shape, Type, Types};
 pub(crate) use nodes::*;
+pub(crate) use numbering::Numbering;
 pub(crate) use scalar::Scalar;
 pub(crate) use tidy::tidied;
 pub(crate) use time::{Policy, Timed, Timing, Waiter};
 
 use crate::opt::filter::FilterPlan;
 use crate::source::Origin;
+use cuewire_runtime::internal::SourceTexts;
 use cuewire_runtime::internal::manifest::Manifest;
 use std::collections::HashMap;
 
@@ -40,6 +43,10 @@ pub(crate) struct Program {
     pub portable_files: Vec<String>,
     /// The `///` comments of natives, and of what is declared at the top level.
     pub docs: HashMap<String, String>,
+    pub sources: SourceTexts,
+    /// For each output: the script that declares it, and the part whose copy it is.
+    pub output_homes: HashMap<u32, (u32, u32)>,
+    pub numbering: Numbering,
 }
 
 #[derive(Default)]
@@ -47,6 +54,8 @@ pub(crate) struct Script {
     pub handlers: Vec<Handler>,
     pub waiters: Vec<Waiter>,
     pub initialise: Option<FunctionId>,
+    /// For a reload: each runs the `Enter` whose number it is given.
+    pub reentries: Vec<FunctionId>,
     /// What fills each column of filter keys. Each reads only params, `self` and constants.
     pub keys: Vec<Expr>,
     /// For a `test` block, its title.
@@ -70,6 +79,7 @@ pub(crate) enum Entry {
     Initialise { script: u32 },
     WriteKeys { script: u32 },
     Adapter { native: u32 },
+    Invoker { native: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -13,6 +13,8 @@ pub(crate) struct Timed {
     pub input: Option<Expr>,
     pub targets: Vec<BlockId>,
     pub origin: Origin,
+    /// Once actions are written out: which of those calls it is from, or 0.
+    pub call: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +66,7 @@ pub(crate) struct Waiter {
 
 impl Timing {
     pub fn exit(self, input: Option<Expr>, targets: Vec<BlockId>, origin: Origin) -> Exit {
-        Exit::Timed(Box::new(Timed { kind: self, input, targets, origin }))
+        Exit::Timed(Box::new(Timed { kind: self, input, targets, origin, call: 0 }))
     }
 
     pub fn is_wait(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Expanding embeds: each copy gets its own variables, functions and outputs, and its params are substituted.
 
+use super::identity::node_id;
 use crate::check::{Checked, Element, Reaction, Stored, Trigger};
 use crate::diagnostic::Report;
 use crate::ir::{
@@ -7,8 +8,10 @@ use crate::ir::{
     Type,
 };
 use crate::limits::MAX_EMBEDDED_NODES;
-use cuewire_runtime::internal::manifest::{EventKind, MemberKind};
-use std::collections::HashMap;
+use crate::source::{Origin, Sources};
+use cuewire_runtime::internal::manifest::{EventKind, Lineage};
+use cuewire_runtime::internal::outline::{self, Outline};
+use std::collections::{BTreeSet, HashMap};
 
 /// What has a place in a script's program order. Each has the variable for its part's current state, if that has states.
 pub(super) enum Listed {
@@ -21,12 +24,17 @@ pub(super) struct Expanded {
     /// With their embed paths.
     pub members: Vec<Vec<Stored>>,
     pub listed: Vec<Vec<Listed>>,
+    /// With their parts, and no more.
+    pub outlines: Vec<Outline>,
+    pub outputs: Vec<Vec<u32>>,
 }
 
 /// A script, or one embedded copy in it.
 struct Part {
     template: usize,
     path: String,
+    /// Its path with the ids of nodes in the place of their names.
+    id: String,
     embed_path: u32,
     /// What each of the template's members has become.
     members: Vec<Expr>,
@@ -35,6 +43,7 @@ struct Part {
 
 struct Expander<'a> {
     checked: &'a Checked,
+    sources: &'a Sources,
     program: &'a mut Program,
     /// The parts of each script.
     parts: Vec<Vec<Part>>,
@@ -42,6 +51,8 @@ struct Expander<'a> {
     homes: Vec<Home>,
     embed_paths: HashMap<String, u32>,
     outputs: HashMap<(u32, u32), u32>,
+    /// By script: the part, name and number of each output that it mentions.
+    mentioned: Vec<BTreeSet<(u32, String, u32)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,20 +69,33 @@ struct Here {
 }
 
 /// Fills in the program's functions, and its scripts but for their handlers.
-pub(super) fn expand(checked: &Checked, program: &mut Program, report: &mut Report) -> Option<Expanded> {
+pub(super) fn expand(
+    checked: &Checked,
+    sources: &Sources,
+    program: &mut Program,
+    report: &mut Report,
+) -> Option<Expanded> {
     check_size(checked, report)?;
     let mut homes = vec![Home::InScript(0); checked.functions.len()];
     for script in &checked.scripts {
         script.functions.iter().zip(0..).for_each(|(id, position)| homes[id.0 as usize] = Home::InScript(position));
     }
     checked.top_level.iter().zip(0..).for_each(|(id, number)| homes[id.0 as usize] = Home::TopLevel(number));
-    let mut expander =
-        Expander { checked, program, parts: Vec::new(), homes, embed_paths: HashMap::new(), outputs: HashMap::new() };
+    let mut expander = Expander {
+        checked,
+        sources,
+        program,
+        parts: Vec::new(),
+        homes,
+        embed_paths: HashMap::new(),
+        outputs: HashMap::new(),
+        mentioned: vec![BTreeSet::new(); checked.scripts.len()],
+    };
 
     let (mut members, mut next_function) = (vec![Vec::new(); checked.scripts.len()], checked.top_level.len() as u32);
     for (script, members) in members.iter_mut().enumerate() {
         expander.parts.push(Vec::new());
-        expander.add_part(script, script, String::new(), &[], members, &mut next_function);
+        expander.add_part(script, script, Default::default(), &[], members, &mut next_function);
     }
     checked.top_level.iter().for_each(|&id| _ = expander.copy(id, None));
     for script in 0..checked.scripts.len() as u32 {
@@ -81,7 +105,10 @@ pub(super) fn expand(checked: &Checked, program: &mut Program, report: &mut Repo
         }
     }
     let listed = (0..checked.scripts.len() as u32).map(|script| expander.add_script(script)).collect();
-    Some(Expanded { members, listed })
+    let outlines = (0..checked.scripts.len()).map(|script| expander.outline(script)).collect();
+    let outputs =
+        expander.mentioned.iter().map(|outputs| outputs.iter().map(|&(_, _, event)| event).collect()).collect();
+    Some(Expanded { members, listed, outlines, outputs })
 }
 
 /// Adds up what expanding would copy, without copying it.
@@ -126,12 +153,24 @@ impl Expander<'_> {
         &self.parts[here.script as usize][here.part as usize]
     }
 
+    fn outline(&self, script: usize) -> Outline {
+        let part =
+            |part: &Part| outline::Part { path: part.path.clone(), id: part.id.clone(), ..outline::Part::default() };
+        let mut parts: Vec<outline::Part> = self.parts[script].iter().map(part).collect();
+        parts[0].id = node_id(self.sources, self.checked.scripts[script].origin).unwrap_or_default().into();
+        Outline {
+            parts,
+            reactions: Vec::new(),
+            output_parts: self.mentioned[script].iter().map(|&(part, ..)| part).collect(),
+        }
+    }
+
     /// Adds a part and those inside it. `params` are an embed's, already in terms of the whole script.
     fn add_part(
         &mut self,
         script: usize,
         template: usize,
-        path: String,
+        [path, id]: [String; 2],
         params: &[(u32, Expr)],
         stored: &mut Vec<Stored>,
         next_function: &mut u32,
@@ -139,9 +178,20 @@ impl Expander<'_> {
         let (here, source) =
             (Here { script: script as u32, part: self.parts[script].len() as u32 }, &self.checked.scripts[template]);
         let qualified = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+        let sources = self.sources;
+        let qualified_id = |name: &str, origin: Option<Origin>| {
+            let own = origin.and_then(|origin| node_id(sources, origin)).unwrap_or(name);
+            if id.is_empty() { own.to_owned() } else { format!("{id}.{own}") }
+        };
         let members = (0..).zip(&source.members).map(|(index, member)| {
             params.iter().find(|(param, _)| *param == index).map(|(_, value)| value.clone()).unwrap_or_else(|| {
-                stored.push(Stored { name: qualified(&member.name), ..member.clone() });
+                let (name, id) = (
+                    qualified(&member.name),
+                    qualified_id(&member.name, Some(member.origin).filter(|_| !member.kind.is_state())),
+                );
+                let former_names = member.lineage.former_names.iter().map(|former| qualified(former)).collect();
+                let lineage = Lineage { id: if id == name { String::new() } else { id }, former_names };
+                stored.push(Stored { name, lineage, ..member.clone() });
                 let slot = MemberRef { script: here.script, part: 0, index: stored.len() as u32 - 1 };
                 Expr::leaf(
                     if member.kind.is_param() { Op::Param(slot) } else { Op::Var(slot) },
@@ -161,16 +211,24 @@ impl Expander<'_> {
         self.parts[script].push(Part {
             template,
             path: path.clone(),
+            id: id.clone(),
             embed_path,
             members,
             first_function: *next_function,
         });
         *next_function += source.functions.len() as u32;
         for element in &source.elements {
-            if let Element::Embed { name, script: inner, params } = element {
+            if let Element::Embed { name, origin, script: inner, params } = element {
                 let mut params = params.clone();
                 params.iter_mut().for_each(|(_, value)| self.relocate(value, Some(here)));
-                self.add_part(script, *inner as usize, qualified(name), &params, stored, next_function);
+                self.add_part(
+                    script,
+                    *inner as usize,
+                    [qualified(name), qualified_id(name, Some(*origin))],
+                    &params,
+                    stored,
+                    next_function,
+                );
             }
         }
     }
@@ -198,7 +256,7 @@ impl Expander<'_> {
     /// Copies a part's handlers and initialisers in program order, and gives the part after its last.
     fn add_elements(&mut self, here: Here, handlers: &mut Vec<Listed>, initialisers: &mut Vec<FunctionId>) -> u32 {
         let (mut next_part, template) = (here.part + 1, &self.checked.scripts[self.part(here).template]);
-        let state = template.members.iter().position(|member| member.kind == MemberKind::State);
+        let state = template.members.iter().position(|member| member.kind.is_state());
         let state = state.map(|index| self.part(here).members[index].clone());
         for element in &template.elements {
             match element {
@@ -297,13 +355,16 @@ impl Expander<'_> {
     /// An output is heard by one instance, so it needs a number of its own only for each part.
     fn event(&mut self, event: EventRef, here: Option<Here>) -> EventRef {
         let (events, part) = (&mut self.program.manifest.events, here.map_or(0, |here| here.part + event.part));
-        if events[event.event as usize].kind != EventKind::Output || part == 0 {
+        let Some(here) = here.filter(|_| events[event.event as usize].kind == EventKind::Output) else {
             return EventRef { part: 0, ..event };
-        }
+        };
+        let home = (self.checked.output_homes[&event.event], part);
         let event = *self.outputs.entry((part, event.event)).or_insert_with(|| {
-            events.push(events[event.event as usize].clone());
-            events.len() as u32 - 1
+            events.extend((part != 0).then(|| events[event.event as usize].clone()));
+            if part == 0 { event.event } else { events.len() as u32 - 1 }
         });
+        self.program.output_homes.insert(event, home);
+        self.mentioned[here.script as usize].insert((part, events[event as usize].name.clone(), event));
         EventRef { event, part: 0 }
     }
 }

@@ -6,7 +6,7 @@ use crate::ir::Program;
 use crate::limits::MAX_INSTANCE_BYTES;
 use crate::source::Origin;
 use cuewire_runtime::internal::abi::INSTANCE_HEADER_BYTES;
-use cuewire_runtime::internal::manifest::{Image, Member, Script};
+use cuewire_runtime::internal::manifest::{Member, Script};
 
 /// Larger members go last, which keeps the rest together in a cache line or two.
 const SMALL_BYTES: u32 = 64;
@@ -37,6 +37,7 @@ pub(super) fn lay_out_instances(
             ty: member.ty,
             offset,
             kind: member.kind,
+            lineage: member.lineage.clone(),
         };
         program.manifest.scripts.push(Script {
             // The quotes keep a test's name apart from every script's, and the number from every other test's.
@@ -45,14 +46,8 @@ pub(super) fn lay_out_instances(
                 .as_ref()
                 .map_or(template.name.clone(), |title| test_name(title, &program.manifest.scripts)),
             size,
-            image: Image::default(),
             members: members.iter().zip(offsets).map(member).collect(),
-            key_widths: Vec::new(),
-            indexed_keys: Vec::new(),
-            initialise: None,
-            write_keys: None,
-            handlers: Vec::new(),
-            waiters: Vec::new(),
+            ..Script::default()
         });
     }
     Some(())

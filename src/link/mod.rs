@@ -2,6 +2,7 @@
 
 mod call_graph;
 mod expand;
+pub(crate) mod identity;
 mod layout;
 mod meter;
 mod pool;
@@ -21,7 +22,15 @@ use expand::{Expanded, Listed};
 use std::collections::{HashMap, HashSet};
 
 /// `None` if the program is past a limit. `checked` must have no errors.
-pub(crate) fn link(mut checked: Checked, choices: Choices, sources: &Sources, report: &mut Report) -> Option<Program> {
+///
+/// `known_size` gives the size of an instance of each script that has been checked without its handlers.
+pub(crate) fn link(
+    mut checked: Checked,
+    choices: Choices,
+    sources: &Sources,
+    known_size: &dyn Fn(&str) -> Option<u32>,
+    report: &mut Report,
+) -> Option<Program> {
     checked.scripts.retain(|script| choices.with_tests || script.test.is_none());
     let manifest = Manifest {
         types: checked.types.list.clone().into(),
@@ -29,25 +38,51 @@ pub(crate) fn link(mut checked: Checked, choices: Choices, sources: &Sources, re
         files: sources.files.iter().map(|file| file.name.clone()).collect(),
         embed_paths: vec![String::new()],
         events: checked.events.clone(),
+        natives: (0..checked.natives.len() as u32).map(|number| native(&checked, number)).collect(),
+        source_hash: sources.hash(),
         ..Manifest::default()
     };
     let (functions, scripts, entries, sites, zeros) =
         (Vec::new(), Vec::new(), Vec::new(), HashMap::new(), HashMap::new());
     let (portable_files, docs) =
         (sources.files.iter().map(|file| file.portable_name.clone()).collect(), checked.docs.clone());
-    let mut program = Program { manifest, functions, scripts, entries, sites, zeros, portable_files, docs };
-    let Expanded { members, listed } = expand::expand(&checked, &mut program, report)?;
+    let mut program = Program {
+        manifest,
+        functions,
+        scripts,
+        entries,
+        sites,
+        zeros,
+        portable_files,
+        docs,
+        sources: sources.texts(),
+        output_homes: checked.output_homes.iter().map(|(&event, &script)| (event, (script, 0))).collect(),
+        numbering: Default::default(),
+    };
+    let Expanded { members, listed, outlines, outputs } = expand::expand(&checked, sources, &mut program, report)?;
     layout::lay_out_instances(&checked, &members, &mut program, report)?;
+    program.manifest.scripts.iter_mut().zip(outputs).for_each(|(script, outputs)| script.outputs = outputs);
     meter::meter(&mut program);
     let stage = if choices.waives_tolls { Stage::WithoutTolls } else { Stage::AsWritten(&run_by_go(&listed)) };
     call_graph::work_out_facts(&mut program, stage, report)?;
-    let scripts = checked.scripts.iter().map(|script| script.origin).zip(listed).collect();
-    time::lower(&mut program, scripts, &mut checked.types, report)?;
+    let scripts = checked
+        .scripts
+        .iter()
+        .map(|script| script.origin)
+        .zip(listed)
+        .zip(outlines)
+        .map(|((origin, listed), outline)| (origin, listed, outline))
+        .collect();
+    time::lower(&mut program, scripts, sources, &mut checked.types, report)?;
     program.manifest.types = checked.types.list.clone().into();
+    program
+        .manifest
+        .scripts
+        .iter_mut()
+        .for_each(|script| script.size = known_size(&script.name).unwrap_or(script.size));
     meter::meter_spawns(&mut program);
     call_graph::work_out_facts(&mut program, Stage::Lowered, report)?;
-    program.manifest.natives = (0..checked.natives.len() as u32).map(|number| native(&checked, number)).collect();
-    pool::pool_constants(&checked, &members, &mut program, report)?;
+    pool::pool_constants(&checked, &members, sources, &mut program, report)?;
     sites::number_sites(&mut program, sources);
     filter::plan_all(&mut program, choices.filters);
     number_entries(&mut program);
@@ -82,6 +117,7 @@ fn native(checked: &Checked, number: u32) -> manifest::Native {
         has_body: !action.unwrap_or(function).blocks.is_empty(),
         action_result: action.map(|action| action.result),
         adapter: 0,
+        invoker: 0,
     }
 }
 
@@ -94,6 +130,7 @@ fn number_entries(program: &mut Program) {
     for ((script, code), info) in (0..).zip(&*scripts).zip(&mut manifest.scripts) {
         info.initialise = code.initialise.map(|_| add(Entry::Initialise { script }));
         info.write_keys = (!code.keys.is_empty()).then(|| add(Entry::WriteKeys { script }));
+        info.reentries = code.reentries.iter().map(|&function| add(Entry::Resume(function))).collect();
         info.key_widths = code.keys.iter().map(|key| manifest.types[key.ty].size.max(4)).collect();
         for (handler, &Handler { event, plan: FilterPlan { route, .. }, .. }) in (0..).zip(&code.handlers) {
             let kind = manifest.events[event as usize].kind;
@@ -112,5 +149,7 @@ fn number_entries(program: &mut Program) {
             info.waiters.push(manifest::Waiter { points, tracks, resume, waits });
         }
     }
-    (0..).zip(&mut manifest.natives).for_each(|(native, info)| info.adapter = add(Entry::Adapter { native }));
+    for (native, info) in (0..).zip(&mut manifest.natives) {
+        (info.adapter, info.invoker) = (add(Entry::Adapter { native }), add(Entry::Invoker { native }));
+    }
 }

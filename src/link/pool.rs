@@ -1,11 +1,12 @@
 //! The constant pool: aggregates, object references, zero values and the images that instances start as.
 
+use super::identity::node_id;
 use crate::check::{Checked, Stored};
 use crate::diagnostic::Report;
 use crate::ir::{Action, Expr, Op, Program, Type};
 use crate::limits::MAX_CONSTANT_BYTES;
-use crate::source::Origin;
-use cuewire_runtime::internal::manifest::{Constants, Global, Image, Reference};
+use crate::source::{Origin, Sources};
+use cuewire_runtime::internal::manifest::{Constants, FieldDefault, Global, Image, Lineage, Reference};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ struct Pool<'a> {
 pub(super) fn pool_constants(
     checked: &Checked,
     members: &[Vec<Stored>],
+    sources: &Sources,
     program: &mut Program,
     report: &mut Report,
 ) -> Option<()> {
@@ -47,8 +49,22 @@ pub(super) fn pool_constants(
         name: global.name.clone(),
         ty: global.ty,
         initial: pool.add_start([(0, &global.initial)]),
+        lineage: Lineage {
+            id: node_id(sources, global.origin)
+                .map(|id| format!("{}/{id}", sources.file(global.origin).portable_name))
+                .unwrap_or_default(),
+            ..global.lineage.clone()
+        },
     };
     program.manifest.globals = checked.globals.iter().map(global).collect();
+    let mut defaults = Vec::new();
+    for (of, (offset, value)) in (0..checked.types.count())
+        .map(Type)
+        .flat_map(|ty| checked.types.defaults(ty).iter().map(move |field| (ty, field)))
+    {
+        let image = if value.kind == Op::Zero { Image::default() } else { pool.add_start([(0, value)]) };
+        defaults.push(FieldDefault { of, offset: *offset, image });
+    }
 
     let (blank, others): (BTreeMap<Type, Origin>, BTreeMap<Type, Origin>) =
         zeros_needed(program).into_iter().partition(|&(ty, _)| checked.types.has_blank_zero(ty));
@@ -71,8 +87,12 @@ pub(super) fn pool_constants(
     }
     let reference = |(path, offsets): (&str, Vec<u32>)| Reference { path: path.into(), offsets };
     let zeros = blank.keys().map(|&ty| checked.types[ty].size).max().unwrap_or(0);
-    program.manifest.constants =
-        Constants { bytes: pool.bytes, zeros, references: pool.references.into_iter().map(reference).collect() };
+    program.manifest.constants = Constants {
+        bytes: pool.bytes,
+        zeros,
+        references: pool.references.into_iter().map(reference).collect(),
+        defaults,
+    };
     Some(())
 }
 

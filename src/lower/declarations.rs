@@ -38,18 +38,23 @@ impl<'a> Lowering<'a> {
             let Some(name) = title.or_else(|| self.name_in(number, "name")) else { continue };
             let kind = match node.type_name() {
                 _ if self.is_broken[number] => None,
-                "script" => Some(ItemKind::Script(self.scope(Some(number), scopes))),
+                "script" => {
+                    let mut members = self.scope(Some(number), scopes);
+                    let (name, kind) = Item::saved_state(origin);
+                    members.extend(node.flag("saved").then_some(Item::of_node(name, String::new(), kind)));
+                    Some(ItemKind::Script(members))
+                }
                 "state" => Some(ItemKind::State(self.scope(Some(number), scopes))),
                 "scene" => self.scene(number, &name, &mut items),
                 _ => self.declaration(number),
             };
             let doc = node.text("doc").unwrap_or_default().lines().map(str::trim).collect::<Vec<_>>().join("\n");
             let is_embed = matches!(kind, Some(ItemKind::Embed { .. }));
-            items.extend(kind.or((!is_entry).then_some(ItemKind::Broken)).map(|kind| Item { name, doc, kind }));
+            items.extend(kind.or((!is_entry).then_some(ItemKind::Broken)).map(|kind| Item::of_node(name, doc, kind)));
             for output in node.exit_pins().into_iter().filter(|pin| is_embed && !pin.ends_with(".next")) {
                 let name = self.word(output, self.origin(number, output));
                 let handler = name.zip(self.handler(Unit { node: number, member: output }, Some(number)));
-                items.extend(handler.map(|(name, kind)| Item { name, doc: String::new(), kind }));
+                items.extend(handler.map(|(name, kind)| Item::of_node(name, String::new(), kind)));
             }
         }
         items
@@ -115,7 +120,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn typed_value(&mut self, node: usize) -> Option<Variable> {
-        Some(Variable { ty: self.optional_type(node, "as")?, value: self.given(node, "value") })
+        let origin = self.origin(node, "");
+        let former_names = self.node(node).names("was").map(|name| self.word(name, origin)).collect::<Option<_>>()?;
+        Some(Variable { ty: self.optional_type(node, "as")?, value: self.given(node, "value"), former_names })
     }
 
     fn parameters(&mut self, node: usize, key: &str) -> Option<Vec<Parameter>> {

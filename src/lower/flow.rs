@@ -102,7 +102,11 @@ impl<'a> Lowering<'a> {
                 let ty = self.optional_type(number, "as")?;
                 let value =
                     if node.is("let") { Some(self.input(number, "value")) } else { self.given(number, "value") };
-                Flow::Declare { kind: self.declaration_kind(number), name, variable: Variable { ty, value } }
+                Flow::Declare {
+                    kind: self.declaration_kind(number),
+                    name,
+                    variable: Variable { ty, value, ..Variable::default() },
+                }
             }
             "locate" => Flow::Locate(name, self.input(number, "target")),
             "set" => self.assignment(number)?,
@@ -157,7 +161,11 @@ impl<'a> Lowering<'a> {
             _ => Some(self.call(unit, node.text("name").is_none_or(|name| BuiltIn::named(name).is_some()))?),
         };
         let name = self.output_name(unit, origin);
-        Some(Flow::Zeroed { kind: self.declaration_kind(number), name, variable: Variable { ty, value } })
+        Some(Flow::Zeroed {
+            kind: self.declaration_kind(number),
+            name,
+            variable: Variable { ty, value, ..Variable::default() },
+        })
     }
 
     fn declaration_kind(&self, node: usize) -> Declaration {

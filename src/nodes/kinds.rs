@@ -64,15 +64,15 @@ const UNARY: [(&str, Unary); 3] = [("negate", Unary::Negate), ("not", Unary::Not
 #[rustfmt::skip]
 const TABLE: [(Role, &[&str]); 5] = [
     (Role::Declaration, &[
-        "script | name | | | | A script. Its members name it in their `in`.",
+        "script | name, saved?: bool | | | | A script. Its members name it in their `in`. With `saved`, its current state is saved.",
         "state | name | | | | A state of a script. Its handlers name it in their `in`.",
         "action_type | name, params?: fields, returns? | … | | | A type whose values are the actions that name it in their `implements`.",
         "struct | name, fields?: fields | … | | | A struct. A field's pin holds its default.",
         "enum | name, variants: names | | | | An enum.",
         "event | name, fields?: fields | … | | | An event; in a script, an output. A field's pin holds its default.",
         "const | name, as? | value | value | | A constant.",
-        "var | name, as?, saved?: bool | value? | value | | A variable of a script, or a global. Its input is its initial value.",
-        "param | name, as? | value? | value | | A param of a script. Its input is its default.",
+        "var | name, as?, saved?: bool, was?: names | value? | value | | A variable of a script, or a global. Its input is its initial value.",
+        "param | name, as?, was?: names | value? | value | | A param of a script. Its input is its default.",
         "embed | name, script | … | … | … | A copy of another script, with its params, functions, variables and outputs as pins.",
     ]),
     (Role::Entry, &[

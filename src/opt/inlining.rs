@@ -46,7 +46,7 @@ pub(super) fn costs(program: &Program) -> Vec<Cost> {
             }
             Entry::Resume(function) => Some(function),
             Entry::Initialise { script } => program.scripts[script as usize].initialise,
-            Entry::WriteKeys { .. } | Entry::Adapter { .. } => None,
+            Entry::WriteKeys { .. } | Entry::Adapter { .. } | Entry::Invoker { .. } => None,
         };
         called.into_iter().for_each(|id| costs[id.0 as usize].calls_of_it += 1);
     }

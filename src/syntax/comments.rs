@@ -13,7 +13,7 @@ pub(crate) struct Comment<'a> {
 /// In order. The file must have no syntax errors, so that all that lies between its tokens is blank or a comment.
 pub(crate) fn comments(text: &str) -> Vec<Comment<'_>> {
     let (mut comments, mut at) = (Vec::new(), 0);
-    let tokens = lexer::tokens(text, 0, &mut Report::default());
+    let tokens = lexer::tokens(text, 0, 0, &mut Report::default());
     let spans = tokens.iter().map(|token| (token.origin.start as usize, token.origin.end as usize));
     for (next, end) in spans {
         while let Some(start) = text.get(at..next).and_then(|gap| gap.find('/')).map(|slash| at + slash) {

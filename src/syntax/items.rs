@@ -5,6 +5,7 @@ use super::parser::{Parsed, Parser, Reported};
 use crate::graph::{
     Body, DataId, Function, Handler, Item, ItemKind, Listener, Parameter, Routine, TypeKind, TypeName, Variable, Word,
 };
+use crate::source::Origin;
 
 const DECLARATIONS: [&str; 16] = [
     "script", "event", "fn", "query", "native", "struct", "enum", "const", "var", "saved", "param", "embed", "on",
@@ -29,17 +30,19 @@ impl Parser<'_> {
     pub(super) fn item(&mut self, outer_indent: Option<u32>) -> Option<Item> {
         let (start, doc) = (self.at, self.token(0).doc.as_deref().unwrap_or_default().to_owned());
         (self.declared, self.indent) = (None, self.token(0).indent);
-        match self.nested(Self::declaration).and_then(|item| self.end_of("declaration").map(|()| item)) {
-            Ok((name, kind)) => Some(Item { name, doc, kind }),
+        let first = self.here();
+        let item = self.nested(Self::declaration).map(|item| (item, self.since(first)));
+        match item.and_then(|item| self.end_of("declaration").map(|()| item)) {
+            Ok(((name, kind), extent)) => Some(Item { name, doc, kind, extent }),
             Err(Reported) => {
                 self.skip_from(start, outer_indent);
-                self.declared.take().map(|name| Item { name, doc, kind: ItemKind::Broken })
+                self.declared.take().map(|name| Item { name, doc, kind: ItemKind::Broken, extent: first })
             }
         }
     }
 
     fn declaration(&mut self) -> Parsed<(Word, ItemKind)> {
-        let (is_native, saved) = (self.eat("native"), self.eat("saved"));
+        let (start, is_native, saved) = (self.here(), self.eat("native"), self.eat("saved"));
         let keyword = self.spelling(0);
         match keyword {
             "tree" if self.is_name(1) => {
@@ -50,7 +53,8 @@ impl Parser<'_> {
             _ if is_native && !matches!(keyword, "fn" | "query" | "action") => {
                 return Err(self.expected("`fn`, `query` or `action`"));
             }
-            _ if saved && keyword != "var" => return Err(self.expected("`var`")),
+            "state" if saved => return self.saved_state(start),
+            _ if saved && keyword != "var" => return Err(self.expected("`var` or `state`")),
             _ if !DECLARATIONS.contains(&keyword) || matches!(keyword, "native" | "saved") => {
                 return Err(self.not_a_declaration());
             }
@@ -67,8 +71,8 @@ impl Parser<'_> {
             _ if is_type => ItemKind::ActionType(self.signature(Routine::Action)?),
             "state" => ItemKind::State(self.members()?),
             "const" => ItemKind::Const(self.variable()?),
-            "var" => ItemKind::Var { saved, variable: self.variable()? },
-            "param" => ItemKind::Param(self.variable()?),
+            "var" => ItemKind::Var { saved, variable: self.lasting_variable()? },
+            "param" => ItemKind::Param(self.lasting_variable()?),
             "event" if self.eat_inline("(") => ItemKind::Event(self.list(")", Self::parameter)?),
             "event" => ItemKind::Event(Vec::new()),
             "struct" => ItemKind::Struct(self.fields(Self::parameter)?),
@@ -125,7 +129,35 @@ impl Parser<'_> {
     pub(super) fn variable(&mut self) -> Parsed<Variable> {
         let ty = self.eat_inline(":").then(|| self.type_name()).transpose()?;
         let value = self.eat_inline("=").then(|| self.whole_value()).transpose()?;
-        Ok(Variable { ty, value })
+        Ok(Variable { ty, value, former_names: Vec::new() })
+    }
+
+    /// One that can say what it used to be called.
+    fn lasting_variable(&mut self) -> Parsed<Variable> {
+        let mut former_names = Vec::new();
+        while self.eat_inline(if former_names.is_empty() { "was" } else { "," }) {
+            former_names.push(self.name("the name that it had")?);
+        }
+        let variable = self.variable()?;
+        if self.spelling(0) == "was" && self.continues() {
+            let origin = self.here();
+            self.error("syntax", origin, "`was` goes straight after the name")
+                .help("as in `var gold was coins: int = 0`");
+            return Err(Reported);
+        }
+        Ok(Variable { former_names, ..variable })
+    }
+
+    fn saved_state(&mut self, start: Origin) -> Parsed<(Word, ItemKind)> {
+        self.advance();
+        let origin = self.since(start);
+        if self.is_name(0) && self.continues() {
+            let error =
+                self.error("syntax", origin, "a script saves whichever state is current, so one state is not marked");
+            error.help("put `saved state` on a line of its own");
+            return self.declared_name().and(Err(Reported));
+        }
+        Ok(Item::saved_state(origin))
     }
 
     fn function(&mut self, routine: Routine, is_native: bool) -> Parsed<Function> {

@@ -58,12 +58,13 @@ pub(super) struct Lexer<'a> {
     open_brackets: u32,
 }
 
-pub(super) fn tokens(text: &str, file: u32, report: &mut Report) -> Vec<Token> {
+/// Those from the byte `start` on.
+pub(super) fn tokens(text: &str, start: usize, file: u32, report: &mut Report) -> Vec<Token> {
     let (tokens, doc) = (Vec::new(), String::new());
     let mut lexer = Lexer {
         text,
         file,
-        at: 0,
+        at: start,
         tokens,
         report,
         starts_line: true,

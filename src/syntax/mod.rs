@@ -18,15 +18,16 @@ use crate::source::Origin;
 use parser::Parser;
 use unicode_normalization::UnicodeNormalization;
 
-pub(crate) fn parse(text: &str, file: u32, graph: &mut Graph, report: &mut Report) {
-    let tokens = lexer::tokens(text, file, report);
+/// Parses the declarations from the byte `start` on.
+pub(crate) fn parse(text: &str, start: usize, file: u32, graph: &mut Graph, report: &mut Report) {
+    let tokens = lexer::tokens(text, start, file, report);
     Parser::new(text, tokens, graph, report).file();
 }
 
 /// A type on its own, all of it blamed on `origin`; or what is wrong with it.
 pub(crate) fn parse_type(text: &str, origin: Origin, graph: &mut Graph) -> Result<TypeName, String> {
     let mut report = Report::default();
-    let tokens = lexer::tokens(text, origin.file, &mut report);
+    let tokens = lexer::tokens(text, 0, origin.file, &mut report);
     let mut parser = Parser::new(text, tokens, graph, &mut report);
     let ty = parser.type_name().ok().filter(|_| parser.at_end());
     match (ty, report.finish().first()) {

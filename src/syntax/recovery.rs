@@ -9,7 +9,7 @@ impl Parser<'_> {
     pub(super) fn at_declaration(&self) -> bool {
         match self.spelling(0) {
             "fn" | "on" => true,
-            "saved" => self.spelling(1) == "var",
+            "saved" => matches!(self.spelling(1), "var" | "state"),
             "native" => matches!(self.spelling(1), "fn" | "query" | "action"),
             "test" => self.token(1).kind == Kind::TextStart,
             "script" | "event" | "struct" | "enum" | "query" | "param" | "embed" | "action" | "tree" | "state" => {

@@ -3,7 +3,7 @@
 
 use cuewire::runtime::internal::capi::{CString, Items, Out, Status, status};
 use cuewire::runtime::{Error, ErrorKind};
-use cuewire::{Program, Severity, Sources};
+use cuewire::{Diagnostic, Program, Severity, Sources, Watcher};
 use std::ffi::{c_char, c_void};
 
 type OnMessage = Option<extern "C" fn(user: *mut c_void, text: *const c_char, is_error: i32)>;
@@ -16,27 +16,61 @@ extern "C" fn cw_program_compile(
     user: *mut c_void,
     out: Out<Box<Program>>,
 ) -> Status {
-    let tell = |text: String, is_error: bool| {
-        let text = text.replace('\0', " ") + "\0";
-        on_message.into_iter().for_each(|on_message| on_message(user, text.as_ptr().cast(), is_error.into()));
-    };
     status(|| {
         out.set(|| {
-            let paths: Vec<&str> =
-                paths.get(count, "paths")?.iter().map(|path| path.get("a path")).collect::<Result<_, _>>()?;
-            if paths.is_empty() {
-                return Err(Error::new(ErrorKind::InvalidArgument, "there are no paths to compile".into()));
-            }
-            compile(&paths, tell).map(Box::new).map_err(|error| Error::new(ErrorKind::Load, error.to_string()))
+            let sources = Sources::read(&texts_of(&paths, count)?).map_err(cannot_load)?;
+            let compilation = cuewire::compile(&sources);
+            tell(compilation.diagnostics(), &sources, on_message, user);
+            compilation.finish().and_then(|compiled| compiled.jit()).map(Box::new).map_err(cannot_load)
         })
     })
 }
 
-fn compile(paths: &[&str], tell: impl Fn(String, bool)) -> Result<Program, cuewire::Error> {
-    let sources = Sources::read(paths)?;
-    let compilation = cuewire::compile(&sources);
-    for diagnostic in compilation.diagnostics() {
-        tell(diagnostic.render(&sources, false), diagnostic.severity() == Severity::Error);
+#[unsafe(no_mangle)]
+extern "C" fn cw_watcher_create(paths: Items<CString>, count: usize, out: Out<Box<Watcher>>) -> Status {
+    status(|| out.set(|| Watcher::new(&texts_of(&paths, count)?).map(Box::new).map_err(cannot_load)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cw_watcher_take(
+    watcher: Option<&mut Watcher>,
+    wait: i32,
+    on_message: OnMessage,
+    user: *mut c_void,
+    out: Out<Option<Box<Program>>>,
+) -> Status {
+    status(|| {
+        out.set(|| Ok(None))?;
+        let watcher = watcher.ok_or_else(|| Error::new(ErrorKind::InvalidArgument, "`watcher` is null".into()))?;
+        let Some(build) = (if wait != 0 { Some(watcher.wait()) } else { watcher.take() }) else { return Ok(()) };
+        tell(build.diagnostics(), build.sources(), on_message, user);
+        out.set(|| build.program().map(|program| Some(Box::new(program.clone()))).map_err(cannot_load))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cw_watcher_destroy(watcher: Option<Box<Watcher>>) {
+    status(|| {
+        drop(watcher);
+        Ok(())
+    });
+}
+
+fn texts_of(paths: &Items<CString>, count: usize) -> Result<Vec<&str>, Error> {
+    if count == 0 {
+        return Err(Error::new(ErrorKind::InvalidArgument, "there are no paths to compile".into()));
     }
-    compilation.finish()?.jit()
+    paths.get(count, "paths")?.iter().map(|path| path.get("a path")).collect()
+}
+
+fn tell(diagnostics: &[Diagnostic], sources: &Sources, on_message: OnMessage, user: *mut c_void) {
+    let Some(on_message) = on_message else { return };
+    for diagnostic in diagnostics {
+        let text = diagnostic.render(sources, false).replace('\0', " ") + "\0";
+        on_message(user, text.as_ptr().cast(), (diagnostic.severity() == Severity::Error).into());
+    }
+}
+
+fn cannot_load(error: cuewire::Error) -> Error {
+    Error::new(ErrorKind::Load, error.to_string())
 }

@@ -20,7 +20,7 @@ add_custom_command(OUTPUT "${LIBRARY}" DEPFILE "${LIBRARY}.d" VERBATIM
     COMMAND "${CUEWIRE}" build "${SCRIPTS}" -o "${LIBRARY}" --depfile "${LIBRARY}.d")
 add_custom_target(bindings DEPENDS "${HEADER}")
 
-# The dev build compiles the scripts each time it starts.
+# The dev build compiles the scripts when it starts, and again when they change.
 add_executable(game_dev game.cpp)
 target_compile_definitions(game_dev PRIVATE SCRIPT_SOURCES="${SCRIPTS}")
 target_link_libraries(game_dev PRIVATE "${CUEWIRE_DEV}")

@@ -13,7 +13,7 @@ native fn show(text: string)
 script Gate {
   param plate: object
   param min_weight = 50.0
-  var open = false
+  saved var open = false
 
   on Stepped(trigger, weight) where trigger == plate && weight >= min_weight && !open {
     open = true

@@ -6,6 +6,7 @@
 
 mod config;
 mod instances;
+mod state;
 mod time;
 mod world;
 
@@ -76,6 +77,7 @@ fn code_of(kind: ErrorKind) -> Status {
         ErrorKind::OutOfMemory => 7,
         ErrorKind::Busy => 8,
         ErrorKind::Load => 9,
+        ErrorKind::Write => 11,
     }
 }
 
@@ -130,7 +132,7 @@ impl<T> Out<T> {
         if self.0.is_null() { Err(is_null("out")) } else { make().map(|value| self.set_if_wanted(value)) }
     }
 
-    fn set_if_wanted(&self, value: T) {
+    pub fn set_if_wanted(&self, value: T) {
         if !self.0.is_null() {
             // SAFETY: only C makes an `Out`; see the module's comment.
             unsafe { self.0.write_unaligned(value) }

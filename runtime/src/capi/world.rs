@@ -80,8 +80,7 @@ impl Handle {
             Some(stage) => status(|| call(stage)),
             None => self.with_world(&|world| {
                 // What this thread has posted must stay ahead of what it queues now.
-                world.collect_posts(world.mailbox.end(), u32::MAX);
-                world.collect_finishes();
+                world.collect_inbox();
                 call(world)
             }),
         }

@@ -112,6 +112,12 @@ impl<T: Zeroable> Deref for Pool<T> {
     }
 }
 
+impl<T> Pool<T> {
+    pub fn bytes(&self) -> Region {
+        Region { start: self.start.cast(), len: self.len * size_of::<T>() }
+    }
+}
+
 /// Bytes in the block, which generated code also reads and writes.
 ///
 /// A slice from `view` or `edit` must not be held while anything else changes the same bytes. Callers

@@ -3,12 +3,15 @@
 //! General allocators keep addresses or side tables; this one keeps offsets inside the world's block, so a
 //! world can be copied. Blocks in use have no header: the caller gives the size back with the block.
 
-use super::{Carver, Pool, Region};
+use super::{Carver, Copier, Pool, Region};
 use std::cell::Cell;
 
 pub(crate) const GRAIN: u32 = 16;
 /// Sizes below this many grains have a bin each; above it a bin covers a power of two.
 const EXACT_BINS: u32 = 64;
+
+/// A snapshot leaves out the inside of a free block of this size.
+const HOLE_WORTH_SKIPPING: u32 = 512;
 
 // A free block holds these, and its size again in its last four bytes.
 const SIZE: u32 = 0;
@@ -65,6 +68,38 @@ impl Heap {
             size += self.unlink(block + size);
         }
         self.link(block, size);
+    }
+
+    pub fn copy(&self, copier: &mut Copier<'_>) {
+        let (edge_words, mut start) = (self.top.get() / GRAIN / 64 + 1, 0);
+        let holes = self.free_blocks().filter(|&(_, size)| size >= HOLE_WORTH_SKIPPING);
+        let stretches = holes.map(|(block, size)| (block + GRAIN, block + size - 4)).chain([(self.top.get(), 0)]);
+        copier.stretches(self.bytes, &mut stretches.map(|(end, next)| std::mem::replace(&mut start, next)..end));
+        copier.prefix(&self.free_edges, edge_words);
+        copier.prefix(&self.bins, self.bins.len() as u32);
+        let halves = [self.filled_bins.get() as u64, (self.filled_bins.get() >> 64) as u64].map(Cell::new);
+        copier.longs(&halves.each_ref());
+        self.filled_bins.set(u128::from(halves[1].get()) << 64 | u128::from(halves[0].get()));
+        copier.ints(&[&self.top, &self.used]);
+    }
+
+    /// The offset and size of each, in order.
+    fn free_blocks(&self) -> impl Iterator<Item = (u32, u32)> {
+        let mut grain = 0;
+        std::iter::from_fn(move || {
+            while grain < self.top.get() / GRAIN {
+                let edges = self.free_edges[grain as usize / 64].get() >> (grain % 64);
+                if edges == 0 {
+                    grain = (grain + 1).next_multiple_of(64);
+                    continue;
+                }
+                let block = (grain + edges.trailing_zeros()) * GRAIN;
+                let size = self.bytes.u32(block + SIZE);
+                grain = (block + size) / GRAIN;
+                return Some((block, size));
+            }
+            None
+        })
     }
 
     fn take_surely_large_enough(&self, size: u32) -> Option<u32> {

@@ -1,6 +1,6 @@
 //! A fixed pool of records, named by index and used again once freed.
 
-use super::{Carver, Pool, Zeroable};
+use super::{Carver, Copier, Pool, Zeroable};
 use std::cell::Cell;
 use std::ops::Index;
 
@@ -50,6 +50,27 @@ impl<T: Zeroable> Slots<T> {
 
     pub fn ever_used(&self) -> u32 {
         self.ever_used.get()
+    }
+
+    /// Forgets which slots have been used, when none is in use, so that a snapshot has none to copy.
+    #[inline]
+    pub fn start_afresh(&self) {
+        self.ever_used.set(0);
+        self.freed_count.set(0);
+    }
+
+    pub fn copy(&self, copier: &mut Copier<'_>) {
+        copier.prefix(&self.records, self.ever_used.get() + 1);
+        self.copy_free_list(copier);
+    }
+
+    pub fn copy_free_list(&self, copier: &mut Copier<'_>) {
+        copier.prefix(&self.freed, self.freed_count.get());
+        copier.ints(&[&self.freed_count, &self.ever_used]);
+    }
+
+    pub fn records(&self) -> &Pool<T> {
+        &self.records
     }
 
     pub fn in_use(&self) -> u32 {

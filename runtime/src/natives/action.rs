@@ -3,6 +3,7 @@
 use super::typed::{Native, Outcome};
 use crate::error::{Error, ErrorKind};
 use crate::events::Poster;
+use crate::run::actions::RunningAction;
 use crate::stage::Stage;
 use crate::value::{Value, signature_of};
 use crate::world::World;
@@ -55,6 +56,13 @@ impl Stage {
     /// If the action has been finished or cancelled already, nothing happens.
     pub fn finish<R: Outcome>(&self, action: Action<R>, result: R) {
         self.finish_action(action.0, R::PASSED.1, &|room| result.put(room));
+    }
+}
+
+impl RunningAction<'_> {
+    /// The handle that its start was given. A finish with a result of another size than the native's is a fault.
+    pub fn handle<R: Outcome>(&self) -> Action<R> {
+        Action(self.ticket, PhantomData)
     }
 }
 

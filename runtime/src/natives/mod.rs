@@ -125,7 +125,7 @@ impl<'a> Call<'a> {
         param.ref_zero.map(|_| unsafe { std::slice::from_raw_parts_mut(pointer, self.types[param.ty].size as usize) })
     }
 
-    fn bytes(&self, position: usize) -> &[u8] {
+    pub(crate) fn bytes(&self, position: usize) -> &[u8] {
         let (param, word) = (&self.native.params[position], &self.words[position]);
         let size = self.types[param.ty].size as usize;
         let pointer = std::ptr::with_exposed_provenance::<u8>(*word as usize);

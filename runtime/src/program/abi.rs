@@ -155,9 +155,9 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(manifest: &Manifest) -> Layout {
-        let natives = size_of::<Context>() as u32;
-        let globals = natives + (manifest.natives.len() * size_of::<NativeSlot>()) as u32;
-        Layout { natives, globals, constants: globals + manifest.globals.len() as u32 * 8 }
+        let (natives, slots) = (size_of::<Context>() as u32, |count: usize| manifest.spare_slots.max(count as u32));
+        let globals = natives + slots(manifest.natives.len()) * size_of::<NativeSlot>() as u32;
+        Layout { natives, globals, constants: globals + slots(manifest.globals.len()) * 8 }
     }
 
     pub fn native(&self, index: u32) -> u32 {
@@ -188,7 +188,7 @@ pub struct Services {
     pub despawn_self: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32),
     /// The first started instance of a script on an object, or null.
     pub find_instance: unsafe extern "C" fn(Ctx, script: u32, on: u64) -> *mut u8,
-    /// Gives a saved variable its stored value, and says whether there was one.
+    /// Says whether a variable needs no initial value: it has been given its stored one, or has kept its own over a reload.
     pub restore: unsafe extern "C" fn(Ctx, instance: *mut u8, member: u32) -> u32,
     pub child: unsafe extern "C" fn(Ctx, instance: *mut u8, site: u32, parent: u64, text: *const u8) -> u64,
     /// These give the instance a turn among the waits, at the deadline or before it.

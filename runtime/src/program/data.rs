@@ -173,15 +173,15 @@ pub(crate) fn text_of(bytes: &[u8]) -> &str {
     str::from_utf8(text_bytes(bytes)).unwrap_or_default()
 }
 
-fn text_bytes(bytes: &[u8]) -> &[u8] {
+pub(crate) fn text_bytes(bytes: &[u8]) -> &[u8] {
     &bytes[TEXT_START as usize..][..length_of(bytes)]
 }
 
-fn length_of(bytes: &[u8]) -> usize {
+pub(crate) fn length_of(bytes: &[u8]) -> usize {
     i32::read(bytes) as u32 as usize
 }
 
-fn offsets_of_items(types: &Types, ty: Type, bytes: &[u8]) -> impl Iterator<Item = usize> + use<> {
+pub(crate) fn offsets_of_items(types: &Types, ty: Type, bytes: &[u8]) -> impl Iterator<Item = usize> + use<> {
     let (start, stride, count) = match types.items(ty) {
         Some(Items { start, stride, is_list: true, .. }) => (start, stride, length_of(bytes)),
         Some(Items { start, stride, capacity, .. }) => (start, stride, capacity as usize),

@@ -226,5 +226,5 @@ unsafe fn from_descriptor(address: *const Descriptor, owner: Box<dyn Any + Send 
     let manifest = Some(manifest).filter(|bytes| Name::of_bytes(bytes).0 == descriptor.manifest_hash);
     let manifest = manifest.and_then(|bytes| postcard::from_bytes(bytes).ok()).ok_or(DAMAGED)?;
     // SAFETY: the compiler made these entries for this manifest, and `owner` keeps them loaded.
-    Ok(Program::new(manifest, unsafe { Code::new(entries.to_vec(), owner, true) }))
+    Ok(Program::new(manifest, unsafe { Code::new(entries.to_vec(), owner, true) }, Default::default()))
 }

@@ -25,6 +25,10 @@ pub struct Manifest {
     pub natives: Vec<Native>,
     pub globals: Vec<Global>,
     pub scripts: Vec<Script>,
+    /// Of its files' texts: the same for each back end.
+    pub source_hash: u64,
+    /// The least room that a context has for natives and for globals, so that more can come with no code compiled again.
+    pub spare_slots: u32,
 }
 
 /// The constant pool. A world copies it, and writes its own object handles in.
@@ -35,6 +39,24 @@ pub struct Constants {
     pub zeros: u32,
     /// In the order of their paths.
     pub references: Vec<Reference>,
+    /// By struct, then by offset.
+    pub defaults: Vec<FieldDefault>,
+}
+
+/// A field whose default is not all zero bytes. With an empty image, it is the zero value of the field's type.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct FieldDefault {
+    pub of: Type,
+    pub offset: u32,
+    pub image: Image,
+}
+
+/// What tells a variable from one version of a program to the next, besides its name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lineage {
+    /// The ids of its node and its embeds' nodes; empty if it is all text.
+    pub id: String,
+    pub former_names: Vec<String>,
 }
 
 /// An `@path`, and the offsets in the pool that hold it.
@@ -52,7 +74,7 @@ pub struct Image {
 }
 
 /// A place that can be blamed for a fault.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Site {
     pub file: u32,
     pub line: u32,
@@ -94,6 +116,8 @@ pub struct Native {
     pub action_result: Option<Type>,
     /// The entry with the native's own C signature that packs its arguments for `Services::call_native`.
     pub adapter: u32,
+    /// The entry that does the reverse: it calls the `NativeSlot` that is its subject with the words of its payload.
+    pub invoker: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -109,9 +133,10 @@ pub struct Global {
     pub name: String,
     pub ty: Type,
     pub initial: Image,
+    pub lineage: Lineage,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Script {
     pub name: String,
     /// Bytes of one instance, its header included.
@@ -130,6 +155,12 @@ pub struct Script {
     pub handlers: Vec<Handler>,
     /// For each handler that can wait, in program order.
     pub waiters: Vec<Waiter>,
+    /// The events that it and its embeds emit for one another.
+    pub outputs: Vec<u32>,
+    /// For each of its parts that has states: the entry that runs the `Enter` whose number is its payload.
+    pub reentries: Vec<u32>,
+    /// An encoded [`Outline`](super::outline::Outline), which a game that never reloads need not read.
+    pub outline: Vec<u8>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -139,6 +170,7 @@ pub struct Member {
     pub ty: Type,
     pub offset: u32,
     pub kind: MemberKind,
+    pub lineage: Lineage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,6 +181,7 @@ pub enum MemberKind {
     SavedVar,
     /// The current state, as an enum whose first variant stands for none.
     State,
+    SavedState,
     /// What the compiler keeps for waits and states. Some of these share their room.
     Waiting,
 }
@@ -156,7 +189,15 @@ pub enum MemberKind {
 impl MemberKind {
     /// Whether a host can read and write it by name.
     pub fn is_named(self) -> bool {
-        !matches!(self, MemberKind::State | MemberKind::Waiting)
+        !self.is_state() && self != MemberKind::Waiting
+    }
+
+    pub fn is_state(self) -> bool {
+        matches!(self, MemberKind::State | MemberKind::SavedState)
+    }
+
+    pub fn is_saved(self) -> bool {
+        matches!(self, MemberKind::SavedVar | MemberKind::SavedState)
     }
 
     pub fn is_param(self) -> bool {
@@ -224,6 +265,13 @@ pub enum Awaited {
     },
     /// With no name, what a scene waits for on its own account, which is not shown.
     Signal(String),
+}
+
+impl Waiter {
+    /// The offset of the handler's own resume point, which is 0 unless it is waiting.
+    pub(crate) fn own_point(&self) -> u32 {
+        self.points + 4 * (self.tracks - 1)
+    }
 }
 
 impl Manifest {

@@ -5,32 +5,52 @@ pub mod cpu;
 pub(crate) mod data;
 pub mod library;
 pub mod manifest;
+pub mod outline;
 pub mod types;
 
 use abi::Code;
 use manifest::{EventKind, Manifest};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Compiled scripts, ready to load into any number of worlds. Its code is freed with the last clone.
 #[derive(Clone)]
-pub struct Program(pub(crate) Arc<(Manifest, Code)>);
+pub struct Program(Arc<Parts>);
+
+/// The name and text of each file.
+pub type SourceTexts = Arc<[(String, Arc<str>)]>;
+
+struct Parts {
+    manifest: Manifest,
+    code: Code,
+    /// For recordings. A built library has none.
+    sources: SourceTexts,
+    fingerprints: OnceLock<[u64; 2]>,
+}
 
 impl Program {
     #[doc(hidden)]
-    pub fn new(manifest: Manifest, code: Code) -> Program {
-        Program(Arc::new((manifest, code)))
+    pub fn new(manifest: Manifest, code: Code, sources: SourceTexts) -> Program {
+        Program(Arc::new(Parts { manifest, code, sources, fingerprints: OnceLock::new() }))
+    }
+
+    pub(crate) fn sources(&self) -> &SourceTexts {
+        &self.0.sources
+    }
+
+    pub(crate) fn fingerprints(&self, work_out: fn(&Manifest) -> [u64; 2]) -> [u64; 2] {
+        *self.0.fingerprints.get_or_init(|| work_out(self.manifest()))
     }
 
     #[doc(hidden)]
     #[inline]
     pub fn manifest(&self) -> &Manifest {
-        &self.0.0
+        &self.0.manifest
     }
 
     #[inline]
     pub(crate) fn code(&self) -> &Code {
-        &self.0.1
+        &self.0.code
     }
 
     /// The names of its scripts, in program order.

@@ -24,6 +24,11 @@ impl Type {
     /// The type of something that already has an error. It never reaches a back end.
     pub const UNKNOWN: Type = Type(9);
 
+    /// Built-in types have the same number in every table.
+    pub fn shifted(self, shift: u32) -> Type {
+        if self <= Type::UNKNOWN { self } else { Type(self.0 + shift) }
+    }
+
     pub fn is_integer(self) -> bool {
         self == Type::INT || self == Type::LONG
     }
@@ -128,6 +133,44 @@ impl Types {
         };
         self.0.push(info);
         Type(self.0.len() as u32 - 1)
+    }
+
+    pub fn count(&self) -> u32 {
+        self.0.len() as u32
+    }
+
+    /// Adds the types of another table, which then have `shift` added to their numbers. It pads the table to get there.
+    pub fn append(&mut self, other: &Types, shift: u32) {
+        let first = Type::UNKNOWN.0 as usize + 1;
+        self.0.resize(first + shift as usize, self[Type::NOTHING].clone());
+        self.0.extend(other.0[first..].iter().cloned().map(|mut info| {
+            info.shape.renumber(&mut |part| part.shifted(shift));
+            info
+        }));
+    }
+
+    /// A table of just one type and its parts.
+    pub(crate) fn only(&self, ty: Type) -> (Types, Type) {
+        let (mut table, parts) = (Types::default(), self.with_parts(ty));
+        let mut numbers = Vec::new();
+        for &part in &parts {
+            let mut shape = self[part].shape.clone();
+            shape.renumber(&mut |inner| numbers[parts.partition_point(|&earlier| earlier < inner)]);
+            numbers.push(if part <= Type::UNKNOWN { part } else { table.add(shape) });
+        }
+        (table, numbers[parts.len() - 1])
+    }
+
+    /// A type and all that are inside it, in order.
+    fn with_parts(&self, ty: Type) -> Vec<Type> {
+        let (mut found, mut pending) = (Vec::new(), vec![ty]);
+        while let Some(next) = pending.pop() {
+            if let Err(position) = found.binary_search(&next) {
+                found.insert(position, next);
+                pending.extend(self[next].shape.parts());
+            }
+        }
+        found
     }
 
     /// Whether values of it are handled by address; the rest fit in a register.
@@ -237,6 +280,14 @@ impl Types {
 }
 
 impl Shape {
+    fn renumber(&mut self, new: &mut dyn FnMut(Type) -> Type) {
+        match self {
+            Shape::Struct { fields, .. } => fields.iter_mut().for_each(|field| field.ty = new(field.ty)),
+            Shape::Array { item, .. } | Shape::List { item, .. } => *item = new(*item),
+            _ => {}
+        }
+    }
+
     /// The types directly inside this one.
     pub fn parts(&self) -> Vec<Type> {
         match self {

@@ -1,14 +1,15 @@
 //! The life of a native action. Whatever the host and the script do, it is finished or cancelled just once.
 
-use super::library::Library;
+use super::library::{Library, ScriptId};
 use crate::fault::{Detail, Reason};
 use crate::program::data;
 use crate::program::manifest::{Awaited, Wait};
 use crate::program::types::Type;
+use crate::recording::{Deed, Sight};
 use crate::stage::Stage;
 use crate::state::actions::{Actions, Progress};
 use crate::state::instances::STARTED;
-use crate::value::Object;
+use crate::value::{Instance, Object};
 
 /// A wait for a native action, as generated code names it.
 #[derive(Clone, Copy)]
@@ -20,7 +21,54 @@ pub(crate) struct Awaiting<'a> {
     pub record: u32,
 }
 
+/// A native action that the host has been told to start, and has neither finished nor been told to cancel.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RunningAction<'a> {
+    /// The name of the native.
+    pub name: &'a str,
+    /// The instance that waits for it.
+    pub instance: Instance,
+    /// That instance's `self`.
+    pub object: Object,
+    pub(crate) ticket: u64,
+}
+
 impl Stage {
+    /// Shows `visit` each native action that is in progress, by instance in spawn order.
+    pub fn for_each_action(&self, mut visit: impl FnMut(&RunningAction<'_>)) {
+        let catalog = self.catalog.borrow();
+        for (index, (library, script)) in self.turns.in_order().map(|index| (index, self.script_of(&catalog, index))) {
+            // Most scripts have none, and their instances need not be looked at.
+            let waits = library.scripts[ScriptId(self.instances.slots[index].script.get()).index()]
+                .has_actions
+                .then(|| self.open_waits(script, index));
+            for wait in waits.into_iter().flatten() {
+                let Awaited::Action { native, record, .. } = wait.awaited else { continue };
+                let record = self.instances.slots[index].data.get() + record;
+                if self.actions.progress(record).is_in_hosts_hands() {
+                    let (name, ticket) =
+                        (&library.manifest().natives[native as usize].name, self.actions.ticket(record));
+                    visit(&RunningAction {
+                        name,
+                        instance: self.instances.handle(index),
+                        object: self.self_of(index),
+                        ticket,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Whether the native that is running is the start of an action.
+    pub(crate) fn is_starting_an_action(&self) -> bool {
+        let Some(context) = self.running_context().filter(|_| !self.host.is_in_callback.get()) else { return false };
+        let (index, catalog, record) =
+            (self.slot_at(context.caller.get()), self.catalog.borrow(), self.starting_action.get());
+        let is_it = |wait: &Wait| matches!(wait.awaited, Awaited::Action { record: own, .. } if self.instances.slots[index].data.get() + own == record);
+        self.open_waits(self.script_of(&catalog, index).1, index).any(is_it)
+    }
+
     /// Gives the ticket for the call that follows.
     pub(crate) fn open_action(&self, index: u32, record: u32) -> u64 {
         self.starting_action.set(record);
@@ -58,6 +106,13 @@ impl Stage {
             Progress::Abandoned => Progress::Finished,
             _ => return,
         };
+        // A result of the wrong size is botched again, as is one that is no value.
+        let is_botched = progress == Progress::Botched;
+        let size = if is_botched { u32::from(types[ty].size == 0) } else { types[ty].size };
+        self.note(Deed::Finish {
+            ticket,
+            result: self.heap.bytes.view(if is_botched { record } else { result }, size),
+        });
         self.actions.set_progress(record, progress);
         self.turns.wake_at_once(index);
     }
@@ -106,8 +161,7 @@ impl Stage {
 
     /// Closes the record, and tells the host to cancel if it still has the action in hand.
     pub(crate) fn cancel_action(&self, Awaiting { library, instance, site, native, record }: Awaiting<'_>) {
-        let is_owed =
-            matches!(self.actions.progress(record), Progress::Running | Progress::Abandoned | Progress::Timed);
+        let is_owed = self.actions.progress(record).is_in_hosts_hands();
         self.actions.close(record);
         let (bindings, context) = (library.bindings.borrow(), library.context.get());
         let cancel = bindings.get(native as usize).and_then(|binding| binding.as_ref()?.cancel.as_ref());
@@ -115,6 +169,7 @@ impl Stage {
         context.caller.set(instance);
         context.call_site.set(site);
         self.fail_on_panic(|| cancel.borrow_mut()(self, self.actions.ticket(record)));
+        self.seen(Sight::Cancel(&library.manifest().natives[native as usize].name, self.actions.ticket(record)));
         if context.failed.take() != 0 {
             let words = [library.manifest().natives[native as usize].name.as_str(), &self.failure.get()];
             self.report(self.blame(instance, site), Detail { words, ..Detail::of(Reason::NativeFailed, 0) });

@@ -41,6 +41,11 @@ impl<V> ByName<V> {
         self.values[*self.positions.get(name)?].as_ref()
     }
 
+    /// In no order.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &V)> {
+        self.positions.iter().filter_map(|(name, &position)| Some((name.as_str(), self.values[position].as_ref()?)))
+    }
+
     pub fn entry(&mut self, name: &str) -> &mut Option<V> {
         let position = *self.positions.entry(name.into()).or_insert(self.values.len());
         self.values.resize_with(self.positions.len(), || None);

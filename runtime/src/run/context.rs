@@ -2,12 +2,16 @@
 #![allow(unsafe_code)]
 
 use super::library::Library;
+use super::services::print_line_on_stage;
 use crate::memory::{Block, Region};
 use crate::program::Program;
 use crate::program::abi::{Context, Ctx, Entry, Layout, NativeSlot, STACK_BYTES};
+use crate::program::manifest::Reference;
 use crate::stage::Stage;
 use crate::{Error, Object};
 use std::cell::Cell;
+use std::ffi::c_void;
+use std::mem::offset_of;
 use std::ptr::{from_ref, null, null_mut};
 use std::rc::Rc;
 
@@ -53,7 +57,7 @@ impl ContextBlock {
 
     #[inline]
     pub fn get(&self) -> &Context {
-        // SAFETY: `new` wrote a context there, and only its cells ever change.
+        // SAFETY: `new` wrote a context there, and only its cells change while anything borrows it.
         unsafe { &*self.bytes.address(0, 0).cast::<Context>() }
     }
 
@@ -66,8 +70,22 @@ impl ContextBlock {
         self.bytes.set_u64(self.layout.global(index), address.expose_provenance() as u64);
     }
 
-    pub fn set_reference(&self, offset: u32, object: Object) {
-        self.bytes.set_u64(self.layout.constant(offset), object.0);
+    pub fn reference(&self, reference: &Reference) -> Object {
+        reference.offsets.first().map_or(Object::NONE, |&offset| Object(self.bytes.u64(self.layout.constant(offset))))
+    }
+
+    pub fn set_reference(&self, reference: &Reference, object: Object) {
+        reference.offsets.iter().for_each(|&offset| self.bytes.set_u64(self.layout.constant(offset), object.0));
+    }
+
+    /// Sends whole lines straight to the host, unless the stage has to see them.
+    pub fn route_prints(&self, stage: &Stage) {
+        let (host, print_line) = match stage.is_tapped.get() {
+            true => (from_ref(stage).cast(), print_line_on_stage as *const c_void),
+            false => (from_ref(&*stage.host).cast::<c_void>(), stage.services.print_line as *const c_void),
+        };
+        self.bytes.set_u64(offset_of!(Context, host) as u32, host.expose_provenance() as u64);
+        self.bytes.set_u64(offset_of!(Context, services.print_line) as u32, print_line.expose_provenance() as u64);
     }
 
     pub fn constant(&self, offset: u32, len: u32) -> &[u8] {
@@ -116,6 +134,13 @@ impl Stage {
         let ran = unsafe { function(context, payload, subject, number) };
         self.running.set(null());
         ran
+    }
+
+    /// Calls a C native with the words that its adapter has packed.
+    pub(crate) fn invoke(&self, library: &Library, invoker: u32, slot: NativeSlot, words: &[u64]) {
+        let (entry, context) = (library.program.code().entry(invoker), library.context.address().cast());
+        // SAFETY: an invoker only reads these, and makes the call that generated code would have made through the slot.
+        unsafe { entry(context, words.as_ptr().cast_mut().cast(), from_ref(&slot).cast_mut().cast(), invoker) };
     }
 
     /// The context of the generated code that has called out to the host, if any.

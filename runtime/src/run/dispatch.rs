@@ -4,6 +4,7 @@ use super::Blame;
 use super::library::{Catalog, Library, ScriptId, TICK};
 use crate::fault::{Detail, Reason};
 use crate::memory::Region;
+use crate::recording::Sight;
 use crate::stage::Stage;
 use crate::state::instances::BACKLOGGED;
 use crate::state::objects::ObjectSlot;
@@ -15,10 +16,7 @@ impl Stage {
         let catalog = &*self.catalog.borrow();
         self.frame.update(|frame| frame + 1);
         self.time.update(|time| time + dt);
-        for library in catalog.loaded() {
-            library.context.get().frame.set(self.frame_number());
-            library.context.get().time.set(self.time.get());
-        }
+        self.tell_the_time(catalog);
         self.queue.start_frame();
         self.forgive_runaways();
         self.collect_finishes();
@@ -37,7 +35,18 @@ impl Stage {
         self.deliver_as(0, 0, || self.broadcast(catalog, TICK, self.tick));
         self.empty_queue(catalog);
         let counts = self.counts();
-        self.call_host(|host| host.frame_ended(&counts.since(self.counts_at_last_frame.replace(counts))));
+        self.call_host(|host| {
+            host.frame_ended(&counts.since(self.counts_at_last_frame.replace(counts)));
+            self.seen(Sight::FrameEnd);
+        });
+    }
+
+    #[inline]
+    pub(crate) fn tell_the_time(&self, catalog: &Catalog) {
+        for library in catalog.loaded() {
+            library.context.get().frame.set(self.frame_number());
+            library.context.get().time.set(self.time.get());
+        }
     }
 
     pub(crate) fn run_queue(&self) {
@@ -48,14 +57,22 @@ impl Stage {
         self.empty_queue_and_inbox(&self.catalog.borrow(), posts);
     }
 
+    #[inline]
+    pub(crate) fn after_running_the_queue(&self) {
+        self.queue.start_afresh_if_empty();
+        if self.objects.has_retired() {
+            self.objects.forget_retired(&self.heap);
+        }
+    }
+
     /// Posts take half of the free room at most, so that what their handlers emit has room too.
     #[inline]
     fn collect_some_posts(&self, end: u64) {
-        if self.mailbox.is_drained_to(end) {
-            return;
+        if !self.mailbox.is_drained_to(end) {
+            let (len, limit) = (self.queue.len(), self.config.queue_entries);
+            self.collect_posts(end, len + limit.saturating_sub(len).div_ceil(2));
         }
-        let (len, limit) = (self.queue.len(), self.config.queue_entries);
-        self.collect_posts(end, len + limit.saturating_sub(len).div_ceil(2));
+        self.seen(Sight::Inbox);
     }
 
     fn empty_queue_and_inbox(&self, catalog: &Catalog, end: u64) {
@@ -115,7 +132,7 @@ impl Stage {
             }
         }
         if !self.queue.next_frame.is_empty() {
-            self.queue.retain(&self.queue.next_frame, |entry| !self.dropped_by_storm(catalog, entry));
+            self.queue.retain(&self.queue.next_frame, &mut |entry| !self.dropped_by_storm(catalog, &entry));
         }
     }
 
@@ -235,7 +252,7 @@ impl Stage {
         }
     }
 
-    fn offer(&self, library: &Library, entry: u32, payload: *mut u8, index: u32) {
+    pub(crate) fn offer(&self, library: &Library, entry: u32, payload: *mut u8, index: u32) {
         self.count_listeners(1, 1);
         self.count_runs(self.enter(library, entry, payload, self.instance_address(index)));
     }

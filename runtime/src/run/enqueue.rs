@@ -3,6 +3,7 @@
 use super::library::{Library, ScriptId};
 use crate::error::{Error, ErrorKind};
 use crate::program::abi::{ANY_SCRIPT, INSTANCE_SELF, INSTANCE_SLOT};
+use crate::recording::Deed;
 use crate::stage::Stage;
 use crate::state::attached::DOOMED;
 use crate::state::instances;
@@ -71,9 +72,27 @@ impl Stage {
                 room.copy_from_slice(payload);
                 Ok(())
             };
-            self.queue.len() < most
-                && self.queue_event((kind, event, to.0), payload.len() as u32, self.blame_host(), copy).is_ok()
+            let is_queued = self.queue.len() < most
+                && self.queue_event((kind, event, to.0), payload.len() as u32, self.blame_host(), copy).is_ok();
+            (is_queued && self.is_tapped.get()).then(|| self.note_post(event, to, payload));
+            is_queued
         });
+    }
+
+    /// Between runs: takes in all that has been posted and finished from other threads, as far as there is room.
+    pub(crate) fn collect_inbox(&self) {
+        self.collect_posts(self.mailbox.end(), u32::MAX);
+        self.collect_finishes();
+    }
+
+    #[cold]
+    pub(crate) fn note_post(&self, number: u32, to: Object, fields: &[u8]) {
+        let Some((event, (types, ty))) =
+            self.mailbox.event(number).ok().and_then(|event| Some((event, event.payload.get()?)))
+        else {
+            return;
+        };
+        self.note(Deed::Post { event: &event.name, to: to.0, fields: &fields[..types[*ty].size as usize] });
     }
 
     /// Takes all the room that an instance needs, so that starting it cannot fail. `on` is alive, or none.
@@ -88,7 +107,7 @@ impl Stage {
             self.instances.free(index);
             return Err(Error::HEAP_FULL);
         };
-        if !self.reserve_saved(library, script as usize, on) || !loaded.roster.promise_row(&self.heap) {
+        if !self.reserve_saved(&loaded.saved, on) || !loaded.roster.promise_row(&self.heap) {
             self.heap.free(data, info.size);
             self.instances.free(index);
             return Err(Error::HEAP_FULL);

@@ -5,9 +5,15 @@ use super::by_name::{ByName, SmallMap};
 use super::context::ContextBlock;
 use super::waits::Resume;
 use crate::natives::Binding;
+use crate::packed::Target;
 use crate::program::Program;
-use crate::program::manifest::{self, EventKind, Manifest};
+use crate::program::manifest::{self, Awaited, EventKind, Manifest};
+use crate::program::outline::Outline;
+use crate::saves::SavedMember;
 use crate::state::roster::Roster;
+use crate::value::Name;
+use std::any::Any;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 pub(crate) const MAX_LIBRARIES: usize = 4095;
@@ -55,13 +61,15 @@ pub(crate) struct LoadedScript {
     singles: Vec<(u32, u32)>,
     /// The event of each handler that hears broadcasts.
     pub broadcasts: Vec<u32>,
-    /// Each saved member, with the key that it is stored under.
-    pub saved: Vec<(u32, u64)>,
+    pub saved: Vec<SavedMember>,
+    pub has_actions: bool,
+    /// Behind `Any`, so that a game that never reads one has no code to free it.
+    outline: OnceCell<Box<dyn Any>>,
 }
 
 pub(crate) struct SharedGlobal {
     pub signature: String,
-    pub block: u32,
+    pub block: Cell<u32>,
     pub size: u32,
     pub users: u32,
 }
@@ -69,6 +77,8 @@ pub(crate) struct SharedGlobal {
 #[derive(Default)]
 pub(crate) struct Catalog {
     pub libraries: Vec<Option<Rc<Library>>>,
+    /// Their slots, in load order.
+    pub order: Vec<u32>,
     pub loads: u64,
     /// By event.
     pub audiences: Vec<Audience>,
@@ -87,6 +97,60 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub fn loaded(&self) -> impl Iterator<Item = &Rc<Library>> {
         self.libraries.iter().flatten()
+    }
+
+    pub fn in_order(&self) -> impl Iterator<Item = &Rc<Library>> {
+        self.order.iter().flat_map(|&slot| &self.libraries[slot as usize])
+    }
+
+    /// What a script is sorted by in program order.
+    #[inline]
+    pub fn place_of(&self, script: u32) -> (u64, u32) {
+        (self.library_of(ScriptId(script)).sequence, script)
+    }
+
+    /// A global, if any library but that one has it.
+    pub fn global_of_others(&self, name: &str, but: Option<&Library>) -> Option<&SharedGlobal> {
+        self.globals.get(name).filter(|shared| shared.users > 1 || but.is_none_or(|but| !but.declares_global(name)))
+    }
+
+    /// Puts a library after the others.
+    pub fn add(&mut self, library: &Rc<Library>) {
+        let (manifest, slot) = (library.manifest(), library.slot as usize);
+        manifest.names.iter().for_each(|text| _ = self.names.insert(Name::new(text).0, text.clone()));
+        for (index, script) in manifest.scripts.iter().enumerate() {
+            self.scripts.entry(&script.name).get_or_insert_default().push(library.script_id(index as u32));
+            for handler in
+                script.handlers.iter().filter(|handler| manifest.events[handler.event as usize].kind.is_broadcast())
+            {
+                let audience = &mut self.audiences[library.events[handler.event as usize] as usize];
+                audience.add(library, index, handler);
+                audience.recount(0, library.scripts[index].roster.started());
+            }
+        }
+        self.libraries.resize(self.libraries.len().max(slot + 1), None);
+        self.resumes.resize_with(self.libraries.len(), Vec::new);
+        self.resumes[slot] = Resume::all_of(library);
+        self.libraries[slot] = Some(library.clone());
+        self.order.push(library.slot);
+    }
+
+    pub fn remove(&mut self, library: &Library) {
+        self.libraries[library.slot as usize] = None;
+        self.order.retain(|&slot| slot != library.slot);
+        self.resumes[library.slot as usize].clear();
+        self.audiences.iter_mut().for_each(|audience| audience.forget(library));
+        for script in &library.manifest().scripts {
+            self.scripts.entry(&script.name).get_or_insert_default().retain(|id| id.library() != library.slot as usize);
+        }
+    }
+
+    /// Puts a library in the place of the one in its slot.
+    pub fn replace(&mut self, new: &Rc<Library>) {
+        let all: Vec<Rc<Library>> = self.in_order().cloned().collect();
+        all.iter().for_each(|library| self.remove(library));
+        self.audiences.fill_with(Audience::default);
+        all.iter().for_each(|library| self.add(if library.slot == new.slot { new } else { library }));
     }
 
     /// Changes which instances of a script have started, and keeps the counts of its listeners in step.
@@ -109,6 +173,41 @@ impl Catalog {
 }
 
 impl Library {
+    pub fn new(slot: u32, sequence: u64, program: &Program, context: ContextBlock, events: Vec<u32>) -> Rc<Library> {
+        let scripts = program
+            .manifest()
+            .scripts
+            .iter()
+            .map(|script| LoadedScript::new(program.manifest(), script, &events))
+            .collect();
+        let library = Rc::new(Library {
+            slot,
+            sequence,
+            program: program.clone(),
+            context,
+            scripts,
+            events,
+            bindings: Default::default(),
+        });
+        library.context.get().library.set(Rc::as_ptr(&library).cast());
+        library
+    }
+
+    pub fn target(&self) -> Target<'_> {
+        Target { manifest: self.manifest(), context: &self.context }
+    }
+
+    pub fn outline(&self, script: usize) -> &Outline {
+        let outline = self.scripts[script]
+            .outline
+            .get_or_init(|| Box::new(Outline::decode(&self.manifest().scripts[script].outline)));
+        outline.downcast_ref().unwrap_or_else(|| unreachable!("nothing else is put there"))
+    }
+
+    fn declares_global(&self, name: &str) -> bool {
+        self.manifest().globals.iter().any(|global| global.name == name)
+    }
+
     #[inline]
     pub fn manifest(&self) -> &Manifest {
         self.program.manifest()
@@ -130,6 +229,11 @@ pub(crate) fn private_event_number(kind: EventKind, index: usize) -> Option<u32>
     }
 }
 
+/// The position in its manifest of the output with that number.
+pub(crate) fn output_of(number: u32) -> Option<usize> {
+    number.checked_sub(FIRST_OUTPUT).map(|output| output as usize)
+}
+
 impl LoadedScript {
     pub fn new(manifest: &Manifest, script: &manifest::Script, events: &[u32]) -> LoadedScript {
         let mut singles: Vec<(u32, u32)> = Vec::new();
@@ -138,14 +242,18 @@ impl LoadedScript {
         {
             singles.insert(singles.partition_point(|&(earlier, _)| earlier <= event), (event, entry));
         }
-        let members = (0..).zip(&script.members).filter(|(_, member)| member.kind == manifest::MemberKind::SavedVar);
-        let key = |member: &manifest::Member| {
-            crate::Name::new(&format!("{}.{}: {}", script.name, member.name, manifest.types[member.ty].signature)).0
-        };
-        let saved = members.map(|(index, member)| (index, key(member))).collect();
+        let mut waits = script.waiters.iter().flat_map(|waiter| &waiter.waits);
+        let has_actions = waits.any(|wait| matches!(wait.awaited, Awaited::Action { .. }));
         let heard = script.handlers.iter().map(|handler| handler.event as usize);
         let broadcasts = heard.filter(|&event| manifest.events[event].kind.is_broadcast()).map(|event| events[event]);
-        LoadedScript { roster: Roster::new(script), singles, broadcasts: broadcasts.collect(), saved }
+        LoadedScript {
+            roster: Roster::new(script),
+            singles,
+            broadcasts: broadcasts.collect(),
+            saved: SavedMember::all_of(manifest, script),
+            has_actions,
+            outline: OnceCell::new(),
+        }
     }
 
     /// The entries that offer an event to one instance, in program order.

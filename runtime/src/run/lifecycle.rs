@@ -5,7 +5,9 @@ use crate::program::abi::{ANY_SCRIPT, INSTANCE_SELF};
 use crate::stage::Stage;
 use crate::state::instances::{BACKLOGGED, InstanceSlot, STARTED};
 use crate::state::objects::ObjectSlot;
+use crate::state::queue;
 use crate::value::Object;
+use std::cell::Cell;
 
 impl Stage {
     #[inline]
@@ -26,9 +28,31 @@ impl Stage {
     /// Puts an instance that has been attached, or has just started, in its group on its object.
     pub(crate) fn join_group(&self, index: u32, object: &ObjectSlot) {
         let (catalog, own) = (self.catalog.borrow(), self.instances.slots[index].script.get());
-        let order = |script: u32| (catalog.library_of(ScriptId(script)).sequence, script);
-        self.instances.join_group(index, object, |other| order(own) < order(other));
+        self.instances.join_group(index, object, |other| catalog.place_of(own) < catalog.place_of(other));
         self.note_sole_instance(self.self_of(index), object);
+    }
+
+    fn note_sole_instance_of(&self, index: u32) {
+        self.objects
+            .known(self.self_of(index))
+            .into_iter()
+            .for_each(|object| self.note_sole_instance(self.self_of(index), object));
+    }
+
+    /// Gives every mention of a script its new id. What is queued for one that has none is dropped.
+    pub(crate) fn renumber_scripts(&self, new: &dyn Fn(ScriptId) -> ScriptId) {
+        let renumber = |script: &Cell<u32>| {
+            script.update(|id| if id == ScriptId::NONE.0 { id } else { new(ScriptId(id)).0 });
+            script.get() != ScriptId::NONE.0
+        };
+        self.instances.existing().for_each(|(_, slot)| _ = renumber(&slot.script));
+        self.instances.existing().for_each(|(index, _)| self.note_sole_instance_of(index));
+        self.queue.retain_all(&mut |entry| {
+            renumber(&entry.source_script);
+            entry.kind.get() != queue::DESPAWN_ON_OBJECT
+                || entry.subject.get() == ANY_SCRIPT
+                || renumber(&entry.subject)
+        });
     }
 
     fn note_sole_instance(&self, handle: Object, object: &ObjectSlot) {
@@ -55,7 +79,7 @@ impl Stage {
         slot.row
             .set(catalog.changing_roster(loaded, |roster| roster.add(&self.heap, &self.instances, slot.data.get())));
         object.into_iter().for_each(|object| self.instances.leave_group(index, object));
-        slot.phase.set(STARTED);
+        self.instances.mark_started(slot);
         object.into_iter().for_each(|object| self.join_group(index, object));
         self.write_keys(library, index);
         if !library.manifest().scripts[script.index()].waiters.is_empty() {
@@ -130,8 +154,9 @@ impl Stage {
     /// The first of its handlers of `Stop` are the compiler's, which cancel its waits and leave its states.
     pub(crate) fn stop(&self, catalog: &Catalog, index: u32) {
         let library = catalog.library_of(ScriptId(self.instances.slots[index].script.get()));
+        self.store_saved(library, index, true);
         self.as_one_event(catalog, || self.offer_to_instance(library, index, STOP, self.no_payload()));
-        self.store_saved(library, index);
+        self.store_saved(library, index, false);
         self.remove_instance(catalog, index);
     }
 

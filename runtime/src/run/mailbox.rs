@@ -22,6 +22,8 @@ const PATIENCE: u32 = 1000;
 pub(crate) struct EventType {
     pub name: String,
     pub signature: String,
+    /// The hash of its signature, which has its name in it.
+    pub key: u64,
     /// Known once a library has declared the event; the host may have done so first.
     pub payload: OnceLock<(Arc<Types>, Type)>,
 }

@@ -4,6 +4,7 @@ use super::library::{Catalog, Library, ScriptId};
 use crate::error::{Error, ErrorKind};
 use crate::program::manifest::{Member, MemberKind, Script};
 use crate::program::types::TypeInfo;
+use crate::recording::Deed;
 use crate::stage::Stage;
 use crate::state::instances::STARTED;
 use crate::value::{Argument, Instance, admit};
@@ -50,6 +51,7 @@ impl Stage {
             room.free(write, VALUE + size);
             return Err(error.about(format_args!("writing `{name}`")));
         }
+        self.note(Deed::Set { instance: instance.0, name, value: room.bytes.view(write + VALUE, size) });
         room.bytes.set_u64(write + INSTANCE, instance.0);
         room.bytes.set_u32(write + NEXT, 0);
         room.bytes.set_u32(write + OFFSET, member.offset);
@@ -88,6 +90,10 @@ impl Stage {
             let write = |room: &mut [u8]| admit(value, types, param.ty, room);
             let written = self.heap.bytes.edit(slot.data.get() + param.offset, types[param.ty].size, write);
             written.map_err(|error| error.about(format_args!("the param `{name}` of `{}`", script.name)))?;
+            self.note(Deed::Param {
+                name,
+                value: self.heap.bytes.view(slot.data.get() + param.offset, types[param.ty].size),
+            });
         }
         let mut required = script.members.iter().filter(|member| member.kind == MemberKind::RequiredParam);
         match required.find(|member| !params.clone().any(|(name, _)| name == member.name)) {
@@ -127,7 +133,7 @@ impl Stage {
         if let (Some(reference), Some(object)) =
             (library.manifest().reference(path), self.objects.find(&self.heap, path))
         {
-            reference.offsets.iter().for_each(|&offset| library.context.set_reference(offset, object));
+            library.context.set_reference(reference, object);
         }
     }
 

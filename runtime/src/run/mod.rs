@@ -1,8 +1,8 @@
 //! Running programs against the state: loading, delivering events, starting and stopping instances.
 
-mod actions;
+pub(crate) mod actions;
 pub(crate) mod audience;
-mod by_name;
+pub(crate) mod by_name;
 pub(crate) mod context;
 mod dispatch;
 mod enqueue;
@@ -15,7 +15,6 @@ pub(crate) mod mailbox;
 mod members;
 pub mod probe;
 pub(crate) mod report;
-pub(crate) mod saved;
 pub(crate) mod services;
 pub(crate) mod storms;
 mod text;

@@ -5,9 +5,9 @@ use crate::error::{Error, ErrorKind};
 use crate::natives::{Binding, Call};
 use crate::program::data::Printer;
 use crate::program::types::{Type, Types};
+use crate::recording::Deed;
 use crate::stage::Stage;
 use crate::state::actions::Progress;
-use crate::state::instances::STARTED;
 use crate::value::{Argument, Instance, Object};
 use crate::world::World;
 use std::cell::RefCell;
@@ -33,11 +33,10 @@ pub fn for_each_variable(stage: &Stage, mut visit: impl FnMut(Variable<'_>)) {
     for manifest in catalog.loaded().map(|library| library.manifest()) {
         for global in &manifest.globals {
             let Some(shared) = catalog.globals.get(&global.name) else { continue };
-            show(None, &global.name, &manifest.types, global.ty, shared.block);
+            show(None, &global.name, &manifest.types, global.ty, shared.block.get());
         }
     }
-    let slots = (1..=stage.instances.slots.ever_used()).map(|index| (index, &stage.instances.slots[index]));
-    for (index, slot) in slots.filter(|(_, slot)| slot.phase.get() == STARTED) {
+    for (index, slot) in stage.instances.existing().filter(|(_, slot)| slot.has_started()) {
         let manifest = catalog.library_of(ScriptId(slot.script.get())).manifest();
         let script = &manifest.scripts[ScriptId(slot.script.get()).index()];
         let owner = (script.name.as_str(), stage.instances.handle(index), stage.self_of(index));
@@ -56,15 +55,20 @@ pub fn set(stage: &Stage, instance: Instance, name: &str, value: &dyn Argument) 
     stage.write_member(instance, name, value)
 }
 
-/// Binds a native action of any signature. The first argument of `start`, and the last of `cancel`, is its ticket.
-pub fn bind_action(
+/// Binds a native of any signature, for the programs to come alone. For an action, the first argument of `start` and the
+/// last of `cancel` is its ticket.
+pub fn bind_next(
     world: &mut World,
     name: &str,
     start: impl FnMut(&mut Call<'_>) + Send + 'static,
-    cancel: impl FnMut(&Stage, u64) + Send + 'static,
-) -> Result<(), Error> {
-    let (start, cancel) = (Box::new(RefCell::new(start)), Box::new(RefCell::new(cancel)));
-    world.add_binding(name, Binding { packed: Some(start), cancel: Some(cancel), ..Binding::default() })
+    cancel: Option<impl FnMut(&Stage, u64) + Send + 'static>,
+) {
+    let (start, cancel) = (Box::new(RefCell::new(start)), cancel.map(|cancel| Box::new(RefCell::new(cancel)) as _));
+    world.rebind(name, Some(Binding { packed: Some(start), cancel, ..Binding::default() }));
+}
+
+pub fn unbind_next(world: &mut World, name: &str) {
+    world.rebind(name, None);
 }
 
 pub fn finish(stage: &Stage, ticket: u64, result: &[u8]) {
@@ -78,5 +82,6 @@ pub fn finish_in_a_frame(call: &Call<'_>) {
     if !result.is_empty() {
         finish(call.stage, call.stage.actions.ticket(record), result);
     }
+    call.stage.note(Deed::FinishInAFrame);
     call.stage.end_starting_action(Progress::Timed);
 }

@@ -5,6 +5,7 @@ use super::library::ScriptId;
 use super::storms::WORK_OF_A_FAULT;
 use crate::fault::{Detail, Fault, Place, Reason};
 use crate::host::Host;
+use crate::recording::Sight;
 use crate::stage::Stage;
 use crate::value::Object;
 use std::any::Any;
@@ -49,6 +50,13 @@ impl Stage {
         result
     }
 
+    pub(crate) fn print(&self, text: &str, line_ends: bool) {
+        self.call_host(|host| {
+            host.print(text, line_ends);
+            self.seen(Sight::Print(text, line_ends));
+        });
+    }
+
     #[cold]
     pub(crate) fn report(&self, blame: Blame, detail: Detail<'_>) {
         self.count(|counts| counts.faults += 1);
@@ -70,6 +78,9 @@ impl Stage {
         let object_path = self.path(object).unwrap_or_default();
         let fault =
             Fault { kind: detail.reason.kind(), place, script, instance: blame.instance, object, object_path, detail };
-        self.call_host(|host| host.fault(&fault));
+        self.call_host(|host| {
+            host.fault(&fault);
+            self.seen(Sight::Fault(&fault));
+        });
     }
 }

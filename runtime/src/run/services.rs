@@ -193,7 +193,8 @@ extern "C" fn find_instance(context: Ctx, script: u32, on: u64) -> *mut u8 {
 
 extern "C" fn restore(context: Ctx, instance: *mut u8, member: u32) -> u32 {
     let (stage, library) = world_of(context);
-    stage.restore_saved(library, stage.slot_at(instance), member).into()
+    let is_kept = stage.fresh_members.borrow().as_ref().is_some_and(|fresh| !fresh.contains(&member));
+    (is_kept || stage.restore_saved(library, stage.slot_at(instance), member).is_some()).into()
 }
 
 extern "C" fn child(context: Ctx, instance: *mut u8, site: u32, parent: u64, text: *const u8) -> u64 {
@@ -201,7 +202,7 @@ extern "C" fn child(context: Ctx, instance: *mut u8, site: u32, parent: u64, tex
     let Some(parent) = stage.objects.live(Object(parent)).and_then(|_| stage.path(Object(parent))) else { return 0 };
     let mut path = Text::<{ MAX_PATH_BYTES as usize }>::default();
     let found = match write!(path, "{parent}/{}", str::from_utf8(text_at(text)).unwrap_or_default()) {
-        Ok(()) => stage.object_at(&path).or(Err(Reason::NoRoomForObject)),
+        Ok(()) => stage.resolved(&path).or(Err(Reason::NoRoomForObject)),
         Err(_) => Err(Reason::PathTooLong),
     };
     let report = |reason: Reason| stage.report(stage.blame(instance, site), Detail::of(reason, MAX_PATH_BYTES.into()));
@@ -274,7 +275,15 @@ extern "C" fn call_native(context: Ctx, native: u32, words: *const u64) {
     let result = room_at(std::ptr::with_exposed_provenance_mut(words[info.params.len()] as usize), size);
     result.copy_from_slice(library.context.constant(info.zero_result, size));
     if let Some(binding) = &library.bindings.borrow()[native as usize] {
-        binding.call_packed(&mut Call { stage, types, native: info, words, result });
+        let mut call = Call { stage, types, native: info, words, result };
+        let run = |call: &mut Call<'_>| match (&binding.packed, binding.direct) {
+            (None, Some(slot)) => stage.invoke(library, info.invoker, slot, call.words),
+            _ => binding.call_packed(call),
+        };
+        match stage.is_tapped.get() {
+            true => stage.with_tap(&mut |tap| tap.native(&mut call, &run)),
+            false => run(&mut call),
+        }
     }
 }
 
@@ -288,7 +297,7 @@ extern "C" fn accept(context: Ctx, native: u32, position: u32, value: *mut u8) {
     let value = room_at(value, types[ty].size);
     if let Err(problem) = data::validate(types, ty, value) {
         value.copy_from_slice(library.context.constant(zero, types[ty].size));
-        stage.fail(problem);
+        stage.fail_call(problem);
     }
 }
 
@@ -351,6 +360,12 @@ extern "C" fn print_line<H: Host>(host: *const c_void, bytes: *const u8, len: u3
     // the host cannot change it meanwhile: its writes are held.
     let (host, text) = unsafe { (&*host.cast::<Hosted<H>>(), str::from_utf8_unchecked(bytes_at(bytes, len))) };
     host.call(|host| host.print(text, true));
+}
+
+pub(super) extern "C" fn print_line_on_stage(stage: *const c_void, bytes: *const u8, len: u32) {
+    // SAFETY: `route_prints` pairs this function with the stage, and the text is as for `print_line`.
+    let (stage, text) = unsafe { (&*stage.cast::<Stage>(), str::from_utf8_unchecked(bytes_at(bytes, len))) };
+    stage.print(text, true);
 }
 
 extern "C" fn hash_text(text: *const u8) -> u64 {

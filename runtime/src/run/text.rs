@@ -70,7 +70,7 @@ impl LineSink<'_> {
         let len = self.0.line_len.take();
         self.0.line.write(len, &[0]);
         let text = str::from_utf8(self.0.line.view(0, len)).unwrap_or_default();
-        self.0.call_host(|host| host.print(text, line_ends));
+        self.0.print(text, line_ends);
     }
 }
 

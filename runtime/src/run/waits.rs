@@ -7,7 +7,7 @@ use super::context::Door;
 use super::library::{Catalog, Library, ScriptId};
 use crate::fault::Place;
 use crate::program::abi::{FIRST_WAIT, TOLERANCE_SECONDS};
-use crate::program::manifest::{Awaited, MemberKind, Script, Wait, Waiter};
+use crate::program::manifest::{Awaited, Script, Wait, Waiter};
 use crate::stage::Stage;
 use crate::state::instances::STARTED;
 use crate::state::wheel::Moment;
@@ -75,9 +75,8 @@ pub(crate) struct Resume {
 impl Resume {
     /// By script, in program order.
     pub fn all_of(library: &Rc<Library>) -> Vec<Vec<Resume>> {
-        let resume = |waiter: &Waiter| {
-            Some(Resume { point: waiter.points + 4 * (waiter.tracks - 1), door: Door::new(library, waiter.resume?) })
-        };
+        let resume =
+            |waiter: &Waiter| Some(Resume { point: waiter.own_point(), door: Door::new(library, waiter.resume?) });
         library.manifest().scripts.iter().map(|script| script.waiters.iter().filter_map(resume).collect()).collect()
     }
 }
@@ -134,11 +133,11 @@ impl Stage {
 
     /// Shows `visit` the current state of each instance that has states, and of each of its embeds that has.
     pub fn for_each_state(&self, mut visit: impl FnMut(&CurrentState<'_>)) {
-        let (catalog, slots) = (self.catalog.borrow(), &self.instances.slots);
-        for index in (1..=slots.ever_used()).filter(|&index| slots[index].phase.get() == STARTED) {
+        let catalog = self.catalog.borrow();
+        for (index, slot) in self.instances.existing().filter(|(_, slot)| slot.has_started()) {
             let (library, script) = self.script_of(&catalog, index);
-            for member in script.members.iter().filter(|member| member.kind == MemberKind::State) {
-                let number = self.heap.bytes.u32(slots[index].data.get() + member.offset) as usize;
+            for member in script.members.iter().filter(|member| member.kind.is_state()) {
+                let number = self.heap.bytes.u32(slot.data.get() + member.offset) as usize;
                 let Some(state) = library.manifest().types.variants(member.ty).filter(|_| number > 0) else { continue };
                 visit(&CurrentState {
                     script: &script.name,

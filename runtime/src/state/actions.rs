@@ -1,6 +1,6 @@
 //! The record that a native action has in the instance that waits for it, and which actions were given each object.
 
-use crate::memory::{Carver, Pool, Region};
+use crate::memory::{Carver, Copier, Pool, Region};
 use crate::program::abi::{ACTION_HEADER_BYTES, ACTION_LINK_BYTES};
 use std::cell::Cell;
 
@@ -36,6 +36,12 @@ pub(crate) enum Progress {
     Timed,
 }
 
+impl Progress {
+    pub fn is_in_hosts_hands(self) -> bool {
+        matches!(self, Progress::Running | Progress::Abandoned | Progress::Timed)
+    }
+}
+
 pub(crate) struct Actions {
     heap: Region,
     /// By object.
@@ -46,6 +52,28 @@ pub(crate) struct Actions {
 impl Actions {
     pub fn new(carver: &mut Carver, heap: Region, objects: u32) -> Actions {
         Actions { heap, first_links: carver.pool(objects as usize + 1), count: Cell::new(0) }
+    }
+
+    /// The count never goes back, so a finish from a future that was abandoned ends nothing.
+    pub fn copy(&self, copier: &mut Copier<'_>, objects: u32) {
+        let count = self.count.get();
+        copier.prefix(&self.first_links, objects + 1);
+        copier.longs(&[&self.count]);
+        self.count.update(|copied| copied.max(count));
+    }
+
+    /// Moves an open record to room that is as large.
+    pub fn relocate(&self, from: u32, to: u32) {
+        self.heap.copy_within(from, to, ACTION_HEADER_BYTES);
+        for offset in (0..self.link_count(from)).map(|link| ACTION_HEADER_BYTES + link * ACTION_LINK_BYTES) {
+            let [previous, next] = [PREVIOUS, NEXT].map(|field| self.heap.u32(from + offset + field));
+            self.heap.set_u32(to + offset + RECORD, to);
+            self.heap.set_u32(to + offset + PREVIOUS, 0);
+            if previous != 0 {
+                self.join(to + offset, next);
+                self.join(previous, to + offset);
+            }
+        }
     }
 
     /// The slot of the instance that a ticket was given to, if it is one.

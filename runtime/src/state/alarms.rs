@@ -1,7 +1,7 @@
 //! The earliest deadline of each instance on one clock. A sleeper costs nothing until then.
 
 use super::wheel::{Moment, Wheel};
-use crate::memory::{Carver, Pool, record};
+use crate::memory::{Carver, Copier, Pool, record};
 use std::cell::Cell;
 use std::hint::select_unpredictable;
 
@@ -34,6 +34,15 @@ impl Alarms {
             len: Cell::new(0),
             places: carver.pool(instances as usize + 1),
         }
+    }
+
+    pub fn copy(&self, copier: &mut Copier<'_>, instances: u32) {
+        let len = Cell::new(self.len.get() as u32);
+        self.wheel.copy(copier, instances);
+        copier.prefix(&self.heap, len.get());
+        copier.prefix(&self.places, if len.get() == 0 { 0 } else { instances + 1 });
+        copier.ints(&[&len]);
+        self.len.set(len.get() as usize);
     }
 
     /// Makes an instance's alarm ring at a moment, unless it rings earlier.

@@ -84,6 +84,17 @@ impl Instances {
         }
     }
 
+    /// Puts an object's groups in order again, after their scripts have been given other places.
+    pub fn sort_groups(&self, object: &ObjectSlot, place: impl Fn(u32) -> (u64, u32)) {
+        if self.groups(object).is_sorted_by_key(|(_, first)| place(first.script.get())) {
+            return;
+        }
+        let mut groups: Vec<(u32, &InstanceSlot)> = self.groups(object).collect();
+        groups.sort_by_key(|(_, first)| place(first.script.get()));
+        object.first_group.set(0);
+        groups.iter().rev().for_each(|&(index, first)| first.next_group.set(object.first_group.replace(index)));
+    }
+
     /// Marks a group's instances as doomed, and says whether any was not yet. It visits each only once.
     pub fn doom_group(&self, first: u32) -> bool {
         let (mut slot, mut is_news) = (&self.slots[self.slots[first].previous_in_group.get()], false);

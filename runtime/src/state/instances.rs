@@ -1,7 +1,7 @@
 //! The table of instances, and the lists that they are on.
 
 use super::handle;
-use crate::memory::{Carver, Slots, record};
+use crate::memory::{Carver, Copier, Slots, record};
 use crate::value::Instance;
 use std::cell::Cell;
 
@@ -27,6 +27,8 @@ record! {
         next_on_object: u32,
         previous_on_object: u32,
         previous_in_group: u32,
+        /// How many instances had started before it. It wraps.
+        start_number: u32,
     }
 }
 
@@ -40,11 +42,36 @@ pub(crate) struct Instances {
     pub slots: Slots<InstanceSlot>,
     /// The first and last of the spawns that are not urgent and wait for a later frame.
     backlog: [Cell<u32>; 2],
+    starts: Cell<u32>,
 }
 
 impl Instances {
     pub fn new(carver: &mut Carver, limit: u32) -> Instances {
-        Instances { slots: Slots::new(carver, limit), backlog: Default::default() }
+        Instances { slots: Slots::new(carver, limit), backlog: Default::default(), starts: Cell::new(0) }
+    }
+
+    pub fn copy(&self, copier: &mut Copier<'_>) {
+        self.slots.copy(copier);
+        copier.ints(&[&self.backlog[0], &self.backlog[1], &self.starts]);
+    }
+
+    pub fn mark_started(&self, slot: &InstanceSlot) {
+        slot.phase.set(STARTED);
+        slot.start_number.set(self.starts.replace(self.starts.get().wrapping_add(1)));
+    }
+
+    /// Started or not.
+    pub fn existing(&self) -> impl Iterator<Item = (u32, &InstanceSlot)> {
+        (1..=self.slots.ever_used())
+            .map(|index| (index, &self.slots[index]))
+            .filter(|(_, slot)| slot.phase.get() != FREE)
+    }
+
+    pub fn started_in_order(&self) -> Vec<u32> {
+        let mut started: Vec<u32> =
+            self.existing().filter(|(_, slot)| slot.has_started()).map(|(index, _)| index).collect();
+        started.sort_by_key(|&index| self.slots[index].start_number.get().wrapping_sub(self.starts.get()));
+        started
     }
 
     pub fn handle(&self, index: u32) -> Instance {

@@ -3,9 +3,9 @@
 use super::handle;
 use super::paths::{self, Paths};
 use crate::error::{Error, ErrorKind};
-use crate::memory::{Carver, Heap, Pool, Slots, Zeroable, record};
+use crate::memory::{Carver, Copier, Heap, Pool, Slots, Zeroable, record};
 use crate::program::abi::OBJECT_SLOT_BYTES;
-use crate::value::Object;
+use crate::value::{Object, Value};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -34,6 +34,15 @@ impl ObjectSlot {
 
     fn set_handle(&self, bits: u64) {
         self.live_handle.store(bits, Ordering::Relaxed);
+    }
+
+    /// Field by field, since a poster may be reading the handle.
+    fn overwrite(&self, bytes: &[u8; OBJECT_SLOT_BYTES as usize]) {
+        let [handle, host_id] = <[i64; 2]>::read(bytes);
+        self.set_handle(handle as u64);
+        self.host_id.set(host_id as u64);
+        let fields = [&self.generation, &self.path, &self.first_instance, &self.first_group];
+        fields.into_iter().zip(<[i32; 4]>::read(&bytes[16..])).for_each(|(field, value)| field.set(value as u32));
     }
 }
 
@@ -69,6 +78,19 @@ impl Objects {
             paths: Paths::new(carver, limit),
             retired: Cell::new(0),
         }
+    }
+
+    pub fn copy(&self, copier: &mut Copier<'_>) {
+        let (slots, used) = (self.slots.all(), self.slots.ever_used() + 1);
+        if let Some(bytes) = copier.prefix_to_restore(self.slots.records(), used) {
+            let copied = bytes.as_chunks().0;
+            slots.iter().zip(copied).for_each(|(slot, bytes)| slot.overwrite(bytes));
+            slots[..used as usize].iter().skip(copied.len()).for_each(|slot| slot.overwrite(&[0; _]));
+        }
+        copier.prefix(&self.sole, used);
+        self.slots.copy_free_list(copier);
+        self.paths.copy(copier);
+        copier.ints(&[&self.retired]);
     }
 
     #[inline]
@@ -113,7 +135,7 @@ impl Objects {
     }
 
     pub fn find(&self, heap: &Heap, text: &str) -> Option<Object> {
-        self.at_path(heap, self.paths.find(heap, text)?)
+        self.at_path(heap, self.paths.find(heap, text.as_bytes())?)
     }
 
     pub fn add(&self, heap: &Heap, text: &str, host_id: u64) -> Result<Object, Error> {
@@ -121,7 +143,11 @@ impl Objects {
             self.slots.take().ok_or(Error::fixed(ErrorKind::OutOfMemory, "the world has max_objects objects"))?;
         let mut path = 0;
         if !text.is_empty() {
-            path = self.paths.intern(heap, text).ok_or(Error::HEAP_FULL).inspect_err(|_| self.slots.free(index))?;
+            path = self
+                .paths
+                .intern(heap, text.as_bytes())
+                .ok_or(Error::HEAP_FULL)
+                .inspect_err(|_| self.slots.free(index))?;
             heap.bytes.set_u32(path + paths::OBJECT, index);
         }
         let slot = &self.slots[index];

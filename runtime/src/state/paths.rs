@@ -1,6 +1,8 @@
 //! Object paths, stored once each and counted, so that saved variables can outlive their objects.
+//!
+//! The descriptions of saved variables are kept here too. They are not UTF-8, so none is an object's path.
 
-use crate::memory::{Carver, Heap, Pool};
+use crate::memory::{Carver, Copier, Heap, Pool};
 use crate::value::Name;
 use std::cell::Cell;
 
@@ -30,24 +32,42 @@ impl Paths {
         }
     }
 
-    pub fn find(&self, heap: &Heap, text: &str) -> Option<u32> {
-        let mut path = self.bucket(text.as_bytes()).get();
-        while path != 0 && bytes_of(heap, path) != text.as_bytes() {
+    pub fn copy(&self, copier: &mut Copier<'_>) {
+        let numbers = [&self.width, &self.count].map(|number| Cell::new(number.get() as u32));
+        copier.prefix(&self.buckets, numbers[0].get());
+        copier.ints(&numbers.each_ref());
+        self.width.set(numbers[0].get() as usize);
+        self.count.set(numbers[1].get() as usize);
+    }
+
+    /// In no order.
+    pub fn for_each(&self, heap: &Heap, visit: &mut dyn FnMut(u32)) {
+        for mut path in self.buckets[..self.width.get()].iter().map(Cell::get) {
+            while path != 0 {
+                visit(path);
+                path = heap.bytes.u32(path + NEXT);
+            }
+        }
+    }
+
+    pub fn find(&self, heap: &Heap, text: &[u8]) -> Option<u32> {
+        let mut path = self.bucket(text).get();
+        while path != 0 && bytes_of(heap, path) != text {
             path = heap.bytes.u32(path + NEXT);
         }
         (path != 0).then_some(path)
     }
 
     /// The path for a text, held once more.
-    pub fn intern(&self, heap: &Heap, text: &str) -> Option<u32> {
+    pub fn intern(&self, heap: &Heap, text: &[u8]) -> Option<u32> {
         let path = self.find(heap, text).or_else(|| {
             self.grow_if_full(heap);
             let size = TEXT + text.len() as u32 + 1;
             let path = heap.allocate(size)?;
             heap.bytes.edit(path, size, |bytes| bytes.fill(0));
-            heap.bytes.set_u32(path + NEXT, self.bucket(text.as_bytes()).replace(path));
+            heap.bytes.set_u32(path + NEXT, self.bucket(text).replace(path));
             heap.bytes.set_u32(path + LEN, text.len() as u32);
-            heap.bytes.write(path + TEXT, text.as_bytes());
+            heap.bytes.write(path + TEXT, text);
             self.count.update(|count| count + 1);
             Some(path)
         })?;
@@ -105,6 +125,6 @@ pub(crate) fn text_of(heap: &Heap, path: u32) -> &str {
     str::from_utf8(bytes_of(heap, path)).unwrap_or_default()
 }
 
-fn bytes_of(heap: &Heap, path: u32) -> &[u8] {
+pub(crate) fn bytes_of(heap: &Heap, path: u32) -> &[u8] {
     heap.bytes.view(path + TEXT, heap.bytes.u32(path + LEN))
 }

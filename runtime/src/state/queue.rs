@@ -1,11 +1,11 @@
 //! The first-in, first-out queue, and the chains that its entries belong to.
 
 use crate::config::Config;
-use crate::memory::{Carver, Heap, Region, Slots, record};
+use crate::memory::{Carver, Copier, Heap, Region, Slots, record};
 use std::cell::Cell;
 
 /// A payload up to this size has room beside its entry.
-const SMALL_PAYLOAD: u32 = 56;
+pub(crate) const SMALL_PAYLOAD: u32 = 56;
 
 record! {
     struct Entry {
@@ -118,6 +118,45 @@ impl Queue {
         }
     }
 
+    pub fn copy(&self, copier: &mut Copier<'_>) {
+        copier.stretches(self.small, &mut std::iter::once(0..(self.entries.ever_used() + 1) * SMALL_PAYLOAD));
+        self.entries.copy(copier);
+        self.chains.copy(copier);
+        self.large.copy(copier);
+        copier.ints(&[&self.now.first, &self.now.last, &self.next_frame.first, &self.next_frame.last, &self.len]);
+    }
+
+    /// Between runs, so that one long queue does not make every later snapshot large.
+    #[inline]
+    pub fn start_afresh_if_empty(&self) {
+        if self.len.get() == 0 {
+            self.entries.start_afresh();
+            self.chains.start_afresh();
+        }
+    }
+
+    /// In the order of their turns in the next frame.
+    pub fn waiting(&self) -> impl Iterator<Item = Taken<'_>> {
+        let at = |index: u32| (index != 0).then(|| self.taken(index));
+        let all = move |line: &Line| std::iter::successors(at(line.first.get()), move |entry| at(entry.next.get()));
+        all(&self.next_frame).chain(all(&self.now))
+    }
+
+    /// Gives an entry other fields, unless there is no room for them.
+    pub fn refill(&self, entry: Taken<'_>, fields: &[u8]) -> bool {
+        let (before, size) = (entry.payload_size.replace(0), fields.len() as u32);
+        if before > SMALL_PAYLOAD {
+            self.large.free(entry.large_payload.get(), before);
+        }
+        let Some(block) = (if size > SMALL_PAYLOAD { self.large.allocate(size) } else { Some(0) }) else {
+            return false;
+        };
+        entry.large_payload.set(block);
+        entry.payload_size.set(size);
+        self.payload(entry, size).write(0, fields);
+        true
+    }
+
     #[inline]
     pub fn len(&self) -> u32 {
         self.len.get()
@@ -226,11 +265,15 @@ impl Queue {
     }
 
     /// Keeps, in order, the entries of a line that `keep` accepts, and discards the rest.
-    pub fn retain(&self, line: &Line, mut keep: impl FnMut(&Entry) -> bool) {
+    pub fn retain(&self, line: &Line, keep: &mut dyn FnMut(Taken<'_>) -> bool) {
         let all = Line { first: line.first.take().into(), last: line.last.take().into() };
         while let Some(entry) = self.pop(&all) {
-            if keep(&entry) { self.push(line, entry) } else { self.discard(entry) }
+            if keep(entry) { self.push(line, entry) } else { self.discard(entry) }
         }
+    }
+
+    pub fn retain_all(&self, keep: &mut dyn FnMut(Taken<'_>) -> bool) {
+        [&self.next_frame, &self.now].into_iter().for_each(|line| self.retain(line, keep));
     }
 
     /// Puts what waited for this frame ahead of newer entries, with its depth and its chain's counts at 0.
@@ -239,7 +282,7 @@ impl Queue {
         if first.get() == 0 {
             return;
         }
-        self.retain(&self.next_frame, |entry| {
+        self.retain(&self.next_frame, &mut |entry| {
             entry.depth.set(0);
             self.chains[entry.chain.get()].queued.set(0);
             self.chains[entry.chain.get()].spent.set(0);

@@ -5,7 +5,7 @@
 
 use super::instances::Instances;
 use super::key_index::{INDEX_BYTES_PER_ROW, KeyIndex};
-use crate::memory::Heap;
+use crate::memory::{Copier, Heap};
 use crate::program::abi::{INSTANCE_SELF, INSTANCE_SLOT, ROWS_PER_STEP, Table};
 use crate::program::manifest::Script;
 use std::cell::Cell;
@@ -45,6 +45,36 @@ impl Roster {
         let row_bytes = 4 + key_widths.iter().sum::<u32>();
         let (started, unattached, promised, spare) = Default::default();
         Roster { table: Table::default(), key_widths, row_bytes, indexes, started, unattached, promised, spare }
+    }
+
+    pub fn copy(&self, copier: &mut Copier<'_>) {
+        let [block, capacity] = <[u32; 2]>::from(self.spare.get().unwrap_or_default()).map(Cell::new);
+        copier.ints(&[&block, &capacity]);
+        copier.ints(&self.numbers());
+        self.spare.set(Some((block.get(), capacity.get())).filter(|&(_, capacity)| capacity != 0));
+        self.indexes.iter().for_each(|index| copier.ints(&[&index.buckets_in_use]));
+    }
+
+    /// Takes all that a roster with the same columns has, and leaves that one empty.
+    pub fn take_over(&self, other: &Roster) {
+        self.numbers().into_iter().zip(other.numbers()).for_each(|(own, other)| own.swap(other));
+        self.spare.swap(&other.spare);
+        self.indexes.iter().zip(&other.indexes).for_each(|(own, other)| own.buckets_in_use.swap(&other.buckets_in_use));
+    }
+
+    /// Gives back its room, whatever rows it has.
+    pub fn give_up(&self, heap: &Heap) {
+        self.free(heap, self.spare.take());
+        self.free(heap, Some((self.table.block.take(), self.table.capacity.take())));
+        self.table.rows.set(0);
+    }
+
+    pub fn move_instance(&self, heap: &Heap, row: u32, data: u32) {
+        heap.bytes.set_u32(self.table.block.get() + row * 4, data);
+    }
+
+    fn numbers(&self) -> [&Cell<u32>; 6] {
+        [&self.table.block, &self.table.capacity, &self.table.rows, &self.started, &self.unattached, &self.promised]
     }
 
     #[inline]
@@ -172,9 +202,7 @@ impl Roster {
     fn shrink(&self, heap: &Heap, instances: &Instances) {
         let needed = self.started.get() + self.promised.get();
         if needed == 0 {
-            self.free(heap, self.spare.take());
-            self.free(heap, Some((self.table.block.take(), self.table.capacity.take())));
-            self.table.rows.set(0);
+            self.give_up(heap);
         } else if self.table.rows.get() > 2 * self.started.get() + ROWS_PER_STEP {
             if needed * 4 < self.table.capacity.get() {
                 self.reserve(heap, needed * 2);

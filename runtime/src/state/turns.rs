@@ -1,6 +1,6 @@
 //! The instances that can wait, in spawn order, and which of them have a turn in step 2 of a frame.
 
-use crate::memory::{Carver, Pool};
+use crate::memory::{Carver, Copier, Pool};
 use std::cell::Cell;
 
 /// Gaps are closed once they outnumber the instances by this many.
@@ -79,6 +79,27 @@ impl Turns {
             running: Cell::new(0),
             wants_another: Cell::new(false),
         }
+    }
+
+    /// Between frames, only those due in the next step 2 are marked.
+    pub fn copy(&self, copier: &mut Copier<'_>, instances: u32) {
+        let (len, due) = (self.len.get(), self.upcoming());
+        copier.prefix(&self.instances, len);
+        copier.prefix(&self.ranks, if len == 0 { 0 } else { instances + 1 });
+        copier.prefix(&due.words, len.div_ceil(64));
+        copier.prefix(&due.summary, len.div_ceil(4096));
+        copier.ints(&[&self.len, &self.live]);
+        due.is_used.set(due.is_used.get() || copier.is_restoring());
+    }
+
+    /// Starts again with these instances, each of which gets a turn.
+    pub fn replace_all(&self, instances: impl Iterator<Item = u32>) {
+        (0..self.len.take()).for_each(|rank| _ = self.upcoming().remove(rank));
+        for instance in instances {
+            self.append(instance);
+            self.wake(instance);
+        }
+        self.live.set(self.len.get());
     }
 
     /// Puts a starting instance last. None starts during step 2's turns, so ranks may change.

@@ -1,6 +1,6 @@
 //! Alarms that ring soon, in a list for each tick of their clock, which is faster than a heap.
 
-use crate::memory::{Carver, Pool, record};
+use crate::memory::{Carver, Copier, Pool, record};
 use std::cell::Cell;
 
 const TICKS: u64 = 256;
@@ -37,6 +37,14 @@ impl Wheel {
     pub fn new(carver: &mut Carver, instances: u32) -> Wheel {
         let (firsts, links) = (carver.pool(TICKS as usize), carver.pool(instances as usize + 1));
         Wheel { firsts, links, tick: Cell::new(0), live: Cell::new(0), listed: Cell::new(0) }
+    }
+
+    pub fn copy(&self, copier: &mut Copier<'_>, instances: u32) {
+        let is_used = u32::from(self.listed.get() > 0);
+        copier.prefix(&self.firsts, is_used * TICKS as u32);
+        copier.prefix(&self.links, is_used * (instances + 1));
+        copier.longs(&[&self.tick]);
+        copier.ints(&[&self.live, &self.listed]);
     }
 
     /// Says whether the instance's alarm here now rings by then.

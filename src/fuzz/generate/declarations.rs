@@ -86,6 +86,9 @@ impl Generator {
             self.event(Some(script));
         }
         let (states, fuel) = (self.scripts[script].states.clone(), self.fuel);
+        if states.len() == 2 {
+            self.scripts[script].text += "  saved state\n";
+        }
         for state in &states {
             self.fuel = fuel / 2;
             self.state(script, state);

@@ -41,26 +41,50 @@ pub(super) fn check_size<'a>(
     Some(())
 }
 
+/// The waits for actions that have been written out in a handler.
+pub(super) struct Calls {
+    /// The first stands for the handler itself.
+    pub all: Vec<WrittenOut>,
+    /// Which of them each local, and each block before tidying, is from.
+    pub of_locals: Vec<u32>,
+    of_blocks: Vec<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct WrittenOut {
+    pub action: String,
+    pub origin: Origin,
+    pub inside: u32,
+    pub depth: u32,
+}
+
 /// The handler with no call of an action left. Its locals' offsets mean nothing afterwards.
-pub(super) fn written_out(program: &Program, mut handler: Function) -> Function {
-    let mut next = 0;
+pub(super) fn written_out(program: &Program, mut handler: Function) -> (Function, Calls) {
+    let (of_locals, of_blocks) = (vec![0; handler.locals.len()], vec![0; handler.blocks.len()]);
+    let (mut calls, mut next) = (Calls { all: vec![WrittenOut::default()], of_locals, of_blocks }, 0);
     while let Some(block) = handler.blocks.get_mut(next) {
         let (steps, exit) = (std::mem::take(&mut block.steps), std::mem::replace(&mut block.exit, Exit::Return(None)));
         let mut current = BlockId(next as u32);
         for step in steps {
             match called(program, &step) {
-                Some(action) => current = splice(&mut handler, current, program.function(action), &step),
+                Some(action) => current = splice(&mut handler, current, program.function(action), &step, &mut calls),
                 None => handler.block_mut(current).steps.push(step),
             }
         }
         handler.block_mut(current).exit = exit;
         next += 1;
     }
-    Function { blocks: tidied(handler.blocks), ..handler }
+    (Function { blocks: tidied(handler.blocks), ..handler }, calls)
 }
 
 /// Puts an action's blocks after `before`, and gives the block that they return to.
-fn splice(handler: &mut Function, before: BlockId, action: &Function, call: &Step) -> BlockId {
+fn splice(handler: &mut Function, before: BlockId, action: &Function, call: &Step, calls: &mut Calls) -> BlockId {
+    let (inside, number) = (calls.of_blocks[before.0 as usize], calls.all.len() as u32);
+    let depth = calls.all[inside as usize].depth + 1;
+    calls.all.push(WrittenOut { action: action.name.clone(), origin: call.origin, inside, depth });
+    calls.of_blocks.push(inside);
+    calls.of_blocks.extend(action.blocks.iter().map(|_| number));
+    calls.of_locals.extend(action.locals[action.param_count..].iter().map(|_| number));
     let after = handler.add_block(Vec::new(), Exit::Return(None));
     let (first_block, first_local) = (after.0 + 1, handler.locals.len());
     handler.block_mut(before).exit = Exit::Jump(BlockId(first_block));
@@ -86,7 +110,10 @@ fn splice(handler: &mut Function, before: BlockId, action: &Function, call: &Ste
         block.exit.retarget(|target| BlockId(first_block + target.0));
         let Block { steps, exit } = &mut block;
         match exit {
-            Exit::Timed(timed) => mark(&mut timed.origin),
+            Exit::Timed(timed) => {
+                mark(&mut timed.origin);
+                timed.call = number;
+            }
             Exit::Return(value) => {
                 let result = call.result.map(|local| Expr::leaf(Op::Local(local), call.ty, call.origin));
                 steps.extend(result.zip(value.take()).map(|(result, value)| Step::assign(result, value)));

@@ -22,6 +22,7 @@ const FIRST_JOIN: u32 = FIRST_WAIT / 2;
 
 pub(super) struct Machine<'a> {
     pub handler: Function,
+    pub calls: actions::Calls,
     pub reaction: Reaction,
     pub states: Option<&'a States>,
     pub regions: Regions,
@@ -66,7 +67,7 @@ impl<'a> Machine<'a> {
     pub fn new(lowering: &mut Lowering<'_>, reaction: &Reaction, states: Option<&'a States>) -> Option<Machine<'a>> {
         let written = &mut lowering.program.functions[reaction.function.0 as usize];
         let handler = std::mem::replace(written, Function::new(String::new(), written.origin, Type::NOTHING));
-        let mut handler = actions::written_out(lowering.program, handler);
+        let (mut handler, calls) = actions::written_out(lowering.program, handler);
         let (fields, regions) = (copy_fields(&mut handler), Regions::of(&handler));
         if regions.slots > MAX_TRACKS {
             let message = format!("this handler could run more than {MAX_TRACKS} tracks at once");
@@ -90,6 +91,7 @@ impl<'a> Machine<'a> {
             defers: HashMap::new(),
             cancels: Vec::new(),
             handler,
+            calls,
             states,
             regions,
             rooms,

@@ -7,6 +7,8 @@ mod actions;
 mod cancel;
 mod carver;
 mod machine;
+mod marks;
+mod outline;
 mod overlay;
 mod prefilter;
 mod regions;
@@ -22,9 +24,11 @@ use super::layout;
 use crate::check::{Reaction, Trigger, TypeTable};
 use crate::diagnostic::Report;
 use crate::ir::{Expr, Function, FunctionId, Handler, MemberRef, Op, Program, Timing, Type};
-use crate::source::Origin;
+use crate::source::{Origin, Sources};
 use cuewire_runtime::internal::manifest::{Member, MemberKind, START_EVENT, STOP_EVENT};
+use cuewire_runtime::internal::outline::{Again, Outline};
 use machine::Machine;
+use outline::Outliner;
 use overlay::Overlay;
 use states::States;
 use std::collections::HashMap;
@@ -34,6 +38,7 @@ use writer::Writer;
 /// One script's turn.
 struct Lowering<'a> {
     program: &'a mut Program,
+    sources: &'a Sources,
     types: &'a mut TypeTable,
     report: &'a mut Report,
     script: u32,
@@ -46,17 +51,20 @@ struct Lowering<'a> {
 /// Gives each script its handlers. `None` if the program is past a limit.
 pub(super) fn lower(
     program: &mut Program,
-    scripts: Vec<(Origin, Vec<Listed>)>,
+    scripts: Vec<(Origin, Vec<Listed>, Outline)>,
+    sources: &Sources,
     types: &mut TypeTable,
     report: &mut Report,
 ) -> Option<()> {
-    actions::check_size(program, scripts.iter().flat_map(|(_, listed)| listed), report)?;
-    for (script, (origin, listed)) in (0..).zip(scripts) {
+    actions::check_size(program, scripts.iter().flat_map(|(_, listed, _)| listed), report)?;
+    for (script, (origin, listed, outline)) in (0..).zip(scripts) {
         let size = program.manifest.scripts[script as usize].size.into();
-        let mut lowering = Lowering { program, types, report, script, size, overlay: None };
-        let handlers = lowering.handlers(&listed)?;
+        let mut lowering = Lowering { program, sources, types, report, script, size, overlay: None };
+        let mut outliner = Outliner::new(outline);
+        let handlers = lowering.handlers(&listed, &mut outliner)?;
         let (size, info) = (lowering.size, &mut program.manifest.scripts[script as usize]);
         info.size = layout::within_limit(size, &info.name, origin, report)?;
+        info.outline = outliner.finish(&handlers);
         program.scripts[script as usize].handlers = handlers;
     }
     for action in program.functions.iter_mut().filter(|function| function.is_action) {
@@ -67,23 +75,35 @@ pub(super) fn lower(
 
 impl Lowering<'_> {
     /// A despawn first cancels each waiting handler and leaves each state. First states are entered after every `Start`.
-    fn handlers(&mut self, listed: &[Listed]) -> Option<Vec<Handler>> {
+    fn handlers(&mut self, listed: &[Listed], outliner: &mut Outliner) -> Option<Vec<Handler>> {
         let first_states = || {
             listed.iter().filter_map(|item| if let Listed::FirstState(current) = item { Some(current) } else { None })
         };
-        let mut all_states: HashMap<u32, States> =
-            first_states().map(|current| (member_of(current).index, self.add_states(current))).collect();
+        let mut all_states: HashMap<u32, States> = first_states()
+            .zip(0..)
+            .map(|(current, number)| (member_of(current).index, self.add_states(current, number)))
+            .collect();
         let (mut handlers, mut own) = (Vec::new(), Vec::new());
         for item in listed {
             let Listed::Handler(reaction, current) = item else { continue };
             let mut states = current.as_ref().and_then(|current| all_states.get_mut(&member_of(current).index));
+            let enter = states.as_ref().filter(|_| reaction.trigger == Trigger::Enter);
+            outliner.add_reaction(
+                self,
+                reaction,
+                enter.map(|states| Again::Enter { reentry: states.number, number: states.enters.len() as u32 }),
+            );
             let (start, stop) = match self.takes_time(reaction) {
                 true => {
                     let overlay =
                         states.as_mut().filter(|_| reaction.state != 0).map(|states| take(&mut states.overlay));
                     self.overlay = overlay.map(|overlay| overlay.for_state(reaction.state));
                     let machine = Machine::new(self, reaction, states.as_deref())?;
-                    let triggers = self.add_triggers(&machine, &mut own);
+                    let (waiter, triggers) = (
+                        self.program.scripts[self.script as usize].waiters.len(),
+                        self.add_triggers(&machine, &mut own),
+                    );
+                    triggers.1.into_iter().for_each(|stop| outliner.add_machine(machine.outline(self), waiter, stop));
                     states
                         .as_mut()
                         .zip(self.overlay.take())
@@ -99,7 +119,10 @@ impl Lowering<'_> {
         for states in first_states().filter_map(|current| all_states.remove(&member_of(current).index)) {
             self.place_overlay(&states.overlay);
             handlers.push(Handler::new(STOP_EVENT, states.change));
-            own.push(Handler::new(START_EVENT, self.finish_states(states)));
+            let (first, again) = (self.finish_states(&states), self.write_reentry(&states));
+            own.push(Handler::new(START_EVENT, first));
+            self.program.scripts[self.script as usize].reentries.push(again);
+            outliner.add_states(self, &states.current, [states.change, first]);
         }
         handlers.append(&mut own);
         Some(handlers)
@@ -136,7 +159,13 @@ impl Lowering<'_> {
 
     fn hidden_var_at(&mut self, offset: u64, name: &str, ty: Type, origin: Origin) -> Expr {
         let index = self.members().len() as u32;
-        self.members().push(Member { name: name.into(), ty, offset: offset as u32, kind: MemberKind::Waiting });
+        self.members().push(Member {
+            name: name.into(),
+            ty,
+            offset: offset as u32,
+            kind: MemberKind::Waiting,
+            lineage: Default::default(),
+        });
         Expr::leaf(Op::Var(MemberRef { script: self.script, part: 0, index }), ty, origin)
     }
 

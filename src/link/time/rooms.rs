@@ -18,17 +18,20 @@ pub(super) struct Rooms {
     /// By local.
     pub kept: Vec<Option<Expr>>,
     pub frame_offsets: Vec<u32>,
+    pub spans: Vec<Option<Span>>,
+    /// The position of each block's exit.
+    pub exits: Vec<u32>,
     /// By block: the deadline, the native action's record or the count of unfinished tracks that its exit needs.
     pub records: HashMap<usize, Expr>,
 }
 
 #[derive(Clone, Copy)]
-struct Span {
-    region: usize,
-    first: u32,
-    last: u32,
+pub(super) struct Span {
+    pub region: usize,
+    pub first: u32,
+    pub last: u32,
     /// Something else than its region's own flow reads or writes it.
-    is_shared: bool,
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -67,8 +70,8 @@ impl Lowering<'_> {
         let [mut in_instance, mut in_frame]: [Vec<Vec<Item>>; 2] =
             [(); 2].map(|()| regions.all.iter().map(|_| Vec::new()).collect());
         let (cuts, returns) = (survey.cuts(), survey.returns());
+        survey.spans.iter_mut().flatten().for_each(|span| span.last = returns.stretched(span.first, span.last));
         for (local, span) in survey.spans.iter().enumerate().filter_map(|(local, span)| Some((local, (*span)?))) {
-            let span = Span { last: returns.stretched(span.first, span.last), ..span };
             let next_cut = cuts[span.region].get(cuts[span.region].partition_point(|&cut| cut < span.first));
             let (is_kept, ty) =
                 (span.is_shared || next_cut.is_some_and(|&cut| cut < span.last), handler.locals[local].ty);
@@ -95,6 +98,8 @@ impl Lowering<'_> {
             kept: vec![None; handler.locals.len()],
             frame_offsets: vec![0; handler.locals.len()],
             records: HashMap::new(),
+            spans: survey.spans.clone(),
+            exits: survey.exits.clone(),
         };
         for items in &mut in_frame {
             pack(items);

@@ -5,14 +5,17 @@ use super::writer::Writer;
 use super::{Lowering, key};
 use crate::check::{Reaction, Trigger};
 use crate::ir::{
-    Action, Block, BlockId, Callee, Compare, Exit, Expr, Function, FunctionId, Handler, Op, Step, Timing, Type, tidied,
+    Action, Block, BlockId, Callee, Compare, Exit, Expr, Function, FunctionId, Handler, Op, Shape, Step, Timing, Type,
+    tidied,
 };
 use crate::source::Origin;
 use std::collections::BTreeMap;
 
 /// Those of a script, or of one embed in it.
 pub(super) struct States {
-    current: Expr,
+    /// Among those of its script.
+    pub number: u32,
+    pub current: Expr,
     /// Where a `go` leads, until it has got there; else 0.
     pub next: Expr,
     /// The delivery during which the last `go` happened.
@@ -20,6 +23,8 @@ pub(super) struct States {
     /// Leaves the current state for the next, or for none.
     pub change: FunctionId,
     handlers: BTreeMap<u32, Handlers>,
+    /// Those of all states, in program order.
+    pub enters: Vec<FunctionId>,
     pub overlay: Overlay,
 }
 
@@ -51,12 +56,13 @@ impl States {
             handlers.stops.extend(stop);
             handlers.exits.extend((reaction.trigger == Trigger::Exit).then_some(start));
             handlers.enters.extend((reaction.trigger == Trigger::Enter).then_some(start));
+            self.enters.extend((reaction.trigger == Trigger::Enter).then_some(start));
         }
     }
 }
 
 impl Lowering<'_> {
-    pub(super) fn add_states(&mut self, current: &Expr) -> States {
+    pub(super) fn add_states(&mut self, current: &Expr, number: u32) -> States {
         let info = &self.program.manifest.scripts[self.script as usize];
         let name = format!("{}: change {}", info.name, info.members[super::member_of(current).index as usize].name);
         self.program.functions.push(Function::new(name, current.origin, Type::NOTHING));
@@ -66,6 +72,8 @@ impl Lowering<'_> {
             went: self.hidden_var("(event of the last go)", Type::LONG, current.origin),
             current: current.clone(),
             handlers: BTreeMap::new(),
+            number,
+            enters: Vec::new(),
             overlay: Overlay::default(),
         }
     }
@@ -73,7 +81,7 @@ impl Lowering<'_> {
     /// Writes the function that changes state, and gives one that enters the first unless there has been a `go`.
     ///
     /// A fault cancels only the `Exit` or `Enter` that it is in, so a `go` that has begun always arrives.
-    pub(super) fn finish_states(&mut self, states: States) -> FunctionId {
+    pub(super) fn finish_states(&mut self, states: &States) -> FunctionId {
         let like = self.program.function(states.change).clone();
         let (mut out, origin) = (Writer::new(like.name.clone(), &like, None), like.origin);
         let (again, no_fields) = (out.block(), Expr::leaf(Op::Zero, self.payload_of(Trigger::Enter), origin));
@@ -98,7 +106,29 @@ impl Lowering<'_> {
         let mut out = Writer::new(format!("{}, to the first", like.name), &like, None);
         out.return_unless(states.current.clone().is(Compare::Equal, 0));
         out.set(&states.next, 1);
+        let member = super::member_of(&states.current);
+        if self.members()[member.index as usize].kind.is_saved() {
+            out.ask(Action::Restore(member), Vec::new(), Type::BOOL, origin);
+            out.when(states.current.clone().is(Compare::NotEqual, 0), |out| {
+                out.assign(&states.next, states.current.clone())
+            });
+            out.set(&states.current, 0);
+        }
         out.call(states.change);
+        self.add(out)
+    }
+
+    /// For a reload: runs the `Enter` whose number it is given, unless there has just been a `go`.
+    pub(super) fn write_reentry(&mut self, states: &States) -> FunctionId {
+        let (like, number) =
+            (self.program.function(states.change), self.types.intern(Shape::Array { item: Type::INT, count: 1 }));
+        let (mut out, origin) =
+            (Writer::new(format!("{}, entering again", like.name), like, Some(number)), like.origin);
+        let no_fields = Expr::leaf(Op::Zero, self.payload_of(Trigger::Enter), origin);
+        out.return_unless(states.is_settled(origin));
+        let number = Expr::new(Op::Field(0), Vec::from_iter(out.event()), Type::INT, origin);
+        out.switch(&number, (0..).zip(&states.enters), |out, &enter| _ = out.attempt(enter, Some(no_fields.clone())));
+        out.when(states.next.clone().is(Compare::NotEqual, 0), |out| out.call(states.change));
         self.add(out)
     }
 

@@ -79,7 +79,7 @@ impl<'a> Lowering<'a> {
                 Trigger::Input => (Vec::new(), format!("Fires `{trigger}` in each `{}` that hears it.", name.text)),
                 _ => (vec![owner], format!("A `{}` has fired `{trigger}`.", name.text)),
             };
-            items.push(Item { name: word(&event_name(&name.text, trigger)), doc, kind: ItemKind::Event(fields) });
+            items.push(Item::of_node(word(&event_name(&name.text, trigger)), doc, ItemKind::Event(fields)));
         }
         let signature = self.signature(node)?;
         for param in signature.params.iter().filter(|param| param.by_ref) {

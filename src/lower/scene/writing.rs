@@ -13,7 +13,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn declare(&mut self, name: &str, value: Data, origin: Origin) -> FlowId {
-        let variable = Variable { ty: None, value: Some(self.graph.add_data(value, origin)) };
+        let variable = Variable { ty: None, value: Some(self.graph.add_data(value, origin)), ..Variable::default() };
         self.graph.add_flow(Flow::Declare { kind: Declaration::Var, name: own_name(name, origin), variable }, origin)
     }
 

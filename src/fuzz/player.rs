@@ -1,34 +1,22 @@
-//! Plays a scenario to a program, as its host, and records all that can be seen.
+//! A program's host: it takes a scenario's steps, answers natives, and records all that can be seen.
 
 use super::datum::{Datum, Fields, named};
 use super::record::{Record, Transcript};
 use super::steps::{Ending, Reply, Scenario, Step, Twist};
-use super::variables::look_at;
 use crate::diagnostic::{fault_json, render_fault};
-use crate::headless::{Settings, config_for};
 use crate::ir::Type;
 use crate::source::Sources;
 use cuewire_runtime::internal::manifest::{EventKind, Native};
 use cuewire_runtime::internal::probe;
 use cuewire_runtime::internal::types::TypeInfo;
-use cuewire_runtime::{Argument, Call, Error, Fault, FaultKind, Host, Instance, Object, Program, Stage, World};
+use cuewire_runtime::{
+    Argument, Call, Error, ErrorKind, Fault, FaultKind, Host, Instance, Object, Program, Stage, World,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-// A run ends after the frame in which it has done this much. The interpreter is far slower than machine code.
-pub(super) const ENOUGH_WORK: u64 = 200_000;
-const ENOUGH_WORK_FOR_FAULTS: u64 = 1_000_000;
-const ENOUGH_RECORDS: usize = 20_000;
-const ENOUGH_BYTES: usize = 16 << 20;
 const GARBAGE: u8 = 0x7F;
-
-#[derive(Clone, Copy)]
-pub(super) enum Purpose {
-    /// It looks at no variables.
-    FindFaults,
-    Compare,
-}
 
 #[derive(Default)]
 pub(super) struct Run {
@@ -49,80 +37,19 @@ pub(crate) struct Shown {
     pub json: String,
 }
 
-pub(super) fn play(
-    program: &Program,
-    scenario: &Scenario,
-    sources: Arc<Sources>,
-    purpose: Purpose,
-) -> Result<Run, Error> {
-    let player = Arc::new(Player { program: program.clone(), sources, state: Mutex::default() });
-    let mut config =
-        config_for(program, Settings { dt: scenario.dt, budget: scenario.budget, seed: scenario.seed, frames: None });
-    if let Some(limits) = scenario.limits {
-        (config.queue_entries, config.max_instances) = (limits.queue_entries, limits.max_instances);
-        (config.max_depth, config.storm_entries) = (limits.max_depth, limits.storm_entries);
-        config.starts_per_frame = limits.starts_per_frame;
-    }
-    let mut world = World::new(&config, Listener(player.clone()))?;
-    for native in &program.manifest().natives {
-        let replies = scenario.replies.get(&native.name);
-        if replies.is_some() || !native.has_body {
-            bind(&mut world, &player, native, replies.cloned().unwrap_or_default())?;
-        }
-    }
-    world.load(program)?;
-    let mut bytes_seen = 0;
-    for (position, step) in scenario.steps.iter().enumerate() {
-        player.record(|| Record::Step(position));
-        match step {
-            Step::RunQueue => world.run_queue(),
-            Step::Frame => {
-                player.state().frame += 1;
-                world.frame(scenario.dt)?;
-                let (counts, state) = (world.counts(), &mut *player.state());
-                state.run.work = counts.budget_spent.saturating_add(counts.handlers_run + counts.faults);
-                let has_done_enough = match purpose {
-                    Purpose::FindFaults => state.run.work >= ENOUGH_WORK_FOR_FAULTS,
-                    Purpose::Compare => {
-                        bytes_seen +=
-                            look_at(&world, &program.manifest().types, |record| state.run.transcript.add(|| record));
-                        state.run.work >= ENOUGH_WORK
-                            || bytes_seen >= ENOUGH_BYTES
-                            || state.run.transcript.0.len() >= ENOUGH_RECORDS
-                    }
-                };
-                if has_done_enough {
-                    break;
-                }
-            }
-            _ => player.take(step, &world),
-        }
-    }
-    let run = std::mem::take(&mut player.state().run);
-    Ok(Run { handlers_run: world.counts().handlers_run, ..run })
-}
-
-fn bind(world: &mut World, player: &Arc<Player>, native: &Native, replies: Vec<Reply>) -> Result<(), Error> {
-    let (answering, declared, mut replies) = (player.clone(), native.clone(), replies.into_iter().cycle());
-    let answer = move |call: &mut Call<'_>| answering.answer(call, &declared, replies.next().unwrap_or_default());
-    if native.action_result.is_none() {
-        return world.bind_untyped(&native.name, answer);
-    }
-    let (player, name) = (player.clone(), native.name.clone());
-    probe::bind_action(world, &native.name, answer, move |stage, ticket| player.cancel(stage, &name, ticket))
-}
-
-struct Player {
-    program: Program,
+pub(super) struct Player {
+    program: Mutex<Program>,
     sources: Arc<Sources>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
-struct State {
-    run: Run,
+pub(super) struct State {
+    pub run: Run,
     line: String,
-    frame: i32,
+    pub frame: i32,
+    /// How often each native has been called.
+    calls: HashMap<String, usize>,
     /// Those of the faults so far, in a form that is quick to look up.
     places: HashSet<(FaultKind, usize, u32, u32, usize)>,
     instances: HashMap<u32, (String, Instance)>,
@@ -135,19 +62,22 @@ struct State {
 #[derive(Clone)]
 struct Started {
     ticket: u64,
+    /// The one that started it, which a reload may have replaced.
+    program: Program,
     result_type: Type,
     reply: Reply,
 }
 
-struct Listener(Arc<Player>);
+pub(super) struct Listener(pub Arc<Player>);
 
 /// A value that is laid out already.
 struct Bytes(Vec<u8>);
 
 impl Argument for Bytes {
     fn fill(&self, _: &TypeInfo, room: &mut [u8]) -> Result<(), Error> {
-        room.copy_from_slice(&self.0);
-        Ok(())
+        let fits = room.len() == self.0.len();
+        fits.then(|| room.copy_from_slice(&self.0))
+            .ok_or_else(|| Error::new(ErrorKind::Mismatch, "a reload has changed its type".into()))
     }
 }
 
@@ -163,6 +93,7 @@ impl Host for Listener {
 
     fn fault(&self, fault: &Fault<'_>) {
         let (state, sources, at) = (&mut *self.0.state(), &self.0.sources, fault.place);
+        let program = self.0.program();
         if state.places.insert((fault.kind, at.file.as_ptr().addr(), at.line, at.column, at.pin.as_ptr().addr())) {
             let shown = Shown {
                 order: (at.file.into(), at.line),
@@ -173,8 +104,9 @@ impl Host for Listener {
         }
         state.run.transcript.add(|| {
             // A built library has its own names for the files.
-            let (mut place, files) = (at, &self.0.program.manifest().files);
-            place.file = files.iter().position(|file| file == at.file).map_or("", |file| &sources.files[file].name);
+            let (mut place, files) = (at, &program.manifest().files);
+            place.file =
+                files.iter().position(|file| file == at.file).map_or(at.file, |file| &sources.files[file].name);
             let (dot, object) = (if at.embed_path.is_empty() { "" } else { "." }, fault.object_path);
             let who = format!(
                 "`{}{dot}{}` on {}",
@@ -195,24 +127,63 @@ impl Host for Listener {
 }
 
 impl Player {
-    fn state(&self) -> MutexGuard<'_, State> {
+    pub fn new(program: &Program, sources: Arc<Sources>) -> Arc<Player> {
+        Arc::new(Player { program: program.clone().into(), sources, state: Mutex::default() })
+    }
+
+    pub fn program(&self) -> Program {
+        self.program.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set_program(&self, program: &Program) {
+        *self.program.lock().unwrap_or_else(PoisonError::into_inner) = program.clone();
+    }
+
+    /// For a program that the world is about to get.
+    pub fn bind(self: &Arc<Self>, world: &mut World, program: &Program, scenario: &Scenario) {
+        for native in &program.manifest().natives {
+            let replies = scenario.replies.get(&native.name).cloned();
+            if replies.is_none() && native.has_body {
+                probe::unbind_next(world, &native.name);
+                continue;
+            }
+            let (player, declared, program, replies) =
+                (self.clone(), native.clone(), program.clone(), replies.unwrap_or_default());
+            let answer = move |call: &mut Call<'_>| {
+                let earlier =
+                    *player.state().calls.entry(declared.name.clone()).and_modify(|calls| *calls += 1).or_default();
+                player.answer(
+                    call,
+                    &program,
+                    &declared,
+                    replies.get(earlier % replies.len().max(1)).cloned().unwrap_or_default(),
+                )
+            };
+            let (player, name) = (self.clone(), native.name.clone());
+            let cancel =
+                native.action_result.map(|_| move |stage: &Stage, ticket: u64| player.cancel(stage, &name, ticket));
+            probe::bind_next(world, &native.name, answer, cancel);
+        }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn record(&self, record: impl FnOnce() -> Record) {
+    pub fn record(&self, record: impl FnOnce() -> Record) {
         self.state().run.transcript.add(record);
     }
 
-    fn answer(&self, call: &mut Call<'_>, native: &Native, reply: Reply) {
+    fn answer(&self, call: &mut Call<'_>, program: &Program, native: &Native, reply: Reply) {
         self.record(|| Record::Call(call.to_string()));
         let stage = call.stage();
         let params = native.params.iter().map(|param| (param.ty, named(&reply.refs, &param.name)));
         for (position, (ty, value)) in params.chain([(native.result, reply.result.as_ref())]).enumerate() {
             let (Some(room), Some(value)) = (call.room_to_write(position), value) else { continue };
-            room.copy_from_slice(&self.replied(value, ty, &reply, stage));
+            room.copy_from_slice(&self.replied(value, (program, ty), &reply, stage));
         }
         if let Some((result_type, ticket)) = native.action_result.zip(call.argument::<i64>(0).ok()) {
-            let action = Started { ticket: ticket as u64, result_type, reply: reply.clone() };
+            let action = Started { ticket: ticket as u64, program: program.clone(), result_type, reply: reply.clone() };
             match reply.ending {
                 Ending::InAFrame => probe::finish_in_a_frame(call),
                 Ending::AtOnce => self.finish(&action, stage),
@@ -227,20 +198,20 @@ impl Player {
         }
     }
 
-    fn replied(&self, value: &Datum, ty: Type, reply: &Reply, stage: &Stage) -> Vec<u8> {
-        let Bytes(mut bytes) = self.laid_out(value, ty, stage);
-        if reply.twist == Some(Twist::GivesGarbage) && self.program.manifest().types[ty].needs_validation {
+    fn replied(&self, value: &Datum, (program, ty): (&Program, Type), reply: &Reply, stage: &Stage) -> Vec<u8> {
+        let Bytes(mut bytes) = self.laid_out(value, (program, ty), stage);
+        if reply.twist == Some(Twist::GivesGarbage) && program.manifest().types[ty].needs_validation {
             bytes.fill(GARBAGE);
         }
         bytes
     }
 
-    fn finish(&self, Started { ticket, result_type, reply }: &Started, stage: &Stage) {
+    fn finish(&self, Started { ticket, program, result_type, reply }: &Started, stage: &Stage) {
         let zero = Datum::Items(Vec::new());
         probe::finish(
             stage,
             *ticket,
-            &self.replied(reply.result.as_ref().unwrap_or(&zero), *result_type, reply, stage),
+            &self.replied(reply.result.as_ref().unwrap_or(&zero), (program, *result_type), reply, stage),
         );
     }
 
@@ -252,7 +223,7 @@ impl Player {
         }
     }
 
-    fn take(&self, step: &Step, stage: &Stage) {
+    pub fn take(&self, step: &Step, stage: &Stage) {
         if let Some(Err(error)) = self.attempt(step, stage) {
             self.record(|| Record::Refusal(error.to_string()));
         }
@@ -260,10 +231,11 @@ impl Player {
 
     /// `None` if the step is about something that is not there.
     fn attempt(&self, step: &Step, stage: &Stage) -> Option<Result<(), Error>> {
-        let manifest = self.program.manifest();
+        let program = &self.program();
+        let manifest = program.manifest();
         let member_type = |script: &str, name: &str| {
             let script = manifest.scripts.iter().find(|known| known.name == script)?;
-            script.members.iter().find(|member| member.name == name).map(|member| member.ty)
+            script.members.iter().find(|member| member.name == name).map(|member| (program, member.ty))
         };
         let spawned = |number: &u32| self.state().instances.get(number).cloned();
         Some(match step {
@@ -281,8 +253,11 @@ impl Player {
             Step::Post { event, to, fields } => {
                 let declared =
                     manifest.events.iter().find(|known| known.name == *event && known.kind == EventKind::Shared)?;
-                let payload =
-                    self.laid_out(&Datum::Struct(event.clone(), Fields::clone(fields)), declared.payload, stage);
+                let payload = self.laid_out(
+                    &Datum::Struct(event.clone(), Fields::clone(fields)),
+                    (program, declared.payload),
+                    stage,
+                );
                 probe::post(stage, event, to.as_ref().map(|to| self.object_at(to, stage)), &payload)
             }
             Step::Set { instance, name, value } => {
@@ -313,8 +288,8 @@ impl Player {
         stale.or_else(|| stage.object_at(path).ok().flatten()).unwrap_or_default()
     }
 
-    fn laid_out(&self, value: &Datum, ty: Type, stage: &Stage) -> Bytes {
-        let types = &self.program.manifest().types;
+    fn laid_out(&self, value: &Datum, (program, ty): (&Program, Type), stage: &Stage) -> Bytes {
+        let types = &program.manifest().types;
         let mut bytes = vec![0; types[ty].size as usize];
         value.write(types, ty, &mut bytes, &|path| self.object_at(path, stage));
         Bytes(bytes)

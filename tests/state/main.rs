@@ -1,0 +1,12 @@
+//! Changing a running game: reloads, save games, snapshots and recordings.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod game;
+mod recompiling;
+mod reloads;
+mod replays;
+mod saves;
+mod snapshots;
+mod waits;
+mod watching;
