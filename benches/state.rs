@@ -9,6 +9,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+/// A script's text at some turn.
+type Edit<'a> = &'a dyn Fn(usize, &str) -> String;
+type Table = fn() -> Outcome;
 
 const ENGINE: &str = include_str!("workloads/engine.cw");
 const UNIT: &str = include_str!("workloads/unit.cw");
@@ -114,7 +117,7 @@ fn reloads() -> Outcome {
             Ok((start.elapsed(), program).0)
         };
         let (cold, mut live) = (median((0..3).map(cold).collect::<Outcome<_>>()?), Live::new(project.folder.path())?);
-        let edits: [(&str, &dyn Fn(usize, &str) -> String); 3] = [
+        let edits: [(&str, Edit<'_>); 3] = [
             ("A handler", &|turn, text| with_a_line_more(turn)(text)),
             ("A new variable", &|turn, text| text.replace("  var loot", &format!("  var _new{turn} = 1\n  var loot"))),
             ("A param's default", &|turn, text| text.replace("armour = 3", &format!("armour = {}", turn + 4))),
@@ -205,7 +208,7 @@ fn snapshots() -> Outcome {
 /// Words on the command line choose tables.
 fn main() -> Outcome {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let tables: [(&str, fn() -> Outcome); 3] = [("reloads", reloads), ("memory", memory), ("snapshots", snapshots)];
+    let tables: [(&str, Table); 3] = [("reloads", reloads), ("memory", memory), ("snapshots", snapshots)];
     tables
         .into_iter()
         .filter(|(name, _)| words.is_empty() || words.iter().any(|word| word == name))

@@ -115,22 +115,29 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8], is_executable: bool) -
     draft.publish()
 }
 
-/// A file that takes the place of another once it is whole.
+/// A file that takes the place of another once it is whole, with its permissions.
 pub(crate) struct Draft {
     file: tempfile::NamedTempFile,
     path: PathBuf,
+    /// Where the path leads, if it is a link.
+    target: PathBuf,
 }
 
 impl Draft {
     pub fn new(path: &Path, is_executable: bool) -> Result<Draft, Error> {
+        let draft =
+            |target: PathBuf| Ok(Draft { file: Draft::beside(&target, is_executable)?, path: path.into(), target });
+        file_to_replace(path).and_then(draft).map_err(|cause| cannot_write(path, &cause))
+    }
+
+    fn beside(target: &Path, is_executable: bool) -> io::Result<tempfile::NamedTempFile> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_executable { 0o777 } else { 0o666 }));
-        let file = match path.is_dir() {
-            true => Err(io::ErrorKind::IsADirectory.into()),
-            false => fs::create_dir_all(folder_of(path)).and_then(|()| builder.tempfile_in(folder_of(path))),
-        };
-        Ok(Draft { file: file.map_err(|cause| cannot_write(path, &cause))?, path: path.into() })
+        let file = fs::create_dir_all(folder_of(target)).and_then(|()| builder.tempfile_in(folder_of(target)))?;
+        // Some file systems have no permissions to set.
+        _ = target.metadata().and_then(|old| file.as_file().set_permissions(old.permissions()));
+        Ok(file)
     }
 
     /// It can still be written to once the draft is published.
@@ -140,8 +147,21 @@ impl Draft {
 
     pub fn publish(self) -> Result<(), Error> {
         let published =
-            self.file.as_file().sync_all().and_then(|()| self.file.persist(&self.path).map_err(|error| error.error));
+            self.file.as_file().sync_all().and_then(|()| self.file.persist(&self.target).map_err(|error| error.error));
         published.map(drop).map_err(|cause| cannot_write(&self.path, &cause))
+    }
+}
+
+/// Renaming would put a file in the place of a link, a device or a pipe. A link may lead to a file that is not there yet.
+fn file_to_replace(path: &Path) -> io::Result<PathBuf> {
+    match path.metadata() {
+        Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(found) if !found.is_file() => Err(io::Error::other("it is a device or a pipe; give the name of a file")),
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+        _ => match path.read_link() {
+            Ok(next) => file_to_replace(&folder_of(path).join(next)),
+            Err(_) => Ok(path.into()),
+        },
     }
 }
 

@@ -51,7 +51,8 @@ pub(crate) type BeforeFrame<'a> = &'a mut dyn FnMut(&mut Headless, u64) -> bool;
 
 struct HeadlessHost {
     output: Arc<dyn Output>,
-    frames_ended: AtomicI32,
+    /// The one that is running, or that ran last.
+    frame: AtomicI32,
     reported: Reported,
     hasher: RandomState,
 }
@@ -70,16 +71,12 @@ impl Host for HeadlessHost {
             fault.place.length,
         ));
         if self.reported.lock().unwrap_or_else(PoisonError::into_inner).insert(key) {
-            self.output.fault(fault, self.frames_ended.load(Ordering::Relaxed).wrapping_add(1));
+            self.output.fault(fault, self.frame.load(Ordering::Relaxed));
         }
     }
 
     fn resolve(&self, _path: &str) -> Option<u64> {
         Some(0)
-    }
-
-    fn frame_ended(&self, _counts: &Counts) {
-        self.frames_ended.fetch_add(1, Ordering::Relaxed);
     }
 }
 
@@ -91,8 +88,8 @@ impl Headless {
 
     /// Nothing is loaded yet.
     pub fn with_room_for(program: &Program, settings: Settings, output: Arc<dyn Output>) -> Result<Headless, Error> {
-        let (frames_ended, reported, hasher) = (AtomicI32::new(0), Reported::default(), RandomState::new());
-        let host = HeadlessHost { output: output.clone(), frames_ended, reported: reported.clone(), hasher };
+        let (frame, reported, hasher) = (AtomicI32::new(0), Reported::default(), RandomState::new());
+        let host = HeadlessHost { output: output.clone(), frame, reported: reported.clone(), hasher };
         Ok(Headless {
             world: World::new(&config_for(program, settings), host)?,
             settings,
@@ -149,6 +146,7 @@ impl Headless {
             && (frames < MAX_FRAMES || wanted.is_some())
             && before_frame(self, frames)
         {
+            self.world.host::<HeadlessHost>()?.frame.fetch_add(1, Ordering::Relaxed);
             let start = Instant::now();
             self.world.frame(self.settings.dt)?;
             frame_times.extend((frames < 1_000_000).then(|| start.elapsed()));

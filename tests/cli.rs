@@ -161,3 +161,30 @@ fn a_line_may_be_of_any_length() {
     );
     assert_eq!(ran.stdout, format!("[{}][{}]\n", ["ö"; 2000].join(", "), ["1000000"; 20000].join(", ")));
 }
+
+#[cfg(unix)]
+#[test]
+fn writing_follows_links_keeps_permissions_and_leaves_pipes_alone() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    fs::write(at("a.cw"), HELLO).unwrap();
+    assert!(Command::new("mkfifo").arg(at("pipe.svg")).status().unwrap().success());
+    symlink("real.svg", at("link.svg")).and_then(|()| symlink("loop.svg", at("loop.svg"))).unwrap();
+    for [command, option] in [["run", "--save"], ["run", "--record"], ["graph", "-o"]] {
+        let write = |output: &str| cuewire_in(folder.path(), &[command, "a.cw", option, output]);
+        assert_eq!(write("link.svg").status, 0);
+        fs::write(at("real.svg"), "").unwrap();
+        fs::set_permissions(at("real.svg"), Permissions::from_mode(0o600)).unwrap();
+        assert_eq!(write("link.svg").status, 0);
+        let real = at("real.svg").metadata().unwrap();
+        assert!(at("link.svg").is_symlink() && real.len() > 0 && real.permissions().mode() & 0o777 == 0o600);
+        fs::remove_file(at("real.svg")).unwrap();
+
+        let refusal = "error: cannot write `pipe.svg`: it is a device or a pipe; give the name of a file\n";
+        assert_eq!(write("pipe.svg").stderr, refusal);
+        assert!(at("pipe.svg").metadata().unwrap().file_type().is_fifo());
+        assert!(write("loop.svg").status == 1 && at("loop.svg").is_symlink());
+    }
+}

@@ -31,14 +31,19 @@ pub(super) struct Replay {
     /// Do not write prints and the calls of natives
     #[arg(long)]
     quiet: bool,
+    /// Let prints, faults and variables differ, so that the scripts can be given more of them
+    #[arg(long)]
+    calls_only: bool,
 }
 
 struct Screen {
     console: Arc<Console>,
     backend: Backend,
     is_quiet: bool,
+    compares_only_calls: bool,
     /// Those of the paths, each with the hash of the recorded program that it stands for.
     given: Vec<(u64, Program, Arc<Sources>)>,
+    programs_recorded: usize,
     recompiler: RefCell<Recompiler>,
     /// The kind and place of each fault so far.
     reported: RefCell<HashSet<String>>,
@@ -54,7 +59,9 @@ impl Replay {
             console: console.clone(),
             backend: self.backend,
             is_quiet: self.quiet,
+            compares_only_calls: self.calls_only,
             given,
+            programs_recorded: recording.programs().len(),
             recompiler,
             reported,
         };
@@ -69,7 +76,8 @@ impl Replay {
             Ending::Whole | Ending::CutShort => {}
         }
         let rest = if is_cut_short { "; the recording is cut short there" } else { "" };
-        let message = format!("{frames} frame{} played as recorded{rest}", if frames == 1 { "" } else { "s" });
+        let how = if self.calls_only { "with the recorded calls" } else { "as recorded" };
+        let message = format!("{frames} frame{} played {how}{rest}", if frames == 1 { "" } else { "s" });
         let note = json!({"severity": "note", "code": "replayed", "message": message, "frames": frames,
             "faults": summary.faults, "is_cut_short": is_cut_short});
         console.note(&if console.is_json() { note.to_string() } else { message });
@@ -120,10 +128,14 @@ impl Viewer for Screen {
             return Ok(program.clone());
         }
         if files.is_empty() {
-            return Err(
-                "it was made with a built library, so give that library or its scripts after the recording's name"
+            return Err(match self.given.len() {
+                0 => "it was made with a built library, so give that library or its scripts after the recording's name"
                     .into(),
-            );
+                given => format!(
+                    "it loads {} built libraries or versions of one, and needs more than the {given} given",
+                    self.programs_recorded
+                ),
+            });
         }
         let mut sources = Sources::new();
         files.iter().for_each(|(name, text)| _ = sources.add(name, text));
@@ -147,5 +159,9 @@ impl Viewer for Screen {
 
     fn call(&self, call: &dyn std::fmt::Display) {
         (!self.is_quiet).then(|| self.console.print(&format!("[host] {call}"), true));
+    }
+
+    fn compares_only_calls(&self) -> bool {
+        self.compares_only_calls
     }
 }

@@ -60,8 +60,7 @@ impl Run {
         self.save.iter().try_for_each(|path| Draft::new(path, false).map(drop))?;
         let mut headless = self.start(&program, console)?;
         if self.watch || self.save.is_some() || self.record.is_some() {
-            // A second one is for a frame that does not end.
-            _ = ctrlc::set_handler(|| _ = IS_INTERRUPTED.swap(true, Ordering::Relaxed) && std::process::exit(130));
+            _ = ctrlc::set_handler(interrupt);
         }
         let mut summary = headless.play(&mut |headless, frames| {
             watch.iter_mut().for_each(|watch| watch.before_frame(headless, frames));
@@ -115,6 +114,13 @@ impl Run {
         recording.map(Draft::publish).transpose()?;
         headless.spawn_on_main(&self.main)?;
         Ok(headless)
+    }
+}
+
+/// A second one is for a frame that does not end.
+fn interrupt() {
+    if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+        std::process::exit(130);
     }
 }
 

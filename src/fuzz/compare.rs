@@ -11,7 +11,7 @@ pub(super) fn difference(expected: &[Record], got: &[Record], route: Route, is_a
     if expected == got || route == Route::Text && expected.iter().chain(got).any(fills_stack) {
         return None;
     }
-    let runs = [expected, got].map(|run| Vec::from_iter(run.iter().map(|record| record.clone().as_compared_on(route))));
+    let runs = [expected, got].map(|run| Vec::from_iter(run.iter().map(|record| record.clone().compared_on(route))));
     // A difference in the output makes the best case, even if it is not the first.
     let output = runs.each_ref().map(|run| run.iter().filter(|record| record.output().is_some()).collect());
     first_difference(output, |one, other| one == other).or_else(|| match is_as_case {

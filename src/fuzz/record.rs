@@ -74,7 +74,7 @@ impl Record {
     }
 
     /// Without what is rightly different on a route.
-    pub fn as_compared_on(self, route: Route) -> Record {
+    pub fn compared_on(self, route: Route) -> Record {
         match (self, route) {
             (Record::Fault { kind, message, .. }, Route::Text) => {
                 Record::Fault { kind, line: 0, place: String::new(), message }

@@ -64,7 +64,7 @@ impl Changes {
     /// Waits for a change to begin and end. `None` once it is told to stop.
     pub fn wait(&mut self, must_poll: bool) -> Option<()> {
         let longest = if must_poll || self.system.is_none() { POLLING } else { Duration::MAX };
-        self.hears_within(longest)?.then(|| self.settle()).unwrap_or(Some(()))
+        if self.hears_within(longest)? { self.settle() } else { Some(()) }
     }
 
     /// Says whether a change has begun since the last wait, and waits for its end.

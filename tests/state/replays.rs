@@ -120,6 +120,31 @@ fn the_first_divergence_is_named() {
     }
 }
 
+#[test]
+fn with_calls_only_the_scripts_may_print_and_keep_more() {
+    let folder = tempfile::tempdir().unwrap();
+    let expected = play(&jit(LEVEL), &folder.path().join("bug.cwr"), false);
+    let replay = |text: &str, args: &[&str]| {
+        fs::write(folder.path().join("level.cw"), text).unwrap();
+        cuewire_in(folder.path(), &[&["replay", "bug.cwr", "level.cw"], args].concat())
+    };
+    let probed = LEVEL.replace("print(\"pot on {self}\")", "").replace("on Tick {", "on Tick { print(\"probe\");");
+    assert_eq!(replay(&probed, &[]).status, 3);
+    // Its host restores a snapshot, which only the same scripts can follow.
+    let ran = replay(&probed, &["--calls-only"]);
+    let lines = Vec::from_iter(printed(&ran).into_iter().filter(|&line| line != "probe"));
+    let expected = Vec::from_iter(expected.iter().filter(|line| !line.starts_with("pot")));
+    assert!(lines.len() > 7 && lines == expected[..lines.len()] && ran.stderr.contains("snapshot"), "{ran:?}");
+
+    let text = "native fn ring(n: int); script Main { var n = 0; on Tick { n += 1; ring(n) } }";
+    fs::write(folder.path().join("level.cw"), text).unwrap();
+    cuewire_in(folder.path(), &["run", "level.cw", "--frames", "2", "--record", "bug.cwr"]);
+    let ran = replay(&text.replace("on Tick {", "var sum = 0; on Tick { sum += n; print(sum);"), &["--calls-only"]);
+    assert_eq!(ran.stdout, "0\n[host] ring(1)\n1\n[host] ring(2)\n");
+    assert_eq!((ran.status, ran.stderr.as_str()), (0, "2 frames played with the recorded calls\n"));
+    assert_eq!(replay(&text.replace("ring(n)", "ring(1)"), &["--calls-only"]).status, 3);
+}
+
 /// After raising the version: `cuewire run keeper.cw --load save-1.sav --record recording-N.cwr` in `tests/frozen`.
 #[test]
 fn the_frozen_recording_still_plays() {

@@ -80,6 +80,22 @@ fn a_saved_state_that_is_gone_gives_the_first_and_one_that_is_not_marked_is_not_
 }
 
 #[test]
+fn an_embeds_state_is_found_by_name_when_its_script_is_renamed_and_has_more() {
+    let text = "script Door { saved state
+          state Shut { on Enter { print(\"shut\"); go Open } }
+          state Open { on Enter { print(\"open\") } } }
+        script Main { embed door = Door() }";
+    let mut game = Game::load(&jit(text));
+    game.spawn_main();
+    assert_eq!(game.frames(1), ["shut", "open"]);
+    let save = game.world.save();
+    let mut game = Game::load(&jit(&text.replace("Door", "Gate").replace("state Open", "state Ajar { }; state Open")));
+    assert_eq!(losses(game.world.load_save(&save).unwrap()), [""; 0]);
+    game.spawn_main();
+    assert_eq!(game.frames(1), ["open"]);
+}
+
+#[test]
 fn a_converted_graph_has_the_former_names_and_the_saved_state() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(

@@ -112,9 +112,10 @@ void reload_if_changed(const Game &game, const Scripts &scripts, cw_library libr
     cw_program *program = scripts.next(false);
     if (!program) return;
     if (cw_reload(game.world, library, program) == CW_OK) {
+        std::cout << "reloaded\n";
         check(cw_for_each_change(game.world, [](void *, const cw_change *change) { std::cout << change->text << '\n'; }, nullptr));
     } else {
-        std::cerr << cw_last_error() << '\n';
+        std::cerr << cw_last_error() << "\nthe old scripts go on\n";
     }
     cw_program_release(program);
 }

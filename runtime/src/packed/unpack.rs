@@ -79,7 +79,7 @@ impl Unpacker<'_> {
             },
             (Shape::Text { .. }, Shape::Text { capacity }) => self.text(*capacity, room)?,
             (Shape::Enum { name, variants }, Shape::Enum { name: new_name, variants: new })
-                if name == new_name || variants == new =>
+                if name == new_name || variants == new || is_of_states(name) && is_of_states(new_name) =>
             {
                 let position = self.input.number()? as usize;
                 let variant = variants.get(position)?;
@@ -180,6 +180,11 @@ impl Unpacker<'_> {
 /// Most often it is where it was.
 fn find<T>(among: &[T], was_at: usize, is_it: impl Fn(&T) -> bool) -> Option<usize> {
     if among.get(was_at).is_some_and(&is_it) { Some(was_at) } else { among.iter().position(is_it) }
+}
+
+/// States go by their names, whatever their script is called. No declared enum has a dot in its name.
+fn is_of_states(enum_name: &str) -> bool {
+    enum_name.ends_with(".state")
 }
 
 fn is_same_kind(one: &Shape, other: &Shape) -> bool {

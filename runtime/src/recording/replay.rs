@@ -26,6 +26,10 @@ pub trait Viewer {
     fn fault(&self, fault: &Fault<'_>, frame: i32);
     /// A call of a native, or the cancelling of one.
     fn call(&self, call: &dyn std::fmt::Display);
+    /// Whether prints, faults and the state may differ from the recording's.
+    fn compares_only_calls(&self) -> bool {
+        false
+    }
 }
 
 pub struct Summary {
@@ -169,6 +173,7 @@ impl Player {
         loop {
             let deed = match self.next()? {
                 Item::Deed(deed) => deed,
+                Item::Moment(moment) if self.overlooks(moment.kind) => continue,
                 other => return Some(other),
             };
             let outcome = match deed {
@@ -226,6 +231,7 @@ impl Player {
         }
         match (recorded.kind, own.kind) {
             _ if (recorded.kind, recorded.digest) == (own.kind, own.digest) => return Some(recorded.answer.into()),
+            (Kind::FrameEnd, Kind::FrameEnd) if self.viewer.compares_only_calls() => {}
             (Kind::FrameEnd, Kind::FrameEnd) => self.end(Ending::Diverges(stage.frame_number(), self.other_values())),
             _ if recorded.deed() == own.deed() => {
                 self.diverge(stage, &recorded.deed(), "does so with something else that is not shown")
@@ -233,6 +239,10 @@ impl Player {
             _ => self.diverge(stage, &recorded.deed(), &own.deed()),
         }
         None
+    }
+
+    fn overlooks(&self, kind: Kind) -> bool {
+        matches!(kind, Kind::Print | Kind::Fault) && self.viewer.compares_only_calls()
     }
 
     fn other_values(&self) -> String {
@@ -297,7 +307,7 @@ impl Tap for Rc<Player> {
             Sight::Cancel(name, _) => self.viewer.call(&format_args!("cancel {name}")),
             _ => {}
         }
-        let own = self.observer.borrow_mut().moment(stage, sight)?;
+        let own = self.observer.borrow_mut().moment(stage, sight).filter(|own| !self.overlooks(own.kind))?;
         Some(u64::from_le_bytes(*self.expect(stage, &own)?.first_chunk()?))
     }
 

@@ -15,7 +15,7 @@ pub(super) fn align(old: &[Key], new: &[Key]) -> Vec<Option<u32>> {
     for (likeness, is_in_place) in anywhere.map(|way| (way, false)).into_iter().chain(in_place.map(|way| (way, true))) {
         let mut is_taken = vec![None; new.len()];
         matches.iter().flatten().for_each(|&position| is_taken[position as usize] = Some(position));
-        let mut groups: SmallMap<(u64, [u64; 2], Option<u32>), [Vec<u32>; 2]> = SmallMap::default();
+        let mut groups: SmallMap<_, [Vec<u32>; 2]> = SmallMap::default();
         for (side, (keys, matched)) in [(old, &matches), (new, &is_taken)].into_iter().enumerate() {
             let mut last_match = None;
             for (position, (key, &matched)) in (0..).zip(keys.iter().zip(matched)) {
