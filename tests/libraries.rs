@@ -4,8 +4,9 @@ mod common;
 
 use common::c::cuewire_makes;
 use common::{CUEWIRE, cuewire, cuewire_in, root};
-use cuewire::Program;
 use cuewire::runtime::internal::library::{ABI_VERSION, MAGIC, seal};
+use cuewire::runtime::internal::manifest::Manifest;
+use cuewire::{Program, Sources};
 use iced_x86::{CpuidFeature, Decoder, DecoderOptions, FlowControl};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use std::collections::HashSet;
@@ -275,4 +276,18 @@ fn a_long_build_shows_its_progress() {
         cuewire_in(folder.path(), &["build", "a.cw", "-o", "a.o"]).stderr.lines().last().map(String::from)
     });
     assert!(last.as_ref().is_some_and(|line| line.starts_with("compiled ") && line.ends_with("%)")), "{last:?}");
+}
+
+#[test]
+fn a_manifest_is_read_as_it_was_written_or_not_at_all() {
+    let projects = [&["examples/level"][..], &["library", "examples/time"], &["tests/frozen/keeper.cw"]];
+    for paths in projects {
+        let sources = Sources::read(&paths.iter().map(|path| root().join(path)).collect::<Vec<_>>()).unwrap();
+        let program = cuewire::compile(&sources).finish().unwrap().jit().unwrap();
+        let bytes = program.manifest().encode().unwrap();
+        assert_eq!(format!("{:?}", Manifest::decode(&bytes).unwrap()), format!("{:?}", program.manifest()));
+        for len in (0..bytes.len()).step_by(7) {
+            assert!(Manifest::decode(&bytes[..len]).is_none());
+        }
+    }
 }

@@ -12,6 +12,7 @@ use crate::run::mailbox::Mailbox;
 use crate::run::report::Hosted;
 use crate::run::services::services;
 use crate::run::storms::Limits;
+use crate::saves::AdoptOnLoad;
 use crate::state::actions::Actions;
 use crate::state::alarms::Alarms;
 use crate::state::instances::Instances;
@@ -36,6 +37,7 @@ pub struct Stage {
     pub(crate) services: Services,
     pub(crate) tap: RefCell<Option<Box<dyn Tap>>>,
     pub(crate) is_tapped: Cell<bool>,
+    pub(crate) adopt_on_load: Cell<Option<AdoptOnLoad>>,
 
     pub(crate) heap: Heap,
     pub(crate) objects: Objects,
@@ -324,6 +326,7 @@ impl Stage {
             services,
             tap: RefCell::default(),
             is_tapped: Cell::default(),
+            adopt_on_load: Cell::default(),
             fresh_members: RefCell::default(),
             turns,
             frame_alarms,

@@ -3,8 +3,8 @@
 use crate::common::world::config;
 use crate::common::{Ran, cuewire, cuewire_in, root};
 use crate::game::{Game, back_ends, jit, losses};
-use cuewire::runtime::ErrorKind;
 use cuewire::runtime::internal::save::VERSION;
+use cuewire::runtime::{Config, ErrorKind, World};
 use std::fs;
 
 const KEEPER: &str = include_str!("../frozen/keeper.cw");
@@ -141,6 +141,25 @@ fn a_save_may_be_loaded_before_its_scripts() {
     );
     game.spawn_main();
     assert_eq!(game.frames(1), ["1.0"]);
+}
+
+#[test]
+fn values_from_an_unloaded_library_or_a_snapshot_go_to_a_later_version_of_their_script() {
+    let mut played = Game::load(&jit("script Main { saved var visits = 0; on Start { visits = 7 } }"));
+    played.spawn_main();
+    played.frames(1);
+    played.world.unload(played.library).unwrap();
+    let mut snapshot = vec![0; played.world.snapshot_size()];
+    played.world.snapshot(&mut snapshot).unwrap();
+    let mut restored = World::new(&Config::default(), played.log.clone()).unwrap();
+    restored.restore(&snapshot, |_| {}).unwrap();
+    let patched = jit("script Main { saved var visits: double; on Start { print(visits) } }");
+    for world in [None, Some(restored)] {
+        played.world = world.unwrap_or(played.world);
+        played.world.load(&patched).unwrap();
+        played.spawn_main();
+        assert_eq!(played.frames(1), ["7.0"]);
+    }
 }
 
 #[test]

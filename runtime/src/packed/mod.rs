@@ -71,6 +71,40 @@ pub(crate) fn pack(types: &Types, ty: Type, value: &[u8], sink: &mut dyn Sink) {
     }
 }
 
+/// Undoes [`pack`] for the very same type, into zero bytes. It is far smaller than [`unpack`], which most games then lack.
+pub(crate) fn unpack_unchanged(
+    (types, ty): (&Types, Type),
+    input: &mut Reader<'_>,
+    objects: &dyn Fn(u32) -> Object,
+    room: &mut [u8],
+) -> Option<()> {
+    let mut copy = |room: &mut [u8], len: usize| input.take(len).map(|bytes| room[..len].copy_from_slice(bytes));
+    match (&types[ty].shape, types.items(ty)) {
+        (Shape::Object, _) => {
+            Some(input.number()?).filter(|&number| number != 0).map_or(Object::NONE, objects).write(room)
+        }
+        (Shape::Text { .. }, _) => {
+            copy(room, 4)?;
+            let len = length_of(room);
+            copy(&mut room[4..], len)?;
+        }
+        (Shape::Struct { fields, .. }, _) => {
+            input.take(fields.is_empty().into())?;
+            for field in fields {
+                unpack_unchanged((types, field.ty), input, objects, &mut room[field.offset as usize..])?;
+            }
+        }
+        (_, Some(items)) => {
+            copy(room, if items.is_list { 4 } else { 0 })?;
+            for offset in offsets_of_items(types, ty, room) {
+                unpack_unchanged((types, items.item), input, objects, &mut room[offset..])?;
+            }
+        }
+        _ => copy(room, types[ty].size as usize)?,
+    }
+    Some(())
+}
+
 pub(crate) fn put_number(out: &mut Vec<u8>, number: usize) {
     out.extend_from_slice(&(number as u32).to_le_bytes());
 }

@@ -46,7 +46,7 @@ impl Descriptor {
         features: Features,
         is_for_windows: bool,
     ) -> Result<Vec<u8>, String> {
-        let manifest = postcard::to_allocvec(manifest).map_err(|error| error.to_string())?;
+        let manifest = manifest.encode()?;
         let mut bytes = [&MAGIC[..], &ABI_VERSION.to_le_bytes()].concat();
         bytes.extend([0, Name::of_bytes(&manifest).0, manifest.len() as u64].into_iter().flat_map(u64::to_le_bytes));
         bytes.extend([entry_count, features.0, is_for_windows.into(), 0].into_iter().flat_map(u32::to_le_bytes));
@@ -224,7 +224,7 @@ unsafe fn from_descriptor(address: *const Descriptor, owner: Box<dyn Any + Send 
         ));
     }
     let manifest = Some(manifest).filter(|bytes| Name::of_bytes(bytes).0 == descriptor.manifest_hash);
-    let manifest = manifest.and_then(|bytes| postcard::from_bytes(bytes).ok()).ok_or(DAMAGED)?;
+    let manifest = manifest.and_then(Manifest::decode).ok_or(DAMAGED)?;
     // SAFETY: the compiler made these entries for this manifest, and `owner` keeps them loaded.
     Ok(Program::new(manifest, unsafe { Code::new(entries.to_vec(), owner, true) }, Default::default()))
 }

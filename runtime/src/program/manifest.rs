@@ -2,14 +2,14 @@
 
 use super::types::{Type, Types};
 use crate::fault::Place;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::sync::Arc;
 
 /// The first events of every program.
 pub const START_EVENT: u32 = 0;
 pub const STOP_EVENT: u32 = 1;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Manifest {
     /// Shared, since the events of a world outlive the library that declared them.
     pub types: Arc<Types>,
@@ -32,7 +32,7 @@ pub struct Manifest {
 }
 
 /// The constant pool. A world copies it, and writes its own object handles in.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Constants {
     pub bytes: Vec<u8>,
     /// How many zero bytes follow, shared by every constant that is all zeros.
@@ -44,7 +44,7 @@ pub struct Constants {
 }
 
 /// A field whose default is not all zero bytes. With an empty image, it is the zero value of the field's type.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct FieldDefault {
     pub of: Type,
     pub offset: u32,
@@ -52,7 +52,7 @@ pub struct FieldDefault {
 }
 
 /// What tells a variable from one version of a program to the next, besides its name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Lineage {
     /// The ids of its node and its embeds' nodes; empty if it is all text.
     pub id: String,
@@ -60,21 +60,21 @@ pub struct Lineage {
 }
 
 /// An `@path`, and the offsets in the pool that hold it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Reference {
     pub path: String,
     pub offsets: Vec<u32>,
 }
 
 /// The first bytes of a value, in the constant pool. The rest of the value is zeros.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Image {
     pub offset: u32,
     pub len: u32,
 }
 
 /// A place that can be blamed for a fault.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Site {
     pub file: u32,
     pub line: u32,
@@ -85,7 +85,7 @@ pub struct Site {
     pub pin: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Event {
     pub name: String,
     pub kind: EventKind,
@@ -93,7 +93,7 @@ pub struct Event {
     pub payload: Type,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum EventKind {
     Start,
     Stop,
@@ -104,7 +104,7 @@ pub enum EventKind {
     Output,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Native {
     pub name: String,
     pub params: Vec<NativeParam>,
@@ -120,7 +120,7 @@ pub struct Native {
     pub invoker: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct NativeParam {
     pub name: String,
     pub ty: Type,
@@ -128,7 +128,7 @@ pub struct NativeParam {
     pub ref_zero: Option<u32>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Global {
     pub name: String,
     pub ty: Type,
@@ -136,7 +136,7 @@ pub struct Global {
     pub lineage: Lineage,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Script {
     pub name: String,
     /// Bytes of one instance, its header included.
@@ -163,7 +163,7 @@ pub struct Script {
     pub outline: Vec<u8>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Member {
     /// With its embed path: `door.lock.open`.
     pub name: String,
@@ -173,7 +173,7 @@ pub struct Member {
     pub lineage: Lineage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum MemberKind {
     RequiredParam,
     OptionalParam,
@@ -205,7 +205,7 @@ impl MemberKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Handler {
     pub event: u32,
     /// The entry that offers the event to every instance in a table. Without one, each is offered it by `single`.
@@ -216,7 +216,7 @@ pub struct Handler {
 }
 
 /// A way to find all the instances that may pass a handler's filter, from the field at an offset of the event.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub enum Route {
     /// The field must be their `self`.
     OnObject { field: u32 },
@@ -232,7 +232,7 @@ impl EventKind {
 }
 
 /// A handler that can wait. Offsets are in its instance.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Waiter {
     /// The offset of a 32-bit resume point for each track that can run at once. The handler's own is the last.
     pub points: u32,
@@ -242,13 +242,13 @@ pub struct Waiter {
     pub waits: Vec<Wait>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Wait {
     pub site: u32,
     pub awaited: Awaited,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Awaited {
     Frame {
         deadline: u32,

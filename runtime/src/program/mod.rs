@@ -3,6 +3,7 @@
 pub mod abi;
 pub mod cpu;
 pub(crate) mod data;
+mod decode;
 pub mod library;
 pub mod manifest;
 pub mod outline;

@@ -1,13 +1,13 @@
 //! The types of a program, with the layout that every back end and the C ABI share.
 
 use crate::value::Name;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// Where a string's text starts, after its 32-bit length. A zero byte follows the text.
 pub const TEXT_START: u32 = 4;
 
 /// An index into [`Types`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct Type(pub u32);
 
 impl Type {
@@ -42,7 +42,7 @@ impl Type {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Shape {
     Bool,
     Int,
@@ -60,14 +60,14 @@ pub enum Shape {
     List { item: Type, capacity: u32 },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Field {
     pub name: String,
     pub ty: Type,
     pub offset: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct TypeInfo {
     pub shape: Shape,
     pub size: u32,
@@ -82,8 +82,8 @@ pub struct TypeInfo {
 }
 
 /// A list of types in which each comes after its parts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Types(Vec<TypeInfo>);
+#[derive(Clone, Debug, Serialize)]
+pub struct Types(pub(super) Vec<TypeInfo>);
 
 /// Where the items of an array or list are.
 #[derive(Clone, Copy, Debug)]

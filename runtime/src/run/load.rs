@@ -35,7 +35,9 @@ impl Stage {
         catalog.loads = sequence;
         catalog.add(&library);
         self.link(catalog, &library);
-        self.adopt_records(catalog, Some(&library), &[], &mut changes);
+        if let Some(adopt) = self.adopt_on_load.get() {
+            adopt(self, catalog, &library, &mut changes);
+        }
         Ok((sequence, changes))
     }
 
@@ -48,6 +50,7 @@ impl Stage {
     pub(crate) fn unload(&self, sequence: u64) -> Result<(), Error> {
         let library = self.library(sequence)?;
         self.note(Deed::Unload(sequence));
+        self.expect_orphans();
         self.run_queue();
         let is_its = |script: u32| ScriptId(script).library() == library.slot as usize;
         for script in &library.scripts {

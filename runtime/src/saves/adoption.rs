@@ -25,7 +25,16 @@ struct Heir<'a> {
 /// Packs a value whose objects stand for paths.
 struct ByPath<'a>(Record<'a>);
 
+/// What a load does about stored values. It is called through a pointer, so that only games that need it link it.
+pub(crate) type AdoptOnLoad = fn(&Stage, &Catalog, &Library, &mut Changes);
+
 impl Stage {
+    /// To be called by whatever may leave a stored value that no loaded script has a variable for.
+    pub(crate) fn expect_orphans(&self) {
+        self.adopt_on_load
+            .set(Some(|stage, catalog, library, changes| stage.adopt_records(catalog, Some(library), &[], changes)));
+    }
+
     /// Reports on the entries of a library's scripts that are not as their variables; with no library, on all entries.
     pub(crate) fn adopt_records(
         &self,
@@ -34,6 +43,7 @@ impl Stage {
         renames: &[Rename<'_>],
         changes: &mut Changes,
     ) {
+        self.expect_orphans();
         for (path, record) in self.stored_records() {
             let Some(described) = Description::decode(record.description()) else { continue };
             let own = [described.script.as_str(), &described.name];

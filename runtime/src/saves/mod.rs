@@ -6,5 +6,5 @@ mod games;
 pub(crate) mod records;
 mod variables;
 
-pub(crate) use adoption::Rename;
+pub(crate) use adoption::{AdoptOnLoad, Rename};
 pub(crate) use variables::SavedMember;

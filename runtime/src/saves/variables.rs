@@ -1,7 +1,7 @@
 //! Reserving, storing and restoring the saved variables of an instance. None of it allocates.
 
 use super::records::Record;
-use crate::packed::{Description, pack, unpack};
+use crate::packed::{Description, Reader, pack, unpack_unchanged};
 use crate::program::manifest::{Manifest, Member, Script};
 use crate::run::library::{Library, ScriptId};
 use crate::stage::Stage;
@@ -70,10 +70,10 @@ impl Stage {
         // The host may touch the variable while it is asked for objects, so that comes first.
         record.object_paths().for_each(|path| _ = self.resolved(paths::text_of(&self.heap, path)));
         let object = |number: u32| self.objects.at_path(&self.heap, record.object_path(number)).unwrap_or_default();
-        let packed = (&*library.manifest().types as _, member.ty, record.value());
-        self.heap
-            .bytes
-            .edit(value, saved.size, |room| unpack(packed, &object, (library.target(), member.ty, room)).ok().map(drop))
+        self.heap.bytes.edit(value, saved.size, |room| {
+            room.fill(0);
+            unpack_unchanged((&library.manifest().types, member.ty), &mut Reader(record.value()), &object, room)
+        })
     }
 
     /// Each with the heap offset of its value.

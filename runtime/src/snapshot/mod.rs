@@ -79,6 +79,7 @@ impl Stage {
             return Err(refuse("the snapshot is damaged: its checksum is wrong"));
         }
         self.copy_all(&mut Copier::Restoring(body))?;
+        self.expect_orphans();
         self.note(Deed::Restore(&snapshot[..HEADER_BYTES + body.len()]));
         Ok(())
     }
