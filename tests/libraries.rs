@@ -286,7 +286,7 @@ fn a_manifest_is_read_as_it_was_written_or_not_at_all() {
         let program = cuewire::compile(&sources).finish().unwrap().jit().unwrap();
         let bytes = program.manifest().encode().unwrap();
         assert_eq!(format!("{:?}", Manifest::decode(&bytes).unwrap()), format!("{:?}", program.manifest()));
-        for len in (0..bytes.len()).step_by(7) {
+        for len in (0..bytes.len()).step_by(bytes.len() / 200 + 1) {
             assert!(Manifest::decode(&bytes[..len]).is_none());
         }
     }
