@@ -72,6 +72,13 @@ fn an_index_that_cannot_be_out_of_range_is_not_checked() {
 }
 
 #[test]
+fn a_decimal_is_doubled_by_adding() {
+    let code = |body: &str| of_tick("var x = 1.5; var y: double = 1.5", body);
+    assert!(!code("x = 2 * x; y *= 2").contains("vmul"));
+    assert!(code("x = 3 * x").contains("vmulss") && code("y *= -2").contains("vmulsd"));
+}
+
+#[test]
 fn small_functions_are_inlined() {
     let code = of_tick("var n = 0; query twice(x: int) -> int { return 2 * x }", "while n < 9 { n = twice(n) + 1 }");
     assert!(!code.contains("twice"), "{code}");

@@ -4,7 +4,7 @@ use super::lowering::{Lowering, register_type, service};
 use crate::ir::{Arithmetic, Builtin, Compare, Expr, Scalar, Type};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F32X4, I8, I32};
-use cranelift_codegen::ir::{self as clif, InstBuilder, Value};
+use cranelift_codegen::ir::{self as clif, InstBuilder, InstructionData, Value};
 use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::abi::Math;
 
@@ -122,9 +122,21 @@ impl Lowering<'_> {
         match operator {
             Arithmetic::Add => self.b.ins().fadd(left, right),
             Arithmetic::Subtract => self.b.ins().fsub(left, right),
+            // The sum has the same bits, and is ready sooner.
+            Arithmetic::Multiply if self.is_two(left) => self.b.ins().fadd(right, right),
+            Arithmetic::Multiply if self.is_two(right) => self.b.ins().fadd(left, left),
             Arithmetic::Multiply => self.b.ins().fmul(left, right),
             Arithmetic::Divide => self.b.ins().fdiv(left, right),
             _ => self.math(Math::Remainder, left, right),
+        }
+    }
+
+    fn is_two(&self, decimal: Value) -> bool {
+        let graph = &self.b.func.dfg;
+        match graph.value_def(graph.resolve_aliases(decimal)).inst().map(|made_by| graph.insts[made_by]) {
+            Some(InstructionData::UnaryIeee32 { imm, .. }) => imm.bits() == 2f32.to_bits(),
+            Some(InstructionData::UnaryIeee64 { imm, .. }) => imm.bits() == 2f64.to_bits(),
+            _ => false,
         }
     }
 
