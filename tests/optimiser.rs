@@ -39,6 +39,13 @@ fn a_counted_loop_is_unrolled_and_has_no_check_inside() {
 }
 
 #[test]
+fn a_counted_loop_that_calls_a_native_is_unrolled() {
+    let source = "native fn ring(n: int)\nscript Main { on Tick { for i in 0..99 { ring(i) } } }";
+    let code = assembly(source, "Main: on Tick");
+    assert_eq!(code.matches("call r").count(), 4 + 1, "{code}");
+}
+
+#[test]
 fn a_loop_is_widened_unless_a_pass_needs_an_earlier_one() {
     let members = "var xs: [float; 99]; var ys: [float; 99]; var sum = 0.0";
     assert!(of_tick(members, "for i in 1..99 { xs[i] += ys[i - 1] }").contains("vaddps"));

@@ -9,7 +9,7 @@ use super::indexes::Indexes;
 use super::loops::Loop;
 use super::wide;
 use crate::ir::{
-    Action, Arithmetic, Block, BlockId, Compare, Exit, Expr, Function, LocalKind, Op, Program, Step, Type,
+    Action, Arithmetic, Block, BlockId, Callee, Compare, Exit, Expr, Function, LocalKind, Op, Program, Step, Type,
 };
 
 /// A larger loop is not copied.
@@ -38,8 +38,10 @@ pub(super) fn add_quick_version(program: &Program, function: &mut Function, inne
     let effects = Effects::of(program, function, inner);
     let Some(counting) = Counting::of(function, inner, &effects) else { return };
     let (indexes, cost) = (Indexes::of(program, function, inner, &effects, &counting), cost(program, function, inner));
-    let calls = inner.steps(function).any(|step| step.callee().is_some())
-        || inner.inputs(function).any(|input| input.any(&|node| matches!(node.kind, Op::Call(_))));
+    // A function may yet be inlined, and its size is not among the nodes. A native with no body is only a call.
+    let has_body = |callee: Callee| !program.function(callee.function).blocks.is_empty();
+    let calls = inner.steps(function).any(|step| step.callee().is_some_and(has_body))
+        || inner.inputs(function).any(|input| input.any(&|node| matches!(node.kind, Op::Call(to) if has_body(to))));
     let step = counting.step.as_whole().filter(|step| step.unsigned_abs() <= MAX_UNROLLED_STEP);
     let unrolled = (ROUND_NODES / nodes).clamp(1, MAX_PASSES_IN_ROUND);
     let passes = if calls || step.is_none() { 1 } else { 1 << unrolled.ilog2() };
