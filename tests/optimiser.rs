@@ -80,8 +80,10 @@ fn an_index_that_cannot_be_out_of_range_is_not_checked() {
 
 #[test]
 fn a_decimal_is_doubled_by_adding() {
-    let code = |body: &str| of_tick("var x = 1.5; var y: double = 1.5", body);
-    assert!(!code("x = 2 * x; y *= 2").contains("vmul"));
+    let source = |body: &str| format!("script Main {{ var x = 1.5; var y: double = 1.5; on Tick {{ {body} }} }}");
+    let code = |body: &str| assembly(&source(body), "Main: on Tick (loop over instances)");
+    let doubled = code("x = 2 * x; y *= 2");
+    assert!(doubled.contains("vaddss") && doubled.contains("vaddsd") && !doubled.contains("vmul"), "{doubled}");
     assert!(code("x = 3 * x").contains("vmulss") && code("y *= -2").contains("vmulsd"));
 }
 
