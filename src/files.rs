@@ -3,6 +3,7 @@
 use crate::compile::Error;
 use crate::limits::{MAX_GRAPH_BYTES, MAX_STORED_BYTES};
 use crate::source::{Sources, is_graph};
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -67,17 +68,18 @@ impl Found {
     }
 
     fn portable_names(&self) -> Vec<String> {
-        let parts = |path: &PathBuf| -> Vec<String> {
+        fn parts(path: &Path) -> Vec<Cow<'_, str>> {
             let mut parts = Vec::new();
-            for part in std::path::absolute(path).unwrap_or(path.clone()).components() {
+            for part in path.components() {
                 match part {
                     Component::ParentDir => _ = parts.pop(),
-                    part => parts.push(part.as_os_str().to_string_lossy().into_owned()),
+                    part => parts.push(part.as_os_str().to_string_lossy()),
                 }
             }
             parts
-        };
-        let paths: Vec<Vec<String>> = self.files.iter().map(parts).collect();
+        }
+        let absolute = Vec::from_iter(self.files.iter().map(|path| std::path::absolute(path).unwrap_or(path.clone())));
+        let paths = Vec::from_iter(absolute.iter().map(|path| parts(path)));
         let is_shared =
             |depth: &usize| paths.iter().all(|path| depth + 1 < path.len() && path[*depth] == paths[0][*depth]);
         let shared = (0..paths.first().map_or(0, Vec::len)).take_while(is_shared).count();
@@ -86,10 +88,14 @@ impl Found {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
     // One byte past the largest limit is enough to refuse the file.
-    let read = File::open(path).and_then(|file| file.take(MAX_GRAPH_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|error| cannot_read(path, &error))
+    const MOST: u64 = MAX_GRAPH_BYTES as u64 + 1;
+    let read = |file: File| {
+        // With no room made, a small file takes eight calls to read, and a reload reads every file.
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MOST) as usize + 1);
+        file.take(MOST).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    File::open(path).and_then(read).map_err(|error| cannot_read(path, &error))
 }
 
 /// A save game or a recording.

@@ -22,6 +22,8 @@ pub(crate) struct SourceFile {
     pub portable_name: String,
     pub text: Arc<str>,
     pub text_hash: u64,
+    /// Before decoding.
+    bytes_hash: u64,
     pub graph: Option<Arc<GraphFile>>,
     line_starts: Arc<[u32]>,
     /// A graph counts its columns in bytes, since all of it may be on one line.
@@ -64,7 +66,7 @@ impl Sources {
         self.add_unless_known(name, bytes, is_graph, None)
     }
 
-    /// `known` is the file as it was read before, with no problem. Reading a graph takes far longer than comparing it.
+    /// `known` is the file as it was read before, with no problem. Decoding takes far longer than hashing, above all for a graph.
     pub(crate) fn add_unless_known(
         &mut self,
         name: &str,
@@ -72,15 +74,16 @@ impl Sources {
         is_graph: bool,
         known: Option<&SourceFile>,
     ) -> &mut Sources {
+        let bytes_hash = twox_hash::XxHash3_64::oneshot(bytes);
+        if let Some(known) = known.filter(|known| known.bytes_hash == bytes_hash) {
+            self.files.push(known.clone());
+            return self;
+        }
         let (text, problem) = match decode(bytes, if is_graph { MAX_GRAPH_BYTES } else { MAX_FILE_BYTES }) {
             Ok(text) => (text, None),
             Err((readable, problem)) => (readable, Some(problem)),
         };
         let text = without_carriage_returns(text);
-        if let Some(known) = known.filter(|known| problem.is_none() && *known.text == text) {
-            self.files.push(known.clone());
-            return self;
-        }
         let (graph, problem) = match (is_graph && problem.is_none()).then(|| GraphFile::read(&text)) {
             Some(Ok(graph)) => (Some(Arc::new(graph)), None),
             Some(Err(unreadable)) => (None, Some((unreadable.offset as u32, unreadable.message))),
@@ -98,6 +101,7 @@ impl Sources {
             has_byte_columns: graph.is_some() || text.is_ascii(),
             graph,
             text_hash: twox_hash::XxHash3_64::oneshot(text.as_bytes()),
+            bytes_hash,
             text: text.into(),
             line_starts,
         });
