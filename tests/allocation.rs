@@ -134,7 +134,7 @@ fn despawned_room_is_used_again_by_any_script() {
         World::new(&config(|config| (config.heap_bytes, config.max_instances) = (128 << 10, 2000)), ()).unwrap();
     world.load(&compile(source).jit().unwrap()).unwrap();
     let empty = world.memory().used_bytes;
-    for _ in 0..100 {
+    for _ in 0..100 / common::thinning() {
         (0..2000).for_each(|_| _ = world.spawn("Small", Object::NONE, &[("id", &1)]).unwrap());
         world.frame(0.1).unwrap();
         (0..6).for_each(|_| _ = world.spawn("Large", Object::NONE, &[]).unwrap());

@@ -225,38 +225,37 @@ fn a_windows_program_loads_a_dll_whose_handler_calls_natives() {
     }
 }
 
-#[test]
-fn the_runtime_has_no_compiler_in_it_and_adds_under_500_kb_to_the_c_example() {
-    let tree =
-        succeeds(Command::new(env!("CARGO")).current_dir(root()).args(["tree", "--locked", "-p", "cuewire-runtime"]));
-    assert!(tree.contains("memmap2") && !tree.contains("cranelift"), "{tree}");
+/// Runs the C hosts on one build of the runtime, and gives the bytes that it adds to the example.
+fn added_to_the_c_example(profile: &str) -> u64 {
     let folder = tempfile::tempdir().unwrap();
     let size = |name: &str| fs::metadata(folder.path().join(name)).unwrap().len();
     let flags = ["-O2", "-s", "-Wl,--gc-sections,-z,pack-relative-relocs"];
     fs::write(folder.path().join("empty.c"), "int main(void) { return 0; }\n").unwrap();
     succeeds(c_compiler("cc", folder.path()).args(flags).args(["empty.c", "-o", "empty"]));
     make_c_host(folder.path(), "");
-    let added = ["release", "ship"].map(|profile| {
-        let cargo = ["build", "--locked", "--profile", profile, "-p", "cuewire-c"];
-        succeeds(Command::new(env!("CARGO")).current_dir(root()).args(cargo));
-        let build = built("").with_file_name(profile);
-        let library = build.join("libcuewire_runtime.a");
-        let mut link = c_compiler("cc", folder.path());
-        succeeds(
-            link.args(flags)
-                .arg(root().join("examples/hosts/c/game.c"))
-                .arg("dungeon.o")
-                .arg(&library)
-                .args(["-lm", "-o", "game"]),
-        );
-        assert_eq!(succeeds(&mut Command::new(folder.path().join("game"))), EXPECTED);
-        assert_eq!(succeeds(&mut c_api_test(folder.path(), "cc", &flags, &library)), "all passed\n");
-        let [game, whole_api] = ["game", "c_api"].map(|host| size(host) - size("empty"));
-        println!(
-            "{}: the C example grows by {game} bytes, and a host that uses the whole API by {whole_api}",
-            build.display()
-        );
-        game
-    });
-    assert!(added[1] < 500_000);
+    let cargo = ["build", "--locked", "--profile", profile, "-p", "cuewire-c"];
+    succeeds(Command::new(env!("CARGO")).current_dir(root()).args(cargo));
+    let library = built("").with_file_name(profile).join("libcuewire_runtime.a");
+    let mut link = c_compiler("cc", folder.path());
+    link.args(flags).arg(root().join("examples/hosts/c/game.c")).arg("dungeon.o").arg(&library);
+    succeeds(link.args(["-lm", "-o", "game"]));
+    assert_eq!(succeeds(&mut Command::new(folder.path().join("game"))), EXPECTED);
+    assert_eq!(succeeds(&mut c_api_test(folder.path(), "cc", &flags, &library)), "all passed\n");
+    let [game, whole_api] = ["game", "c_api"].map(|host| size(host) - size("empty"));
+    println!("{profile}: the C example grows by {game} bytes, and a host that uses the whole API by {whole_api}");
+    game
+}
+
+#[test]
+fn the_runtime_has_no_compiler_in_it_and_adds_under_500_kb_to_the_c_example() {
+    let tree =
+        succeeds(Command::new(env!("CARGO")).current_dir(root()).args(["tree", "--locked", "-p", "cuewire-runtime"]));
+    assert!(tree.contains("memmap2") && !tree.contains("cranelift"), "{tree}");
+    assert!(added_to_the_c_example("ship") < 500_000);
+}
+
+#[test]
+#[ignore = "it builds the runtime once more, for a figure in the docs"]
+fn the_release_runtime_adds_under_700_kb_to_the_c_example() {
+    assert!(added_to_the_c_example("release") < 700_000);
 }

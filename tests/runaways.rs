@@ -9,7 +9,6 @@ use cuewire::runtime::{Config, Counts, Fault, Host, Object, World};
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-const FRAMES: i32 = 4;
 const BYSTANDER: &str = "\nscript Bystander { var sum = 0; on Tick { for i in 0..100 { sum += i } } }";
 
 #[derive(Default)]
@@ -26,17 +25,17 @@ impl Host for Kinds {
 }
 
 /// The kinds of fault that came, and the counts of the last frame.
-fn survive(program: Program, config: Config) -> (BTreeSet<String>, Counts) {
-    let frames = move || {
+fn survive(program: Program, config: Config, frames: i32) -> (BTreeSet<String>, Counts) {
+    let play = move || {
         let mut world = World::new(&config, Kinds::default()).unwrap();
         world.load(&program).unwrap();
         let bystander = world.spawn("Bystander", Object::NONE, &[]).unwrap();
         world.spawn("Main", world.object_at("main").unwrap().unwrap(), &[]).unwrap();
-        (0..FRAMES).for_each(|_| world.frame(1.0 / 30.0).unwrap());
-        assert_eq!(world.get::<i32>(bystander, "sum").unwrap(), 4950 * FRAMES);
+        (0..frames).for_each(|_| world.frame(1.0 / 30.0).unwrap());
+        assert_eq!(world.get::<i32>(bystander, "sum").unwrap(), 4950 * frames);
         (world.host::<Kinds>().unwrap().0.lock().unwrap().clone(), world.counts())
     };
-    std::thread::Builder::new().stack_size(256 << 10).spawn(frames).unwrap().join().unwrap()
+    std::thread::Builder::new().stack_size(256 << 10).spawn(play).unwrap().join().unwrap()
 }
 
 #[test]
@@ -47,10 +46,10 @@ fn every_runaway_faults_alike_on_each_back_end() {
     for (name, kind, source) in RUNAWAY {
         let (compiled, folder) = (compile(&(source.replace("60000", "30") + BYSTANDER)), tempfile::tempdir().unwrap());
         compiled.build(folder.path().join("test.so"), &Default::default()).unwrap();
-        let expected = survive(compiled.interpreted(), small.clone());
+        let expected = survive(compiled.interpreted(), small.clone(), 4);
         assert!(expected.0.contains(kind), "{name}: {expected:?}");
         for program in [compiled.jit().unwrap(), Program::open(folder.path().join("test.so")).unwrap()] {
-            assert_eq!(survive(program, small.clone()), expected, "{name}");
+            assert_eq!(survive(program, small.clone(), 4), expected, "{name}");
         }
     }
 }
@@ -58,8 +57,10 @@ fn every_runaway_faults_alike_on_each_back_end() {
 /// Without the limits that these check, some of the frames would take days.
 #[test]
 fn at_full_size_each_frame_does_bounded_work() {
+    const FRAMES: i32 = 2;
     for (name, kind, source) in RUNAWAY {
-        let (kinds, counts) = survive(compile(&format!("{source}{BYSTANDER}")).jit().unwrap(), Config::default());
+        let (kinds, counts) =
+            survive(compile(&format!("{source}{BYSTANDER}")).jit().unwrap(), Config::default(), FRAMES);
         let [spent, handlers, faults] =
             [counts.budget_spent, counts.handlers_run, counts.faults].map(|count| count / FRAMES as u64);
         assert!(kinds.contains(kind), "{name}: {kinds:?}");

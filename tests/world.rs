@@ -251,7 +251,7 @@ fn a_reference_follows_its_object_as_it_streams_in_and_out() {
 
 #[test]
 fn four_threads_post_a_million_events_and_none_is_lost_or_repeated() {
-    const EACH: i32 = 250_000;
+    let each = 250_000 / common::thinning() as i32;
     let source = "event Ping(n: int)
         script Tally { var next: [int; 4]; on Ping(n) { assert(n / 4 == next[n % 4]); next[n % 4] += 1 } }";
     let log = Log::default();
@@ -263,7 +263,7 @@ fn four_threads_post_a_million_events_and_none_is_lost_or_repeated() {
     let post_all = |thread: i32| {
         let poster = world.poster();
         std::thread::spawn(move || {
-            for n in (0..EACH).map(|count| count * 4 + thread) {
+            for n in (0..each).map(|count| count * 4 + thread) {
                 while let Err(full) = poster.post(ping, &Ping(n)) {
                     assert_eq!(full.kind(), ErrorKind::QueueFull);
                     std::thread::yield_now();
@@ -277,7 +277,7 @@ fn four_threads_post_a_million_events_and_none_is_lost_or_repeated() {
         std::thread::yield_now();
     }
     threads.into_iter().for_each(|thread| thread.join().unwrap());
-    assert_eq!((world.get::<[i32; 4]>(tally, "next").unwrap(), log.take()), ([EACH; 4], Vec::new()));
+    assert_eq!((world.get::<[i32; 4]>(tally, "next").unwrap(), log.take()), ([each; 4], Vec::new()));
 }
 
 #[test]

@@ -26,6 +26,11 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// By how much to divide repeats that go the same way each time. Valgrind learns nothing from them, and is slow.
+pub fn thinning() -> usize {
+    if std::env::var_os("UNDER_VALGRIND").is_some() { 25 } else { 1 }
+}
+
 pub fn run(command: &mut Command) -> Ran {
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();

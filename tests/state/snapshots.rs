@@ -122,7 +122,7 @@ fn another_program_or_config_and_any_damage_are_refused_with_the_world_unchanged
     });
     refuses(&mut { other }, &good, ErrorKind::Mismatch);
     let mut game = played(&program);
-    for at in 0..good.len() {
+    for at in (0..good.len()).step_by(crate::common::thinning()) {
         let mut damaged = good.clone();
         damaged[at] ^= 1 << (at % 8);
         [&damaged[..], &good[..at]].into_iter().for_each(|snapshot| refuses(&mut game, snapshot, ErrorKind::Load));
