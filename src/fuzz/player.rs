@@ -52,7 +52,8 @@ pub(super) struct State {
     calls: HashMap<String, usize>,
     /// Those of the faults so far, in a form that is quick to look up.
     places: HashSet<(FaultKind, usize, u32, u32, usize)>,
-    instances: HashMap<u32, (String, Instance)>,
+    /// In order, since a world that is started from a save gives the same handles again.
+    instances: BTreeMap<u32, (String, Instance)>,
     /// The stale handles that the host still has.
     destroyed: HashMap<String, Object>,
     /// In the order of their starts.

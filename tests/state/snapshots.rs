@@ -1,9 +1,9 @@
 //! Snapshots, and the hash of a world.
 
 use crate::common::world::config;
-use crate::game::{Game, back_ends, jit};
-use cuewire::Program;
+use crate::game::{Game, back_ends, jit, sources};
 use cuewire::runtime::{Action, Config, ErrorKind, Object, Stage};
+use cuewire::{Program, Recompiler};
 
 const BUSY: &str = r#"
     event Hit(id: int)
@@ -69,6 +69,37 @@ fn a_snapshot_goes_on_alike_in_its_own_world_and_on_every_other_back_end() {
     }
     futures.dedup();
     assert!(futures.len() == 1 && futures[0].len() > 10 && futures[0].contains(&"7 steps".into()), "{futures:?}");
+}
+
+#[test]
+fn what_a_recompiled_program_has_queued_goes_on_in_a_whole_build() {
+    let version = |[more, ring, flood]: [&str; 3]| {
+        format!(
+            "{more} event Echo()
+            script Bell {{ event Rung(times: int); on Start {{ {ring} }} }}
+            script Flood {{ on Start {{ {flood} }} }}
+            script Main {{ embed bell = Bell(); on bell.Rung(times) {{ print(times) }}; on Start {{ spawn Flood() }} }}
+            script Unchanged {{ on Tick {{ print(9 / frame()) }} }}"
+        )
+    };
+    let old = version(["", "wait frames(99)", "wait frames(99)"]);
+    let new = version(["event Added();", "emit Rung(3)", "for _i in 0..99 { emit Echo() }"]);
+    let mut recompiler = Recompiler::new();
+    let [before, after] = [&old, &new].map(|text| recompiler.compile(sources(text)).program().unwrap().clone());
+    let load = |program: &Program| Game::with(&config(|config| config.storm_entries = 50), program, |_, _| {});
+    let mut game = load(&before);
+    game.spawn_main();
+    game.frames(1);
+    game.reload(&after);
+    let (queued, hash, expected) = (snapshot(&mut game), game.world.state_hash(), ["3", "storm at line 3"]);
+    assert_eq!(game.frames(1), expected);
+    for whole in back_ends(&new) {
+        assert_ne!(whole.manifest().scripts[2].outputs, after.manifest().scripts[2].outputs);
+        let mut game = load(&whole);
+        game.world.restore(&queued, |_| {}).unwrap();
+        assert_eq!(game.world.state_hash(), hash);
+        assert_eq!(game.frames(1), expected);
+    }
 }
 
 /// A snapshot is only for the version of Cuewire that took it. After changing what one holds, raise its version.

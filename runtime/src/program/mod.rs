@@ -26,21 +26,21 @@ struct Parts {
     code: Code,
     /// For recordings. A built library has none.
     sources: SourceTexts,
-    fingerprints: OnceLock<[u64; 2]>,
+    fingerprint: OnceLock<u64>,
 }
 
 impl Program {
     #[doc(hidden)]
     pub fn new(manifest: Manifest, code: Code, sources: SourceTexts) -> Program {
-        Program(Arc::new(Parts { manifest, code, sources, fingerprints: OnceLock::new() }))
+        Program(Arc::new(Parts { manifest, code, sources, fingerprint: OnceLock::new() }))
     }
 
     pub(crate) fn sources(&self) -> &SourceTexts {
         &self.0.sources
     }
 
-    pub(crate) fn fingerprints(&self, work_out: fn(&Manifest) -> [u64; 2]) -> [u64; 2] {
-        *self.0.fingerprints.get_or_init(|| work_out(self.manifest()))
+    pub(crate) fn fingerprint(&self, work_out: fn(&Manifest) -> u64) -> u64 {
+        *self.0.fingerprint.get_or_init(|| work_out(self.manifest()))
     }
 
     #[doc(hidden)]

@@ -3,7 +3,7 @@
 use crate::error::{Error, ErrorKind};
 use crate::memory::Copier;
 use crate::program::manifest::Manifest;
-use crate::run::library::{Catalog, ScriptId};
+use crate::run::library::Catalog;
 use crate::stage::Stage;
 use std::hash::{Hash, Hasher};
 use twox_hash::XxHash64;
@@ -14,6 +14,8 @@ pub(super) struct Origin<'a> {
     pub slots: &'a [u8],
     /// The key of each of its events, from number 1.
     pub events: &'a [u8],
+    /// The [`Meaning`](super::queued::Meaning) of each entry of its queue.
+    pub meanings: &'a [u8],
     /// The interpreter keeps no filter keys.
     pub has_keys: bool,
 }
@@ -28,12 +30,8 @@ impl Stage {
             config.queue_entries,
             config.large_event_bytes,
         ];
-        let [mut programs, mut numbering] = [(); 2].map(|()| XxHash64::with_seed(0));
-        for library in catalog.in_order() {
-            let [program, numbers] = library.program.fingerprints(fingerprints);
-            programs.write_u64(program);
-            numbering.write_u64(numbers);
-        }
+        let mut programs = XxHash64::with_seed(0);
+        catalog.in_order().for_each(|library| programs.write_u64(library.program.fingerprint(fingerprint)));
         let mut require = |own: u64, why: &'static str| match copier.long(own) {
             theirs if theirs == own || theirs == 0 => Ok(()),
             _ => Err(Error::fixed(ErrorKind::Mismatch, why)),
@@ -42,20 +40,15 @@ impl Stage {
         for size in sizes {
             require(size.into(), "the snapshot is of a world whose config has other sizes")?;
         }
-        let has_scripts_entries = || self.queue.waiting().any(|entry| entry.source_script.get() != ScriptId::NONE.0);
-        let numbering = if copier.is_restoring() || has_scripts_entries() { numbering.finish() } else { 0 };
-        if ![0, numbering].contains(&copier.long(numbering)) {
-            let why =
-                "the snapshot has events that scripts queued, which only the very same build can take after a reload";
-            return Err(Error::fixed(ErrorKind::Mismatch, why));
-        }
         let has_keys =
             copier.int(catalog.loaded().all(|library| library.program.code().calls_natives_directly()).into()) != 0;
         let slots =
             list(copier, &mut catalog.in_order().map(|library| library.slot.to_le_bytes()), catalog.loaded().count());
         let count = if self.queue.len() == 0 { 0 } else { self.mailbox.event_count() - 1 };
         let events = list(copier, &mut (1..=count as u32).map(|number| self.event_key(number).to_le_bytes()), count);
-        Ok(Origin { slots, events, has_keys })
+        let mut meanings = self.queue.waiting().map(|entry| self.meaning_of(catalog, entry));
+        let meanings = list(copier, &mut meanings, self.queue.waiting().count());
+        Ok(Origin { slots, events, meanings, has_keys })
     }
 
     pub(super) fn event_key(&self, number: u32) -> u64 {
@@ -76,14 +69,12 @@ pub(super) fn list<'a, const N: usize>(
     copier.pass(&[], count * N).unwrap_or_default()
 }
 
-/// Of what the program is, and of how its sites and outputs are numbered, which differs if it was compiled in pieces.
-fn fingerprints(manifest: &Manifest) -> [u64; 2] {
-    let [mut program, mut numbering] = [(); 2].map(|()| XxHash64::with_seed(manifest.source_hash));
+/// It leaves out how sites and outputs are numbered, which differs if the program was compiled in pieces.
+fn fingerprint(manifest: &Manifest) -> u64 {
+    let mut program = XxHash64::with_seed(manifest.source_hash);
     env!("CARGO_PKG_VERSION").hash(&mut program);
     for script in &manifest.scripts {
         (&script.name, script.size, &script.key_widths, &script.indexed_keys, &script.outline).hash(&mut program);
-        script.outputs.hash(&mut numbering);
     }
-    manifest.sites.iter().for_each(|site| (site.file, site.line, site.column).hash(&mut numbering));
-    [program.finish(), numbering.finish()]
+    program.finish()
 }

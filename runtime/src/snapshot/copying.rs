@@ -6,7 +6,6 @@ use crate::host::Counts;
 use crate::memory::Copier;
 use crate::run::library::{Catalog, Library, ScriptId};
 use crate::stage::Stage;
-use crate::state::queue;
 use crate::value::{Name, Object};
 
 impl Stage {
@@ -86,16 +85,7 @@ impl Stage {
                 library.map_or(ScriptId::NONE, |(_, library)| library.script_id(id.index() as u32))
             });
         }
-        self.queue.retain_all(&mut |entry| {
-            if !matches!(entry.kind.get(), queue::BROADCAST | queue::TO_OBJECT) {
-                return true;
-            }
-            let theirs = origin.events.as_chunks().0.get((entry.subject.get() as usize).wrapping_sub(1));
-            let mut numbers = std::iter::once(entry.subject.get()).chain(1..self.mailbox.event_count() as u32);
-            // No script here declares one that this world does not know.
-            let own = numbers.find(|&number| Some(&self.event_key(number).to_le_bytes()) == theirs);
-            own.inspect(|&number| entry.subject.set(number)).is_some()
-        });
+        self.renumber_queue(catalog, origin);
         if !origin.has_keys {
             let started = self.instances.existing().filter(|(_, slot)| slot.has_started());
             started.for_each(|(index, _)| self.write_keys(self.script_of(catalog, index).0, index));

@@ -3,6 +3,7 @@
 mod compatibility;
 mod copying;
 pub(crate) mod digest;
+mod queued;
 
 use crate::error::{Error, ErrorKind};
 use crate::memory::Copier;
