@@ -22,6 +22,7 @@ mod saves;
 mod snapshot;
 mod stage;
 mod state;
+mod trees;
 mod value;
 mod world;
 
@@ -38,6 +39,7 @@ pub use program::Program;
 pub use run::actions::RunningAction;
 pub use run::waits::{CurrentState, OpenWait, WaitingFor};
 pub use stage::Stage;
+pub use trees::{TreeNode, TreeStatus};
 pub use value::{Argument, Instance, List, Name, Object, Text, Value, Vec3};
 pub use world::{LibraryId, World};
 

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind};
 use crate::events::TRUSTED_STAMPS;
 use crate::host::{Counts, Host, MemoryUse};
 use crate::memory::{Block, Carver, Heap, Region};
-use crate::program::abi::{ANY_SCRIPT, Context, LINE_BYTES, MAX_PATH_BYTES, STACK_BYTES, Services};
+use crate::program::abi::{ANY_SCRIPT, Context, LINE_BYTES, MAX_PATH_BYTES, STACK_BYTES, Services, TraceTree};
 use crate::recording::{Deed, Sight, Tap};
 use crate::run::library::{Catalog, ScriptId};
 use crate::run::mailbox::Mailbox;
@@ -37,6 +37,9 @@ pub struct Stage {
     pub(crate) services: Services,
     pub(crate) tap: RefCell<Option<Box<dyn Tap>>>,
     pub(crate) is_tapped: Cell<bool>,
+    /// What each context calls, and what that has recorded. A game that traces no trees links neither.
+    pub(crate) trace_tree: Cell<Option<TraceTree>>,
+    pub(crate) tree_records: RefCell<Option<Box<dyn Any>>>,
     pub(crate) adopt_on_load: Cell<Option<AdoptOnLoad>>,
 
     pub(crate) heap: Heap,
@@ -326,6 +329,8 @@ impl Stage {
             services,
             tap: RefCell::default(),
             is_tapped: Cell::default(),
+            trace_tree: Cell::default(),
+            tree_records: RefCell::default(),
             adopt_on_load: Cell::default(),
             fresh_members: RefCell::default(),
             turns,

@@ -26,22 +26,24 @@ pub(super) struct Awaited<'a> {
     /// Of the call alone, and with its `wait`.
     pub call: Origin,
     pub origin: Origin,
+    /// It is the call of a `do`, so a tree that it starts is ticked as part of that one.
+    pub is_node: bool,
 }
 
 impl Checker<'_> {
     /// Adds the wait, and gives its result.
-    pub(super) fn wait_for_action(&mut self, call: DataId, origin: Origin) -> Expr {
+    pub(super) fn run_action(&mut self, call: DataId, origin: Origin, is_node: bool) -> Expr {
         let call_origin = self.graph[call].origin;
         let (receiver, name, args) = match &self.graph[call].kind {
             Data::Call { receiver, name, args } => (*receiver, name, args),
             Data::Run { action, args } => {
                 let action = self.value_of(*action, None);
                 let name = Word { text: self.type_name(action.ty), origin: action.origin };
-                return self.run_value(action, Awaited { name: &name, args, call: call_origin, origin });
+                return self.run_value(action, Awaited { name: &name, args, call: call_origin, origin, is_node });
             }
             _ => return poison(origin),
         };
-        let awaited = Awaited { name, args, call: call_origin, origin };
+        let awaited = Awaited { name, args, call: call_origin, origin, is_node };
         let value = match receiver.map(|receiver| self.base(receiver)) {
             None => return self.wait_by_name(awaited),
             Some(Base::Value(value)) => self.field(value, name, name.origin).into(),
@@ -67,7 +69,7 @@ impl Checker<'_> {
 
     /// The arguments of a wait, each fixed now, since the action reads them later. `None` after an error.
     pub(super) fn fixed_arguments(&mut self, signature: &Signature, awaited: Awaited<'_>) -> Option<Vec<Expr>> {
-        let Awaited { name, args, call, origin } = awaited;
+        let Awaited { name, args, call, origin, .. } = awaited;
         let arguments = self.arguments(name, args, &signature.params, Some(signature.origin), call);
         let (mut values, order) = self.may_wait(origin).then_some(arguments)??;
         for position in order {
@@ -97,7 +99,7 @@ impl Checker<'_> {
         part: u32,
         args: &[Expr],
         result: Option<&Expr>,
-        origin: Origin,
+        Awaited { origin, is_node, .. }: Awaited<'_>,
     ) {
         let after = self.body.new_block();
         if let Some(host) = &action.host {
@@ -116,7 +118,11 @@ impl Checker<'_> {
         }
         let call = Action::Call(Callee { part, ..Callee::plain(action.id) });
         let node = Node::new(call, args.to_vec(), action.result, origin);
-        self.body.push(Step { node, result: result.and_then(Expr::as_local) });
+        let step = Step { node, result: result.and_then(Expr::as_local) };
+        match action.tree.as_ref().filter(|_| !is_node) {
+            Some(tree) => self.drive_tree(tree, step),
+            None => self.body.push(step),
+        }
         self.body.leave(Exit::Jump(after), after);
         self.action_calls.extend(self.body.action.map(|caller| ActionCall { caller, callee: action.id, origin }));
     }
@@ -141,7 +147,7 @@ impl Checker<'_> {
     }
 
     fn wait_by_name(&mut self, awaited: Awaited<'_>) -> Expr {
-        let Awaited { name, args, call, origin } = awaited;
+        let Awaited { name, args, call, origin, .. } = awaited;
         let declared = self.find(&name.text, Wanted::Callable);
         let is_action = |id: &ItemId| matches!(&self.items[id.0].item.kind, ItemKind::Function(function) if function.routine == Routine::Action);
         if let (Some(clock), None) = (Clock::named(&name.text), declared.filter(is_action)) {
@@ -168,7 +174,7 @@ impl Checker<'_> {
     }
 
     fn wait_for_declared(&mut self, id: ItemId, owner: Option<Owner>, awaited: Awaited<'_>) -> Expr {
-        let Awaited { name, args, call, origin } = awaited;
+        let Awaited { name, args, call, origin, .. } = awaited;
         let (part, is_remote) = owner.map_or((Some(0), false), |owner| (owner.part, owner.remote.is_some()));
         self.note_call(call, CallKind::Waits);
         match (self.resolve(id), part) {
@@ -185,7 +191,7 @@ impl Checker<'_> {
             (Decl::Function(action), Some(part)) if action.routine == Routine::Action => {
                 let Some(values) = self.fixed_arguments(&action, awaited) else { return poison(origin) };
                 let result = self.result_room(action.result, origin);
-                self.start_action(&action, part, &values, result.as_ref(), origin);
+                self.start_action(&action, part, &values, result.as_ref(), awaited);
                 return result.unwrap_or(Expr::leaf(Op::Zero, Type::NOTHING, origin));
             }
             _ => self.not_an_action(name, describe(&self.items[id.0].item.kind)),

@@ -21,6 +21,8 @@ pub(super) enum Context {
     Initial(ItemId),
     Filter,
     Until,
+    /// What a tree tests.
+    Check,
     Query,
     Function,
     Action,
@@ -64,6 +66,7 @@ pub(super) struct Body {
     /// Its event, if it is a handler of `Stop` or `Exit`.
     pub last_words: Option<&'static str>,
     pub has_waits: bool,
+    pub has_broken_nodes: bool,
     pub first_wait: Option<Origin>,
     pub waits_for_signals: bool,
     pub extent: Extent,
@@ -103,7 +106,7 @@ impl Body {
     }
 
     pub fn of(self, written: graph::Body) -> Body {
-        Body { wires: written.is_wired.then(Wires::default), has_waits: written.has_waits, ..self }
+        Body { wires: written.is_wired.then(Wires::default), has_waits: written.has_waits, has_broken_nodes: written.has_syntax_errors, ..self }
     }
 
     pub fn can_take_time(&self) -> bool {
@@ -112,6 +115,10 @@ impl Body {
 
     pub fn is_in_defer(&self) -> bool {
         matches!(self.extent.region, Region::Defer(_))
+    }
+
+    pub fn is_between_tree_nodes(&self) -> bool {
+        matches!(self.extent.region, Region::Child(_))
     }
 
     pub fn open_scope(&mut self) {

@@ -4,7 +4,7 @@ use super::body::Context;
 use super::declarations::{Decl, Param};
 use super::loose::Loose;
 use super::members::Owner;
-use super::names::{ItemId, Wanted};
+use super::names::{ItemId, Wanted, describe};
 use super::wired::bypassed;
 use super::{CallKind, Checker, poison};
 use crate::graph::{Argument, Routine, Word};
@@ -72,8 +72,9 @@ impl Checker<'_> {
             return poison(origin);
         };
         if signature.routine == Routine::Action {
-            let message = format!("`{}` is an action, which takes time, so it is called with `wait`", name.text);
+            let message = format!("`{}` is {}, which takes time, so it is called with `wait`", name.text, describe(&self.items[id.0].item.kind));
             self.report.error("missing_wait", origin, message).help(match self.body.wires {
+                _ if self.body.is_between_tree_nodes() => "in a tree, run it with `do`".into(),
                 Some(_) => "use a `wait` node".into(),
                 None => format!("write `wait {}(…)`; to go on meanwhile, put that in `background {{ … }}`", name.text),
             });
@@ -114,6 +115,7 @@ impl Checker<'_> {
             Context::Query => ("a query", "to change things, declare it with `fn`"),
             Context::Filter => ("a `where`", "it may call only queries; do this in the handler's body"),
             Context::Until => ("a `wait until`", "it may call only queries; use a loop with `wait frames(1)` in it"),
+            Context::Check => ("a tree's condition", "it may call only queries; call a function with `do`"),
             Context::Initial(_) => ("an initial value", "it may call only queries; do this in `on Start`"),
             Context::Constant => ("a constant", "its value must be known before the game runs"),
         };

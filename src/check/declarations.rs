@@ -64,6 +64,8 @@ pub(super) struct Signature {
     pub params: Vec<Param>,
     pub result: Type,
     pub routine: Routine,
+    /// Its name, if it is a tree.
+    pub tree: Option<String>,
     pub origin: Origin,
     pub host: Option<HostAction>,
 }
@@ -232,7 +234,8 @@ impl Checker<'_> {
                 self.report.error("query_changes", param.name.origin, "a query only reads, so it takes no `ref`");
             error.help(format!("make `{}` a `fn`", name.text));
         }
-        let result = function.result.as_ref().map_or(Type::NOTHING, |ty| self.resolve_type(ty));
+        let unwritten = if function.is_tree { Type::BOOL } else { Type::NOTHING };
+        let result = function.result.as_ref().map_or(unwritten, |ty| self.resolve_type(ty));
         let params = self.params(&function.params);
         self.note_declared(&Word { text: String::new(), origin: name.origin }, result);
         let host = (function.is_native && function.routine == Routine::Action).then(|| {
@@ -246,7 +249,8 @@ impl Checker<'_> {
                 needed_objects: objects.filter(|&position| !function.params[position].allows_none).collect(),
             }
         });
-        Signature { id, params, result, routine: function.routine, origin: name.origin, host }
+        let tree = function.is_tree.then(|| name.text.clone());
+        Signature { id, params, result, routine: function.routine, tree, origin: name.origin, host }
     }
 
     fn params(&mut self, declared: &[Parameter]) -> Vec<Param> {

@@ -40,7 +40,7 @@ impl Checker<'_> {
                 Form::Typed(self.method(*receiver, name, args, origin))
             }
             Data::BuiltIn(name, args) => self.built_in(name, args, origin).form,
-            Data::Wait(call) => Form::Typed(self.wait_for_action(*call, origin)),
+            Data::Wait(call) => Form::Typed(self.run_action(*call, origin, false)),
             Data::Unary(operator, operand) => self.unary(*operator, *operand, origin).form,
             Data::Binary(operator, left, right) => {
                 let (left, right) = (self.loose(*left), self.loose(*right));

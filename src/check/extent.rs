@@ -1,6 +1,7 @@
 //! What encloses the point being built, and leaving it: each `defer` and `background` on the way is released.
 
 use super::body::Body;
+use super::trees::Child;
 use crate::ir::{BlockId, Exit, Timing};
 use crate::source::Origin;
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ pub(super) struct Extent {
     pub end: Option<Landing>,
     /// The outermost `together` or `race`, which signals belong to.
     pub signals: Option<usize>,
+    pub child: Option<Child>,
 }
 
 /// A part of a body that flow cannot jump out of. The others than the root are known by their first blocks.
@@ -24,6 +26,9 @@ pub(super) enum Region {
     Root,
     Track(BlockId),
     Defer(BlockId),
+    /// The flow that leads to a tree's node, and the body of a `do`.
+    Child(BlockId),
+    Do(BlockId),
 }
 
 /// A block to jump to, and the cleanup that is the latest there.
@@ -50,7 +55,12 @@ pub(super) struct Cleanups {
 
 impl Region {
     pub fn noun(self) -> &'static str {
-        if matches!(self, Region::Defer(_)) { "a `defer`" } else { "a track" }
+        match self {
+            Region::Defer(_) => "a `defer`",
+            Region::Child(_) => "its place in a tree",
+            Region::Do(_) => "a `do`",
+            _ => "a track",
+        }
     }
 }
 

@@ -133,7 +133,7 @@ impl Checker<'_> {
                 && fits(&action, &signature)
                 && self.may_repeat(values.len() + 1, origin)
             {
-                self.start_action(&action, 0, &values, result.as_ref(), origin);
+                self.start_action(&action, 0, &values, result.as_ref(), awaited);
             }
         }
         self.body.flow_into(after);

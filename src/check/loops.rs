@@ -62,7 +62,8 @@ impl Checker<'_> {
         self.body.leave(Exit::Jump(pass), after);
     }
 
-    pub(super) fn item_loop(&mut self, name: &Word, items: DataId, body: FlowId, origin: Origin) {
+    /// `body` is given where the next pass starts, and where flow goes on after the loop.
+    pub(super) fn item_loop(&mut self, name: &Word, items: DataId, origin: Origin, body: impl FnOnce(&mut Self, BlockId, BlockId)) {
         let items = self.value_of(items, None);
         let (items, layout) = (self.as_image(items.clone()), self.out.types.items(items.ty));
         if layout.is_none() && items.ty != Type::UNKNOWN {
@@ -92,7 +93,7 @@ impl Checker<'_> {
             .continue_if(Expr::new(Op::Compare(Compare::Less), vec![index.clone(), length], Type::BOOL, origin), after);
         self.emit(Action::Spend(1), Vec::new(), origin);
         self.declare_local(name, Role::LoopVariable, item.ty, item);
-        self.loop_body(body, advance, after);
+        body(self, advance, after);
         self.body.flow_into(advance);
         self.assign(
             index.clone(),
@@ -124,7 +125,7 @@ impl Checker<'_> {
         }
     }
 
-    fn loop_body(&mut self, body: FlowId, next_pass: BlockId, after: BlockId) {
+    pub(super) fn loop_body(&mut self, body: FlowId, next_pass: BlockId, after: BlockId) {
         let (outer, [next_pass, after]) = (self.body.extent, [next_pass, after].map(|block| self.body.landing(block)));
         self.body.extent.innermost_loop = Some(Loop { next_pass, after, region: outer.region });
         self.body.extent.end = Some(next_pass);

@@ -2,13 +2,22 @@
 
 use super::Checker;
 use crate::graph::{Arm, DataId};
-use crate::ir::{BlockId, Exit, Scalar, Type};
+use crate::ir::{BlockId, Exit, Expr, Scalar, Type};
 use crate::source::Origin;
 use std::collections::BTreeMap;
 
 impl Checker<'_> {
     pub(super) fn match_arms(&mut self, value: DataId, arms: &[Arm], origin: Origin) {
-        let value = self.value_of(value, None);
+        let (value, after) = (self.value_of(value, None), self.body.new_block());
+        for (arm, block) in arms.iter().zip(self.switch_on(value, arms, after, origin)) {
+            self.body.leave(Exit::Jump(after), block);
+            self.scoped(arm.body);
+        }
+        self.body.flow_into(after);
+    }
+
+    /// Ends the current block, and gives a block for each arm. A value that has no arm leads to `after`.
+    pub(super) fn switch_on(&mut self, value: Expr, arms: &[Arm], after: BlockId, origin: Origin) -> Vec<BlockId> {
         let value = self.pure(value);
         let variants = self.out.types.variants(value.ty).map(<[String]>::to_vec);
         let mut ty = value.ty;
@@ -59,16 +68,10 @@ impl Checker<'_> {
         if is_complete {
             self.note(|findings| _ = findings.complete_matches.insert(origin));
         }
-        let after = self.body.new_block();
         let otherwise = otherwise.or(cases.values().next().copied().filter(|_| is_complete));
         let otherwise = otherwise.or(blocks.first().copied().filter(|_| is_in_doubt)).unwrap_or(after);
-        let mut exit = Exit::Switch { value, cases: cases.into_iter().collect(), otherwise };
-        for (arm, block) in arms.iter().zip(blocks) {
-            self.body.leave(exit, block);
-            self.scoped(arm.body);
-            exit = Exit::Jump(after);
-        }
-        self.body.leave(exit, after);
+        self.body.leave_for_good(Exit::Switch { value, cases: cases.into_iter().collect(), otherwise });
+        blocks
     }
 
     fn pattern(&mut self, pattern: DataId, ty: Type) -> Option<i64> {

@@ -38,6 +38,7 @@ mod sharing;
 mod statements;
 mod states;
 mod tracks;
+mod trees;
 mod type_table;
 mod types;
 mod waits;

@@ -86,6 +86,7 @@ pub(super) fn describe(kind: &ItemKind) -> &'static str {
         ItemKind::Function(function) => match function.routine {
             Routine::Query => "a query",
             Routine::Function => "a function",
+            Routine::Action if function.is_tree => "a tree",
             Routine::Action => "an action",
         },
         ItemKind::ActionType(_) => "an action type",

@@ -32,7 +32,9 @@ impl Checker<'_> {
             let local = self.body.new_local(&self.out.types, &param.name, param.ty, kind);
             self.body.bind(&written.name, role, self.body.read(local, written.name.origin).into());
         }
-        if let Some(body) = declared.body {
+        if let Some(body) = declared.body.filter(|_| declared.is_tree) {
+            self.tree_body(body.flow, name.origin);
+        } else if let Some(body) = declared.body {
             self.scoped(body.flow);
             if self.body.is_reached()
                 && !body.has_syntax_errors

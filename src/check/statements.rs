@@ -50,7 +50,9 @@ impl Checker<'_> {
             Flow::If { arms, otherwise } => self.if_chain(arms, *otherwise),
             Flow::While { condition, body } => self.while_loop(*condition, *body, origin),
             Flow::ForRange { name, range, body } => self.range_loop(name, range, *body, origin),
-            Flow::ForEach { name, items, body } => self.item_loop(name, *items, *body, origin),
+            Flow::ForEach { name, items, body } => {
+                self.item_loop(name, *items, origin, |checker, next_pass, after| checker.loop_body(*body, next_pass, after))
+            }
             Flow::Match { value, arms } => self.match_arms(*value, arms, origin),
             Flow::Sleep(clock, amount) => self.sleep(*clock, *amount, origin),
             Flow::WaitUntil(condition) => self.wait_until(*condition, origin),
@@ -63,6 +65,7 @@ impl Checker<'_> {
             Flow::Background(flow) => self.background(*flow, origin),
             Flow::Defer(flow) => self.defer(*flow, origin),
             Flow::Go(state) => self.go(state, origin),
+            Flow::Tree(node) => self.tree_node(node, origin),
             Flow::Group(flow) => self.group(*flow),
             Flow::Break => self.leave_loop("break", origin),
             Flow::Continue => self.leave_loop("continue", origin),
@@ -152,6 +155,11 @@ impl Checker<'_> {
             return;
         }
         let call = self.settle(call);
+        self.discard(call);
+    }
+
+    /// Makes a call whose result is not used.
+    pub(super) fn discard(&mut self, call: Expr) {
         let Op::Effect(action) = call.kind else {
             if self.skipped_calls.contains(&call.origin) {
                 return;
@@ -225,6 +233,9 @@ impl Checker<'_> {
     pub(super) fn cannot_leave(&mut self, keyword: &str, origin: Origin) {
         let region = self.body.extent.region;
         let error = self.report.error("leaves_track", origin, format!("`{keyword}` cannot leave {}", region.noun()));
-        error.help("let it run to its end; to act on what happened, set a variable in it");
+        error.help(match region {
+            Region::Do(_) | Region::Child(_) => "to fail on a condition, `do` a function that gives `bool`, or add a `check`",
+            _ => "let it run to its end; to act on what happened, set a variable in it",
+        });
     }
 }

@@ -40,7 +40,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn defer(&mut self, flow: FlowId, origin: Origin) {
-        if !self.body.can_take_time() {
+        if self.body.is_between_tree_nodes() {
+            self.report.error("misplaced", origin, "in a tree, a `defer` belongs inside a `do`");
+        } else if !self.body.can_take_time() {
             let error = self.report.error("misplaced", origin, "`defer` belongs in a handler, an action or a track");
             error.help("a function finishes at once, so put this before each `return`");
         }
@@ -80,6 +82,7 @@ impl Checker<'_> {
     fn require_room_for_tracks(&mut self, keyword: &str, origin: Origin) {
         let (subject, help) = match self.body.context {
             _ if self.body.is_in_defer() => ("a `defer`", "do what takes time before the block is left"),
+            _ if self.body.is_between_tree_nodes() => ("the way to a tree's node", "move this into a `do`"),
             Context::Handler | Context::Action => return,
             _ => ("a function or query", "declare it with `action`"),
         };

@@ -14,6 +14,9 @@ impl Checker<'_> {
             _ if self.body.is_in_defer() => {
                 ("a `defer` runs at once, so it cannot wait".into(), "do what takes time before the block is left")
             }
+            _ if self.body.is_between_tree_nodes() => {
+                ("a tree waits only inside a `do`".into(), "move this into one")
+            }
             (Context::Handler, Some(event)) => (
                 format!("`on {event}` runs at once, so it cannot wait"),
                 "do what takes time before the `go` or `despawn` that leads here",
@@ -96,7 +99,7 @@ impl Checker<'_> {
         self.pass_through(Timing::Test, Some(condition), origin);
     }
 
-    fn in_context<R>(&mut self, context: Context, check: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn in_context<R>(&mut self, context: Context, check: impl FnOnce(&mut Self) -> R) -> R {
         let outer = std::mem::replace(&mut self.body.context, context);
         let result = check(self);
         self.body.context = outer;

@@ -106,6 +106,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn end_of_flow(&mut self, origin: Origin) {
+        self.refuse_missing_child(origin);
         self.body.extent.end.into_iter().for_each(|end| self.jump_to(end, origin));
     }
 

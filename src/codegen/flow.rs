@@ -262,6 +262,7 @@ impl Lowering<'_> {
             | Action::Watch
             | Action::PollRecord(_)
             | Action::CancelRecord(_) => return self.time_service(step, inputs),
+            Action::Trace(node, status) => self.trace_tree(*node, *status),
             Action::Overflow(held) => {
                 let held = self.int(*held);
                 self.fault(origin, Reason::TooManyHeld, &[held]);
@@ -275,7 +276,7 @@ impl Lowering<'_> {
                 let left = self.b.ins().iadd_imm_s(budget, -(*units as i64));
                 self.b.def_var(self.budget, left);
             }
-            Action::Assign | Action::AssignLanes | Action::Push | Action::Bind | Action::Evaluate => {}
+            Action::Assign | Action::AssignLanes | Action::Push | Action::Bind | Action::Evaluate | Action::Tree(_) => {}
         }
         None
     }

@@ -76,6 +76,8 @@ pub(super) struct Lowering<'a> {
     /// The calling convention of the host.
     pub c_abi: CallConv,
     pub optimises: bool,
+    /// Not in a library, which is what is position-independent.
+    pub traces_trees: bool,
     pub context: Value,
     pub own: Activation,
     /// What is left. A cancelled call gives it complemented, so that its sign tells the caller.
@@ -138,6 +140,7 @@ impl<'a> Lowering<'a> {
             layout,
             c_abi,
             optimises: super::optimises(isa),
+            traces_trees: !isa.flags().is_pic(),
             context,
             own: Activation::new(context, context, recursion),
             budget,

@@ -7,7 +7,7 @@ use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use cuewire_runtime::Counts;
+use cuewire_runtime::{Counts, TreeStatus};
 use cuewire_runtime::internal::abi::{Context, NativeSlot};
 use std::mem::offset_of;
 
@@ -46,6 +46,18 @@ impl Lowering<'_> {
     pub fn delivery(&mut self) -> Value {
         let counts = self.fixed_field(I64, offset_of!(Context, counts));
         self.b.ins().load(I64, ANY_ADDRESS, counts, offset_of!(Counts, events) as i32)
+    }
+
+    pub fn trace_tree(&mut self, node: u32, status: TreeStatus) {
+        if self.traces_trees {
+            let trace = self.fixed_field(I64, offset_of!(Context, trace_tree));
+            let is_off = self.b.ins().icmp_imm_u(IntCC::Equal, trace, 0);
+            let call = |this: &mut Self| {
+                let args = [this.context, this.own.instance, this.int(node), this.int(status as u32)];
+                this.call_c(trace, &args, None)
+            };
+            self.checked(is_off, |_| None, call);
+        }
     }
 
     pub fn time_service(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {

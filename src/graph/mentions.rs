@@ -1,7 +1,7 @@
 //! The names that a declaration has in it, and so may need from the rest of the program.
 
 use super::{
-    Argument, Data, DataId, Flow, FlowId, Graph, Item, ItemKind, Listener, Parameter, TypeKind, TypeName, Variable,
+    Argument, Data, DataId, Flow, FlowId, Graph, Item, ItemKind, Listener, Parameter, TreeNode, TypeKind, TypeName, Variable,
     Word,
 };
 use std::collections::HashSet;
@@ -79,6 +79,7 @@ impl Walk<'_> {
             | Flow::WaitGone(value)
             | Flow::WaitFlag(_, value)
             | Flow::Keep(_, value)
+            | Flow::Tree(TreeNode::Check(value) | TreeNode::Call(value))
             | Flow::Locate(_, value) => self.data.push(*value),
             Flow::If { arms, otherwise } => {
                 arms.iter().for_each(|&(condition, body)| self.both([condition], body));
@@ -90,7 +91,7 @@ impl Walk<'_> {
             Flow::ForRange { range, body, .. } => {
                 self.both([range.from, range.to].into_iter().chain(range.step), *body)
             }
-            Flow::Match { value, arms } => {
+            Flow::Match { value, arms } | Flow::Tree(TreeNode::Match { value, arms, .. }) => {
                 self.data.push(*value);
                 arms.iter().for_each(|arm| self.both(arm.patterns.iter().flatten().copied(), arm.body));
             }
@@ -110,6 +111,16 @@ impl Walk<'_> {
             Flow::WaitFor(event, listener) | Flow::Unheard(event, listener) => self.listener(event, listener),
             Flow::Tracks { tracks, .. } => self.flow.extend(tracks.iter().map(|(_, body)| body)),
             Flow::Background(body) | Flow::Defer(body) | Flow::Group(body) => self.flow.push(*body),
+            Flow::Tree(TreeNode::Do(body)) => self.flow.push(*body),
+            Flow::Tree(TreeNode::ForEach { items, child, .. }) => self.both([*items], *child),
+            Flow::Tree(TreeNode::Random(children)) => {
+                children.iter().for_each(|&(weight, child)| self.both(weight, child))
+            }
+            Flow::Tree(TreeNode::Parent { args, children, .. }) => {
+                self.data.extend(args.iter().map(|arg| arg.value));
+                self.flow.extend(children);
+            }
+            Flow::Tree(TreeNode::Succeed | TreeNode::Fail | TreeNode::KeepRunning) => {}
             Flow::Wired(nodes) => self.flow.extend(nodes.iter().map(|node| node.flow)),
             Flow::Break | Flow::Continue | Flow::WaitSignal(_) | Flow::Signal(_) | Flow::Go(_) => {}
             Flow::Broken(_) | Flow::Jump(..) | Flow::Pass(_) | Flow::End => {}

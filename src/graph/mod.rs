@@ -5,9 +5,11 @@
 
 mod mentions;
 mod nodes;
+mod trees;
 
 pub(crate) use mentions::Mention;
 pub(crate) use nodes::*;
+pub(crate) use trees::{Parent, TreeNode};
 
 use crate::source::Origin;
 use std::ops::Index;
@@ -82,6 +84,8 @@ pub(crate) enum Routine {
 pub(crate) struct Function {
     pub routine: Routine,
     pub is_native: bool,
+    /// An action that gives `bool`, and whose body leads to a tree's node.
+    pub is_tree: bool,
     pub params: Vec<Parameter>,
     pub result: Option<TypeName>,
     /// The action type that it is a value of.

@@ -1,6 +1,6 @@
 //! The nodes of a body.
 
-use super::{Listener, Variable, Word};
+use super::{Listener, TreeNode, Variable, Word};
 use crate::source::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -196,6 +196,7 @@ pub(crate) enum Flow {
     Background(FlowId),
     Defer(FlowId),
     Go(Word),
+    Tree(TreeNode),
     /// With the name that it would have declared.
     Broken(Option<Word>),
     /// A whole body of nodes joined by wires. Flow enters the first, and each comes after those that must run before it.

@@ -94,6 +94,7 @@ impl Activation<'_> {
             }
             (Action::Wake, &[Value::Scalar(Scalar::Double(time))]) => world.wake_at_time(me, time),
             (Action::Wake, &[frame]) => world.wake_at_frame(me, frame.whole() as i32),
+            (Action::Trace(node, status), _) => world.trace_tree(me, *node, *status),
             (Action::Rekey, _) => world.rekey(me),
             (Action::OpenRecord, &[record]) => give(Scalar::Long(world.open_action(me, record.address()) as i64)),
             (Action::Watch, &[record, object]) => world.watch_object(record.address(), object.whole() as u64),

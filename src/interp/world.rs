@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use crate::ir::{Program, Scalar, Type, Types};
+use cuewire_runtime::TreeStatus;
 use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::abi::{
     Code, Context, Ctx, Entry, Layout, NativeSlot, OBJECT_SLOT_BYTES, SHORTEST, TEXT_WAS_CUT, Table,
@@ -100,6 +101,13 @@ impl From<*mut u8> for Address {
 }
 
 impl World {
+    pub fn trace_tree(self, me: Address, node: u32, status: TreeStatus) {
+        if let Some(trace) = self.context().trace_tree.get() {
+            // SAFETY: see the module's comment.
+            unsafe { trace(self.context, me.0, node, status) }
+        }
+    }
+
     services! {
         fault(me: Address, site: u32, reason: Reason, first: i64, second: i64) -> () = (me.0, site, reason, first, second);
         emit(me: Address, site: u32, event: u32, payload: Address) -> () = (me.0, site, event, payload.0);

@@ -19,7 +19,7 @@ pub(crate) use nodes::*;
 pub(crate) use numbering::Numbering;
 pub(crate) use scalar::Scalar;
 pub(crate) use tidy::tidied;
-pub(crate) use time::{Policy, Timed, Timing, Waiter};
+pub(crate) use time::{Driver, Policy, Timed, Timing, TreeStep, Waiter};
 
 use crate::opt::filter::FilterPlan;
 use crate::source::Origin;
@@ -54,6 +54,8 @@ pub(crate) struct Script {
     pub handlers: Vec<Handler>,
     pub waiters: Vec<Waiter>,
     pub initialise: Option<FunctionId>,
+    /// The origin and embed path of each tree node that the manifest lists.
+    pub tree_nodes: Vec<(Origin, u32)>,
     /// For a reload: each runs the `Enter` whose number it is given.
     pub reentries: Vec<FunctionId>,
     /// What fills each column of filter keys. Each reads only params, `self` and constants.
@@ -160,6 +162,8 @@ pub(crate) enum LocalKind {
     Ref,
     /// Names the place that a `Bind` found. Its own room is the scratch zero for when there is no such place.
     Alias,
+    /// A tree's memory, which linking makes zero where the outermost tree starts.
+    Lasting,
     /// A scalar that the optimiser made, with no room in the frame.
     Register,
     /// The same, for four passes of a loop at once.

@@ -1,6 +1,7 @@
 //! Data nodes and flow nodes. Each lists its inputs in `args`; the comments give them in that order.
 
-use super::{Arithmetic, Compare, Function, FunctionId, Hazard, LocalId, Rate, Scalar, Type, Types};
+use super::{Arithmetic, Compare, Function, FunctionId, Hazard, LocalId, Rate, Scalar, TreeStep, Type, Types};
+use cuewire_runtime::TreeStatus;
 use crate::source::Origin;
 use std::sync::Arc;
 
@@ -148,6 +149,8 @@ pub(crate) enum Action {
     Restore(MemberRef),
     /// Takes this much budget, or cancels the handler.
     Spend(u64),
+    /// Linking numbers the nodes of trees by these, and leaves none.
+    Tree(TreeStep),
 
     // Only linking makes these.
     /// A call of a function that gives nothing. Gives false if that is cancelled, and the caller then goes on.
@@ -167,6 +170,8 @@ pub(crate) enum Action {
     CancelRecord(u32),
     /// The fault of a `queue` that holds this many events already.
     Overflow(u32),
+    /// Tells a host that traces trees what has come of this node of the script. A built library leaves it out.
+    Trace(u32, TreeStatus),
 
     // Only the optimiser makes the rest.
     /// Takes this much budget, which is known to be there.

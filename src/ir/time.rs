@@ -5,8 +5,8 @@ use crate::source::Origin;
 use cuewire_runtime::internal::abi::NO_NATIVE;
 use cuewire_runtime::internal::manifest::Awaited;
 
-/// The last target is where flow goes on. Any before it start *regions*: tracks or the body of a `defer`, whose blocks
-/// nothing else leads to.
+/// The last target is where flow goes on. Any before it start *regions*, whose blocks nothing else leads to: tracks,
+/// the body of a `defer`, or the branches of a tree. Only a `Tick` has other targets.
 #[derive(Clone, Debug)]
 pub(crate) struct Timed {
     pub kind: Timing,
@@ -15,6 +15,8 @@ pub(crate) struct Timed {
     pub origin: Origin,
     /// Once actions are written out: which of those calls it is from, or 0.
     pub call: u32,
+    /// And the node of its script's trees that it is in.
+    pub tree_node: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +46,39 @@ pub(crate) enum Timing {
     End,
     /// To the state of this number, from 1.
     Go(u32),
+
+    /// Adds a cleanup that halts its regions, which are *branches*. One runs only while it is ticked, or is resumed by an event.
+    Branches(Driver),
+    /// Starts or resumes this branch of the latest cleanup, and goes on as it is running, has failed or has succeeded.
+    Tick(u32),
+    /// Ends a branch, which has succeeded or not.
+    Ended(bool),
+    /// The frame after this one, for the tree of this name.
+    NextFrame(String),
+    /// These are over at the next tick of their branch. A `Pause` is reached only when a `Tick` gives that a child is running.
+    NextTick,
+    Pause,
+    /// The same, if an event has resumed the branch. During a tick it is no wait.
+    Settle,
+}
+
+/// What has branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Driver {
+    /// A wait for a tree.
+    Tree,
+    /// A branch that starts, and is left running, halts the others.
+    OneAtATime,
+    Parallel,
+    Timeout,
+}
+
+/// A tree or a node begins, or the innermost ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TreeStep {
+    Tree,
+    Node { position: u32 },
+    End { has_succeeded: bool },
 }
 
 /// What a handler's own event does while the handler waits.
@@ -66,11 +101,17 @@ pub(crate) struct Waiter {
 
 impl Timing {
     pub fn exit(self, input: Option<Expr>, targets: Vec<BlockId>, origin: Origin) -> Exit {
-        Exit::Timed(Box::new(Timed { kind: self, input, targets, origin, call: 0 }))
+        Exit::Timed(Box::new(Timed { kind: self, input, targets, origin, call: 0, tree_node: None }))
     }
 
     pub fn is_wait(&self) -> bool {
-        matches!(self, Timing::Sleep | Timing::Until | Timing::Listen(_) | Timing::Signal(_)) || self.native().is_some()
+        matches!(self, Timing::Sleep | Timing::Until | Timing::Listen(_) | Timing::Signal(_) | Timing::NextFrame(_))
+            || self.is_over_when_ticked()
+            || self.native().is_some()
+    }
+
+    pub fn is_over_when_ticked(&self) -> bool {
+        matches!(self, Timing::NextTick | Timing::Pause | Timing::Settle)
     }
 
     /// For a wait that has the record of a native action.
@@ -84,7 +125,7 @@ impl Timing {
 
     /// Whether flow may leave the function here and come back later, so that only the instance keeps anything.
     pub fn is_cut(&self) -> bool {
-        self.is_wait() || matches!(self, Timing::Wake | Timing::Together | Timing::Race | Timing::Background)
+        self.is_wait() || matches!(self, Timing::Wake | Timing::Together | Timing::Race | Timing::Background | Timing::Tick(_))
     }
 }
 
@@ -94,7 +135,7 @@ impl Timed {
     }
 
     pub fn regions(&self) -> &[BlockId] {
-        &self.targets[..self.targets.len().saturating_sub(1)]
+        if matches!(self.kind, Timing::Tick(_)) { &[] } else { &self.targets[..self.targets.len().saturating_sub(1)] }
     }
 }
 

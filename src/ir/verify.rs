@@ -45,6 +45,7 @@ impl Program {
             Action::Push | Action::Fill => {
                 require(step.args[0].kind == Op::Place && item() == Some(step.args[1].ty), "an item has the wrong type")
             }
+            Action::Tree(_) => Err("a tree's node has no number"),
             Action::Bind => require(
                 step.result.is_some_and(|local| function.local(local).kind == LocalKind::Alias),
                 "a bind has no alias",

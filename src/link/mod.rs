@@ -139,6 +139,7 @@ fn number_entries(program: &mut Program) {
             let single = (kind != EventKind::Tick).then(|| add(Entry::Single { script, handler }));
             info.handlers.push(manifest::Handler { event, broadcast, single, route });
         }
+        info.trees.nodes.iter_mut().zip(&code.tree_nodes).for_each(|(node, place)| node.site = sites[place]);
         for &Waiter { points, tracks, resume, embed_path, ref waits } in &code.waiters {
             let wait = |(origin, awaited): &(Origin, Awaited)| manifest::Wait {
                 site: sites[&(*origin, embed_path)],

@@ -27,7 +27,7 @@ pub(super) fn number_sites(program: &mut Program, sources: &Sources) {
         });
     };
     for function in &*functions {
-        let is_blameless = |action: &Action| matches!(action, Action::Assign | Action::Evaluate | Action::Print(_));
+        let is_blameless = |action: &Action| matches!(action, Action::Assign | Action::Evaluate | Action::Print(_) | Action::Trace(..));
         for step in function.steps().filter(|step| !is_blameless(&step.kind)) {
             add(step.origin, function.embed_path, if step.kind == Action::Assert { "ok" } else { "" });
         }
@@ -40,6 +40,7 @@ pub(super) fn number_sites(program: &mut Program, sources: &Sources) {
     for waiter in scripts.iter().flat_map(|script| &script.waiters) {
         waiter.waits.iter().for_each(|&(origin, _)| add(origin, waiter.embed_path, ""));
     }
+    scripts.iter().flat_map(|script| &script.tree_nodes).for_each(|&(origin, embed_path)| add(origin, embed_path, ""));
 }
 
 /// The pin that a fault is about. A built-in's is not told by its node's type.

@@ -116,7 +116,7 @@ impl<'a> Lowering<'a> {
     /// An action with a node's parameters and result, and no body.
     pub(super) fn signature(&mut self, node: usize) -> Option<Function> {
         let (params, result) = (self.parameters(node, "params")?, self.optional_type(node, "returns")?);
-        Some(Function { routine: Routine::Action, is_native: false, params, result, implements: None, body: None })
+        Some(Function { routine: Routine::Action, is_native: false, is_tree: false, params, result, implements: None, body: None })
     }
 
     fn typed_value(&mut self, node: usize) -> Option<Variable> {

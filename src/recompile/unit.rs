@@ -157,6 +157,7 @@ impl Numbering {
             .map(|handler| &mut handler.event)
             .chain(&mut script.outputs)
             .for_each(|event| *event = self.event(*event));
+        script.trees.nodes.iter_mut().for_each(|node| node.site += self.first_site);
         for wait in script.waiters.iter_mut().flat_map(|waiter| &mut waiter.waits) {
             wait.site += self.first_site;
             match &mut wait.awaited {

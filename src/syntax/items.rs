@@ -7,9 +7,9 @@ use crate::graph::{
 };
 use crate::source::Origin;
 
-const DECLARATIONS: [&str; 16] = [
+const DECLARATIONS: [&str; 17] = [
     "script", "event", "fn", "query", "native", "struct", "enum", "const", "var", "saved", "param", "embed", "on",
-    "test", "action", "state",
+    "test", "action", "state", "tree",
 ];
 
 impl Parser<'_> {
@@ -45,11 +45,6 @@ impl Parser<'_> {
         let (start, is_native, saved) = (self.here(), self.eat("native"), self.eat("saved"));
         let keyword = self.spelling(0);
         match keyword {
-            "tree" if self.is_name(1) => {
-                self.error("not_supported", self.here(), "`tree` is not supported yet");
-                self.advance();
-                return self.declared_name().and(Err(Reported));
-            }
             _ if is_native && !matches!(keyword, "fn" | "query" | "action") => {
                 return Err(self.expected("`fn`, `query` or `action`"));
             }
@@ -86,6 +81,7 @@ impl Parser<'_> {
                     is_bypassed: false,
                 }
             }
+            "tree" => ItemKind::Function(self.tree()?),
             "query" => ItemKind::Function(self.function(Routine::Query, is_native)?),
             "action" => ItemKind::Function(self.function(Routine::Action, is_native)?),
             _ => ItemKind::Function(self.function(Routine::Function, is_native)?),
@@ -168,11 +164,11 @@ impl Parser<'_> {
         Ok(Function { is_native, implements, body, ..signature })
     }
 
-    fn signature(&mut self, routine: Routine) -> Parsed<Function> {
+    pub(super) fn signature(&mut self, routine: Routine) -> Parsed<Function> {
         self.expect("(")?;
         let params = self.list(")", Self::parameter)?;
         let result = self.eat_inline("->").then(|| self.type_name()).transpose()?;
-        Ok(Function { routine, is_native: false, params, result, implements: None, body: None })
+        Ok(Function { routine, is_native: false, is_tree: false, params, result, implements: None, body: None })
     }
 
     fn parameter(&mut self) -> Parsed<Parameter> {

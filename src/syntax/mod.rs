@@ -9,6 +9,7 @@ mod recovery;
 mod statements;
 mod strings;
 mod time;
+mod trees;
 
 pub(crate) use comments::{Comment, comments};
 

@@ -9,12 +9,14 @@ impl Parser<'_> {
         let open = self.here();
         let statements = self.braced(
             |parser| parser.statement().and_then(|flow| parser.end_of("statement").map(|()| flow)),
-            |parser, start| {
-                let declared = parser.declared.take();
-                Some(parser.graph.add_flow(Flow::Broken(declared), parser.since(start)))
-            },
+            Self::broken_statement,
         )?;
         Ok(self.graph.add_flow(Flow::Block(statements), self.since(open)))
+    }
+
+    pub(super) fn broken_statement(&mut self, start: Origin) -> Option<FlowId> {
+        let declared = self.declared.take();
+        Some(self.graph.add_flow(Flow::Broken(declared), self.since(start)))
     }
 
     /// The statements or arms between braces. One with an error is skipped, and `broken` may stand in for it.
@@ -48,7 +50,7 @@ impl Parser<'_> {
         Ok(elements)
     }
 
-    fn statement(&mut self) -> Parsed<FlowId> {
+    pub(super) fn statement(&mut self) -> Parsed<FlowId> {
         let (start, keyword) = (self.here(), self.spelling(0));
         let flow = match keyword {
             "{" => return self.block(),
@@ -77,7 +79,7 @@ impl Parser<'_> {
             "if" => self.if_chain()?,
             "while" => Flow::While { condition: self.expression()?, body: self.block()? },
             "for" => self.for_loop()?,
-            "match" => self.match_arms()?,
+            "match" => Flow::Match { value: self.expression()?, arms: self.arms(Self::statement)? },
             "break" => Flow::Break,
             "continue" => Flow::Continue,
             "return" if self.continues() && self.spelling(0) == "wait" => Flow::Return(Some(self.whole_value()?)),
@@ -138,24 +140,22 @@ impl Parser<'_> {
         Ok(Flow::ForRange { name, range: Range { from, to, inclusive, step }, body: self.block()? })
     }
 
-    fn match_arms(&mut self) -> Parsed<Flow> {
-        let value = self.expression()?;
+    pub(super) fn arms(&mut self, body: fn(&mut Self) -> Parsed<FlowId>) -> Parsed<Vec<Arm>> {
         // A broken arm has no patterns, which the checker takes for `_`, so that the variants it may have named are not missed.
-        let arms = self.braced(Self::arm, |parser, start| {
+        self.braced(|parser| parser.arm(body), |parser, start| {
             let origin = parser.since(start);
             Some(Arm { patterns: Vec::new(), origin, body: parser.graph.add_flow(Flow::Broken(None), origin) })
-        })?;
-        Ok(Flow::Match { value, arms })
+        })
     }
 
-    fn arm(&mut self) -> Parsed<Arm> {
+    fn arm(&mut self, body: fn(&mut Self) -> Parsed<FlowId>) -> Parsed<Arm> {
         let (start, mut patterns) = (self.here(), Vec::new());
         while patterns.is_empty() || self.eat(",") && self.spelling(0) != "=>" {
             patterns.push(if self.eat("_") { None } else { Some(self.expression()?) });
         }
         let origin = self.since(start);
         self.expect("=>")?;
-        let body = self.statement()?;
+        let body = body(self)?;
         if !self.eat(",") {
             self.end_of("arm")?;
         }

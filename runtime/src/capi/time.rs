@@ -86,6 +86,7 @@ extern "C" fn cw_for_each_wait(
                 WaitingFor::Event(name) => ("event", name, 0.0),
                 WaitingFor::Action(name) => ("action", name, 0.0),
                 WaitingFor::Signal(name) => ("signal", name, 0.0),
+                WaitingFor::Tree(name) => ("tree", name, 0.0),
             };
             let (place, instance, object) = (wait.place, wait.instance, wait.object);
             let texts =

@@ -7,6 +7,7 @@
 use super::manifest::Manifest;
 use crate::fault::Reason;
 use crate::host::Counts;
+use crate::trees::TreeStatus;
 use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -28,6 +29,10 @@ pub const INSTANCE_HEADER_BYTES: u32 = 12;
 /// The room in an instance that the runtime needs for a native action in progress, and for each object it is given.
 pub const ACTION_HEADER_BYTES: u32 = 16;
 pub const ACTION_LINK_BYTES: u32 = 12;
+/// The 32 bits at this offset in that room, shifted right by this, are this while there is nothing to poll for.
+pub const ACTION_STATUS: u32 = 8;
+pub const ACTION_PROGRESS_SHIFT: u32 = 8;
+pub const ACTION_IS_RUNNING: u32 = 1;
 /// The native of a record that only watches an object.
 pub const NO_NATIVE: u32 = u32::MAX;
 /// A track that is at a handler's first wait has this for its resume point, and so on. One that is not running has 0.
@@ -52,6 +57,8 @@ pub const ANY_SCRIPT: u32 = u32::MAX;
 /// An entry point. `subject` is an instance, or a [`Table`] for a broadcast. Gives how many handlers ran.
 pub type Entry = unsafe extern "C" fn(context: Ctx, payload: *mut u8, subject: *mut u8, entry: u32) -> u32;
 pub type Ctx = *const Context;
+/// `node` is among those of the instance's script.
+pub type TraceTree = unsafe extern "C" fn(Ctx, instance: *mut u8, node: u32, TreeStatus);
 
 /// A program's entry points, and whatever keeps them alive.
 pub struct Code {
@@ -120,6 +127,8 @@ pub struct Context {
     /// For `Services::print_line`.
     pub host: *const c_void,
     pub services: Services,
+    /// Set while the host traces trees.
+    pub trace_tree: Cell<Option<TraceTree>>,
     /// What owns the code: the interpreter finds its IR here.
     pub owner: *const c_void,
     pub(crate) stage: *const c_void,

@@ -112,6 +112,12 @@ impl Decode for Arc<Types> {
     }
 }
 
+impl Decode for Trees {
+    fn read(_: &mut Input<'_>) -> Trees {
+        Trees::default()
+    }
+}
+
 macro_rules! structs {
     ($($name:ident { $($field:ident)* })*) => {$(
         impl Decode for $name {
@@ -155,7 +161,7 @@ structs! {
     Native { name params result zero_result has_body action_result adapter invoker }
     NativeParam { name ty ref_zero }
     Global { name ty initial lineage }
-    Script { name size image members key_widths indexed_keys initialise write_keys handlers waiters outputs reentries outline }
+    Script { name size image members key_widths indexed_keys initialise write_keys handlers waiters outputs reentries outline trees }
     Member { name ty offset kind lineage }
     Handler { event broadcast single route }
     Waiter { points tracks resume waits }
@@ -172,5 +178,6 @@ enums! {
     Route { 0 OnObject { field } 1 ByKey { field index } }
     Awaited {
         0 Frame { deadline } 1 Time { deadline } 2 Condition {} 3 Event { 0 } 4 Action { native record result } 5 Signal { 0 }
+        6 Tree { 0 }
     }
 }

@@ -161,6 +161,26 @@ pub struct Script {
     pub reentries: Vec<u32>,
     /// An encoded [`Outline`](super::outline::Outline), which a game that never reloads need not read.
     pub outline: Vec<u8>,
+    #[serde(skip)]
+    pub trees: Trees,
+}
+
+/// The nodes of the trees that a script's handlers run, for each use. A built library has none.
+#[derive(Clone, Debug, Default)]
+pub struct Trees {
+    /// Each is followed by those below it.
+    pub nodes: Vec<TreeNode>,
+    /// A hash of their labels and parents.
+    pub shape: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct TreeNode {
+    pub parent: Option<u32>,
+    pub label: String,
+    pub site: u32,
+    /// It is running if the resume point at any of these offsets in the instance has the value beside it.
+    pub waits: Vec<[u32; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -265,6 +285,8 @@ pub enum Awaited {
     },
     /// With no name, what a scene waits for on its own account, which is not shown.
     Signal(String),
+    /// The next tick of the tree of this name.
+    Tree(String),
 }
 
 impl Waiter {

@@ -46,6 +46,7 @@ impl ContextBlock {
             report: Default::default(),
             host: from_ref(&*stage.host).cast(),
             services: stage.services,
+            trace_tree: stage.trace_tree.clone(),
             owner: program.code().owner(),
             stage: from_ref(stage).cast(),
             library: Cell::new(null()),

@@ -72,7 +72,7 @@ pub(crate) const fn services<H: Host>() -> Services {
 }
 
 #[inline]
-fn world_of<'a>(context: Ctx) -> (&'a Stage, &'a Library) {
+pub(crate) fn world_of<'a>(context: Ctx) -> (&'a Stage, &'a Library) {
     // SAFETY: by the contract; `Stage::enter` borrows both for as long as generated code runs.
     unsafe { (&*(*context).stage.cast(), &*(*context).library.get().cast()) }
 }

@@ -47,6 +47,8 @@ pub enum WaitingFor<'a> {
     Action(&'a str),
     /// The signal of this name, or in a scene the trigger.
     Signal(&'a str),
+    /// The behaviour tree of this name, to end.
+    Tree(&'a str),
 }
 
 /// The state that a script, or one of its embeds, is in.
@@ -100,6 +102,7 @@ impl fmt::Display for WaitingFor<'_> {
             WaitingFor::Event(name) => write!(out, "the event `{name}`"),
             WaitingFor::Action(name) => write!(out, "the action `{name}`"),
             WaitingFor::Signal(name) => write!(out, "the signal `{name}`"),
+            WaitingFor::Tree(name) => write!(out, "the tree `{name}`"),
         }
     }
 }
@@ -124,6 +127,7 @@ impl Stage {
                     Awaited::Action { native, .. } => WaitingFor::Action(&manifest.natives[*native as usize].name),
                     Awaited::Signal(name) if name.is_empty() => continue,
                     Awaited::Signal(name) => WaitingFor::Signal(name),
+                    Awaited::Tree(name) => WaitingFor::Tree(name),
                 };
                 let (instance, object) = (self.instances.handle(index), self.self_of(index));
                 visit(&OpenWait { script: &script.name, instance, object, place: manifest.place(wait.site), what });

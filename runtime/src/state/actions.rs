@@ -1,12 +1,13 @@
 //! The record that a native action has in the instance that waits for it, and which actions were given each object.
 
 use crate::memory::{Carver, Copier, Pool, Region};
-use crate::program::abi::{ACTION_HEADER_BYTES, ACTION_LINK_BYTES};
+use crate::program::abi::{ACTION_HEADER_BYTES, ACTION_IS_RUNNING, ACTION_LINK_BYTES, ACTION_PROGRESS_SHIFT, ACTION_STATUS};
 use std::cell::Cell;
 
 const TICKET: u32 = 0;
 /// Its `Progress`, above a byte for how many links it has.
-const STATUS: u32 = 8;
+const STATUS: u32 = ACTION_STATUS;
+const _: () = assert!(ACTION_PROGRESS_SHIFT == 8 && Progress::Running as u32 == ACTION_IS_RUNNING);
 const DEADLINE: u32 = 12;
 const _: () = assert!(DEADLINE + 4 == ACTION_HEADER_BYTES);
 

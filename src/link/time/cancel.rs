@@ -4,7 +4,7 @@
 
 use super::Lowering;
 use super::carver::Carver;
-use super::machine::{Machine, STOPPING, Slot};
+use super::machine::{BUSY, Machine, Slot};
 use super::writer::Writer;
 use crate::ir::{Action, Arithmetic, BlockId, Builtin, Compare, Expr, FunctionId, Op, Step, Timing, Type};
 use std::collections::HashMap;
@@ -29,7 +29,9 @@ impl Machine<'_> {
     pub(super) fn release(&self, out: &mut Writer, number: usize) {
         let cleanup = self.regions.cleanups[number];
         let region = self.regions.all[cleanup.region];
-        if !region.is_defer {
+        if region.branch == cleanup.region {
+            self.halt_branches(out, region.start, None);
+        } else if !region.is_defer {
             out.call(self.cancels[region.slot as usize]);
         }
         self.slot_of(region.start)
@@ -42,6 +44,16 @@ impl Machine<'_> {
     pub(super) fn cancel_tracks(&self, out: &mut Writer, join: usize) {
         let slots = self.exit_of(join).regions().iter().map(|&track| self.regions.of_block(track).slot);
         slots.for_each(|slot| out.call(self.cancels[slot as usize]));
+    }
+
+    /// Halts the branches that a block adds, but for the one at the position that `spared` holds.
+    pub(super) fn halt_branches(&self, out: &mut Writer, start: usize, spared: Option<&Expr>) {
+        for (position, &first) in (0..).zip(self.exit_of(start).regions()) {
+            let slot = self.regions.of_block(first).slot as usize;
+            let is_running = self.slots[slot].point.clone().is(Compare::NotEqual, 0);
+            let is_other = spared.map(|spared| spared.clone().is(Compare::NotEqual, position));
+            out.when(is_other.into_iter().fold(is_running, Expr::and), |out| out.call(self.cancels[slot]));
+        }
     }
 
     pub(super) fn cancel_all(&self) -> FunctionId {
@@ -79,7 +91,7 @@ impl Machine<'_> {
             Timing::Listen(_) => out.tell(Action::Rekey, Vec::new()),
             ref kind if let Some(native) = kind.native() => {
                 let record = self.rooms.records[&block].clone().wrapped(Op::Place);
-                out.set(&slot.point, STOPPING);
+                out.set(&slot.point, BUSY);
                 out.push(Step::plain(Action::CancelRecord(native), vec![record], self.exit_of(block).origin));
             }
             _ => self.cancel_tracks(out, block),
@@ -94,7 +106,7 @@ impl Machine<'_> {
         let Some(latest) = &slot.latest_cleanup else { return };
         let blocks: HashMap<usize, BlockId> =
             slot.cleanups.iter().chain(&[0]).map(|&number| (number, out.block())).collect();
-        out.set(&slot.point, STOPPING);
+        out.set(&slot.point, BUSY);
         out.branch_on(
             latest,
             slot.cleanups.iter().map(|number| (*number as i64, blocks[number])).collect(),

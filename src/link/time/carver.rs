@@ -1,9 +1,9 @@
 //! Copying the blocks of a machine's handler that one of its functions runs.
 
-use super::machine::Machine;
+use super::machine::{BUSY, Machine};
 use super::rooms::objects_given;
 use super::writer::Writer;
-use crate::ir::{Action, BlockId, Exit, Expr, Local, LocalId, Op, Step, Timed, Timing, Type};
+use crate::ir::{Action, BlockId, Exit, Expr, Local, LocalId, LocalKind, Op, Step, Timed, Timing, Type};
 use std::collections::HashMap;
 
 pub(super) struct Carver<'a> {
@@ -45,7 +45,7 @@ impl<'a> Carver<'a> {
             }
             match &block.exit {
                 Exit::Return(_) => leave(self, index, None),
-                Exit::Timed(timed) if matches!(timed.kind, Timing::Defer | Timing::Release) => {
+                Exit::Timed(timed) if matches!(timed.kind, Timing::Defer | Timing::Branches(_) | Timing::Release) => {
                     self.cleanup(index, timed)
                 }
                 Exit::Timed(timed) => leave(self, index, Some(timed)),
@@ -66,15 +66,19 @@ impl<'a> Carver<'a> {
         input
     }
 
-    /// Notes the cleanup that a `defer` or `background` adds.
+    /// Notes the cleanup that an exit adds. A branch starts with no resume point, and needs one to be cancelled.
     pub fn add_cleanup(&mut self, block: usize, timed: &Timed) {
+        let place = self.machine.regions.places[block];
+        if place.region != 0 && place.region == self.machine.regions.branch_of(block) {
+            self.out.set(&self.machine.slot_of(block).point, BUSY);
+        }
         let number = self.machine.regions.of_block(timed.targets[0]).cleanup;
         self.machine.slot_of(block).latest_cleanup.iter().for_each(|latest| self.out.set(latest, number as u32));
     }
 
     fn cleanup(&mut self, block: usize, timed: &Timed) {
         match timed.kind {
-            Timing::Defer => self.add_cleanup(block, timed),
+            Timing::Defer | Timing::Branches(_) => self.add_cleanup(block, timed),
             _ => self.machine.release(&mut self.out, self.machine.regions.places[block].cleanup),
         }
         self.go_on_at(timed.after());
@@ -114,6 +118,7 @@ impl<'a> Carver<'a> {
 
     fn local(&mut self, local: LocalId) -> LocalId {
         let (written, offset) = (self.machine.handler.local(local), self.machine.rooms.frame_offsets[local.0 as usize]);
-        *self.locals.entry(local.0).or_insert_with(|| self.out.add_local(Local { offset, ..written.clone() }))
+        let kind = if written.kind == LocalKind::Lasting { LocalKind::Var } else { written.kind };
+        *self.locals.entry(local.0).or_insert_with(|| self.out.add_local(Local { offset, kind, ..written.clone() }))
     }
 }

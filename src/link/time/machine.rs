@@ -4,7 +4,7 @@ use super::regions::Regions;
 use super::rooms::Rooms;
 use super::states::States;
 use super::writer::Writer;
-use super::{Lowering, actions};
+use super::{Lowering, actions, trees};
 use crate::check::Reaction;
 use crate::ir::{BlockId, Expr, Function, FunctionId, LocalId, LocalKind, Op, Policy, Shape, Timed, Timing, Type};
 use crate::limits::MAX_TRACKS;
@@ -13,8 +13,8 @@ use cuewire_runtime::internal::manifest::Awaited;
 use std::collections::{BTreeMap, HashMap};
 
 // A resume point is 0 while its slot is free, and one of these three, or from `FIRST_WAIT` on a wait.
-/// Its wait has been given up, and its cleanups are running.
-pub(super) const STOPPING: u32 = 1;
+/// It is at no wait, and not ready: its cleanups are running, or it is being ticked.
+pub(super) const BUSY: u32 = 1;
 /// It is ready to run from a block, or is running.
 const FIRST_READY: u32 = 2;
 /// It waits for the tracks that a block starts.
@@ -68,9 +68,11 @@ impl<'a> Machine<'a> {
         let written = &mut lowering.program.functions[reaction.function.0 as usize];
         let handler = std::mem::replace(written, Function::new(String::new(), written.origin, Type::NOTHING));
         let (mut handler, calls) = actions::written_out(lowering.program, handler);
+        lowering.number_tree_nodes(&mut handler);
+        trees::simplify(&mut handler);
         let (fields, regions) = (copy_fields(&mut handler), Regions::of(&handler));
         if regions.slots > MAX_TRACKS {
-            let message = format!("this handler could run more than {MAX_TRACKS} tracks at once");
+            let message = format!("this handler could run more than {MAX_TRACKS} tracks, or branches of trees, at once");
             lowering.report.error("limit", handler.origin, message).help("spawn a script for each instead");
             return None;
         }
@@ -100,6 +102,7 @@ impl<'a> Machine<'a> {
         };
         machine.held = machine.hold_events(lowering);
         machine.write_cleanups(lowering);
+        lowering.note_tree_waits(&machine);
         Some(machine)
     }
 
@@ -152,7 +155,8 @@ impl<'a> Machine<'a> {
             Timing::Sleep => Awaited::Time { deadline: offset },
             Timing::Listen(event) => Awaited::Event(event.event),
             Timing::Signal(name) => Awaited::Signal(name.clone()),
-            Timing::Gone => Awaited::Signal(String::new()),
+            Timing::Gone | Timing::NextTick | Timing::Pause | Timing::Settle => Awaited::Signal(String::new()),
+            Timing::NextFrame(tree) => Awaited::Tree(tree.clone()),
             &Timing::Host(native) => {
                 let result = timed.input.as_ref().and_then(|result| self.kept(result));
                 Awaited::Action {
@@ -220,7 +224,7 @@ fn slots(lowering: &mut Lowering<'_>, handler: &Function, regions: &Regions) -> 
         let slot = &mut slots[regions.slot_of(index) as usize];
         slot.waits.extend(timed.kind.is_wait().then_some(index));
         slot.joins.extend(matches!(timed.kind, Timing::Together | Timing::Race).then_some(index));
-        if timed.kind.is_cut() && !matches!(timed.kind, Timing::Until | Timing::Listen(_)) {
+        if timed.kind.is_cut() && !matches!(timed.kind, Timing::Until | Timing::Listen(_) | Timing::Tick(_)) && !timed.kind.is_over_when_ticked() {
             ready.extend(&timed.targets);
         }
     }

@@ -69,12 +69,13 @@ impl<'a> Marker<'a> {
         for &first in timed.regions() {
             let (region, cleanup) =
                 (machine.regions.places[first.0 as usize].region, machine.regions.of_block(first).cleanup);
-            self.region_marks[region] = Some(if cleanup == 0 { self.add(Key::default(), Some(mark)) } else { mark });
+            let is_one_of_several = cleanup == 0 || matches!(timed.kind, Timing::Branches(_));
+            self.region_marks[region] = Some(if is_one_of_several { self.add(Key::default(), Some(mark)) } else { mark });
             if cleanup != 0 {
                 self.out.cleanups[cleanup] = Cleanup { mark, before: place.cleanup as u32 };
             }
         }
-        if matches!(timed.kind, Timing::Background | Timing::Defer) {
+        if matches!(timed.kind, Timing::Background | Timing::Defer | Timing::Branches(_)) {
             return;
         }
         let record = match machine.rooms.records.get(&block).map(number_of) {
@@ -106,6 +107,7 @@ impl<'a> Marker<'a> {
                 format!("host {}{}", native.name, native.signature(types))
             }
             Timing::Test | Timing::Wake | Timing::Release | Timing::End | Timing::Go(_) => return None,
+            Timing::Tick(_) | Timing::Ended(_) => return None,
             kind => format!("{kind:?}"),
         })
     }
@@ -173,7 +175,7 @@ impl<'a> Marker<'a> {
                 region: span.region as u32,
                 positions: [span.first, span.last.saturating_add(span.is_shared.into())],
                 dominance: [dominance.start as u32, dominance.end as u32],
-                constant: constant.map(|value| value.bytes()),
+                constant: constant.map(|value| value.bytes()).or((local.kind == LocalKind::Lasting).then_some([0; 16])),
             }));
         }
         locals.sort_by_key(|local| local.positions[0]);

@@ -43,7 +43,7 @@ impl Lowering<'_> {
                 match awaited {
                     Awaited::Frame { deadline } | Awaited::Time { deadline } => shift(deadline),
                     Awaited::Action { record, result, .. } => [record, result].into_iter().for_each(shift),
-                    Awaited::Condition | Awaited::Event(_) | Awaited::Signal(_) => {}
+                    Awaited::Condition | Awaited::Event(_) | Awaited::Signal(_) | Awaited::Tree(_) => {}
                 }
             }
         }

@@ -22,15 +22,18 @@ pub(super) struct Region {
     pub start: usize,
     pub outer: usize,
     pub depth: u32,
-    /// The cleanup that ends it, if it is a `background` or a `defer`; or 0.
+    /// The cleanup that ends it, if it is a `background` or a `defer` or a branch; or 0.
     pub cleanup: usize,
     pub is_defer: bool,
+    /// The branch of a tree that it is, or else the innermost that it is in; or 0.
+    pub branch: usize,
     /// A `defer` has that of its track.
     pub slot: u32,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cleanup {
+    /// The first of its regions.
     pub region: usize,
     /// The cleanup before it in the same region, and in the same slot.
     pub before_in_region: usize,
@@ -48,7 +51,7 @@ pub(super) struct Place {
 
 impl Regions {
     pub fn of(handler: &Function) -> Regions {
-        let root = Region { first: BlockId(0), start: 0, outer: 0, depth: 0, cleanup: 0, is_defer: false, slot: 0 };
+        let root = Region { first: BlockId(0), start: 0, outer: 0, depth: 0, cleanup: 0, is_defer: false, branch: 0, slot: 0 };
         let places = vec![Place::default(); handler.blocks.len()];
         let mut regions = Regions { all: vec![root], cleanups: vec![Cleanup::default()], places, slots: 0 };
         for (index, block) in handler.blocks.iter().enumerate() {
@@ -57,11 +60,12 @@ impl Regions {
             match block.exit.as_timed().map(|timed| &timed.kind) {
                 Some(Timing::Until | Timing::Listen(_)) => place.wait = index,
                 Some(Timing::Release) => place.cleanup = regions.cleanups[place.cleanup].before_in_region,
-                Some(kind @ (Timing::Background | Timing::Defer)) => {
+                Some(kind @ (Timing::Background | Timing::Defer | Timing::Branches(_))) => {
                     place.cleanup = regions.add_cleanup(place);
-                    regions.add(started[0], index, place.cleanup, *kind == Timing::Defer);
+                    started.iter().for_each(|&first| regions.add(first, index, place.cleanup, kind));
                 }
-                _ => started.iter().for_each(|&first| regions.add(first, index, 0, false)),
+                Some(kind) => started.iter().for_each(|&first| regions.add(first, index, 0, kind)),
+                None => {}
             }
             for next in block.exit.targets().into_iter().skip(started.len()).filter(|next| next.0 as usize > index) {
                 regions.places[next.0 as usize] = place;
@@ -79,6 +83,15 @@ impl Regions {
         self.all[self.places[block].region].slot
     }
 
+    pub fn branch_of(&self, block: usize) -> usize {
+        self.all[self.places[block].region].branch
+    }
+
+    /// The branch at a position among those that are ticked from a block.
+    pub fn ticked_from(&self, block: usize, position: u32) -> usize {
+        self.cleanups[self.places[block].cleanup].region + position as usize
+    }
+
     fn add_cleanup(&mut self, place: Place) -> usize {
         let own = self.all[place.region];
         let is_first_of_a_defer = own.is_defer && place.cleanup == 0;
@@ -88,10 +101,11 @@ impl Regions {
         self.cleanups.len() - 1
     }
 
-    fn add(&mut self, first: BlockId, start: usize, cleanup: usize, is_defer: bool) {
-        let outer = self.places[start].region;
+    fn add(&mut self, first: BlockId, start: usize, cleanup: usize, kind: &Timing) {
+        let (outer, is_defer) = (self.places[start].region, *kind == Timing::Defer);
+        let branch = if matches!(kind, Timing::Branches(_)) { self.all.len() } else { self.all[outer].branch };
         self.places[first.0 as usize] = Place { region: self.all.len(), ..Place::default() };
-        self.all.push(Region { first, start, outer, depth: self.all[outer].depth + 1, cleanup, is_defer, slot: 0 });
+        self.all.push(Region { first, start, outer, depth: self.all[outer].depth + 1, cleanup, is_defer, branch, slot: 0 });
     }
 
     fn assign_slots(&mut self) {

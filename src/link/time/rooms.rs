@@ -134,7 +134,7 @@ impl Lowering<'_> {
                 }
                 Owner::Record(block, ty) => {
                     let name = match survey.handler.blocks[block].exit.as_timed().map(|timed| &timed.kind) {
-                        Some(Timing::Sleep) => "(deadline)",
+                        Some(Timing::Sleep | Timing::NextFrame(_)) => "(deadline)",
                         Some(Timing::Together) => "(tracks left)",
                         Some(Timing::Gone) => "(watch on an actor)",
                         _ => "(native action)",
@@ -153,7 +153,7 @@ impl Lowering<'_> {
 
     fn record_type(&mut self, timed: &Timed, steps: &[Step]) -> Option<Type> {
         match timed.kind {
-            Timing::Sleep => timed.input.as_ref().map(|amount| amount.ty),
+            Timing::Sleep | Timing::NextFrame(_) => timed.input.as_ref().map(|amount| amount.ty),
             Timing::Together => Some(Type::INT),
             Timing::Host(_) | Timing::Gone => {
                 let start = steps.iter().rfind(|step| step.callee().is_some()).filter(|_| timed.kind != Timing::Gone);

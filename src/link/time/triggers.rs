@@ -29,7 +29,10 @@ impl Lowering<'_> {
             Triggers { machine, run: machine.write_run(self), recover: machine.write_recovery(self), has_go };
         let (mut by_event, mut polled) = (BTreeMap::<u32, Vec<usize>>::new(), Vec::new());
         for &wait in machine.waits.iter().filter(|&&wait| !matches!(machine.exit_of(wait).kind, Timing::Signal(_))) {
-            heard_by(machine.exit_of(wait)).map_or(&mut polled, |event| by_event.entry(event).or_default()).push(wait);
+            match heard_by(machine.exit_of(wait)) {
+                Some(event) => by_event.entry(event).or_default().push(wait),
+                None => polled.extend((machine.regions.branch_of(wait) == 0).then_some(wait)),
+            }
         }
         let own = if let Trigger::Event(event) = machine.reaction.trigger { Some(event.event) } else { None };
         let start = triggers.start(self, &own.and_then(|event| by_event.remove(&event)).unwrap_or_default(), handlers);

@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::run::wake_soon;
 use super::writer::Writer;
 use crate::ir::{Action, Arithmetic, BlockId, Compare, Expr, FunctionId, Op, Scalar, Timing, Type};
-use cuewire_runtime::internal::abi::{ACTION_GIVES_ZERO, TOLERANCE_SECONDS};
+use cuewire_runtime::internal::abi::{ACTION_GIVES_ZERO, ACTION_IS_RUNNING, ACTION_PROGRESS_SHIFT, ACTION_STATUS, TOLERANCE_SECONDS};
 
 struct Turn<'a> {
     carver: Carver<'a>,
@@ -14,7 +14,17 @@ struct Turn<'a> {
 
 impl<'a> Machine<'a> {
     /// Tests some of its waits, and if any is over, runs the machine and returns. Gives the writer for what follows else.
-    pub(super) fn take_turn(&'a self, mut out: Writer, waits: &[usize], run: FunctionId) -> Writer {
+    pub(super) fn take_turn(&'a self, out: Writer, waits: &[usize], run: FunctionId) -> Writer {
+        let (mut out, is_any_ready) = self.test_waits(out, waits);
+        let rest = out.block();
+        out.continue_if(is_any_ready, rest);
+        out.call(run);
+        out.go_on_in(rest);
+        out
+    }
+
+    /// Makes each track ready that is at one of these waits, if that is over. Gives whether any is.
+    pub(super) fn test_waits(&'a self, mut out: Writer, waits: &[usize]) -> (Writer, Expr) {
         let is_any_ready = out.variable(Expr::bool(false, out.origin()));
         let (mut turn, mut waits) = (Turn { carver: Carver::new(self, out), is_any_ready }, waits.to_vec());
         waits.sort_by_key(|&wait| self.regions.slot_of(wait));
@@ -26,12 +36,25 @@ impl<'a> Machine<'a> {
             waits.iter().zip(tests).for_each(|(&wait, test)| turn.test(wait, test, next));
             turn.carver.out.go_on_in(next);
         }
-        let (mut out, is_any_ready) = (turn.carver.out, turn.is_any_ready);
-        let rest = out.block();
-        out.continue_if(is_any_ready, rest);
-        out.call(run);
-        out.go_on_in(rest);
-        out
+        (turn.carver.out, turn.is_any_ready)
+    }
+
+    /// Goes on if a wait that has a deadline or a native action is over.
+    pub(super) fn continue_if_over(&self, out: &mut Writer, wait: usize, record: &Expr, goes_on: BlockId) {
+        let (timed, origin) = (self.exit_of(wait), self.exit_of(wait).origin);
+        let Some(native) = timed.kind.native() else { return out.continue_if(is_due(record.clone()), goes_on) };
+        // A tree asks on every frame, and the answer is nearly always this one.
+        if self.regions.branch_of(wait) != 0 {
+            let status = Expr::new(Op::Field(ACTION_STATUS), vec![record.clone()], Type::INT, origin);
+            let progress = status.with(Arithmetic::ShiftRight, Expr::int(ACTION_PROGRESS_SHIFT, origin));
+            out.continue_if(progress.is(Compare::NotEqual, ACTION_IS_RUNNING), goes_on);
+        }
+        let progress = out.ask(Action::PollRecord(native), vec![record.clone().wrapped(Op::Place)], Type::INT, origin);
+        out.continue_if(progress.clone().is(Compare::NotEqual, 0), goes_on);
+        if let Some(result) = timed.input.as_ref().filter(|_| timed.kind != Timing::Gone).and_then(|result| self.kept(result)) {
+            let zero = Expr::leaf(Op::Zero, result.ty, origin);
+            out.when(progress.is(Compare::Equal, ACTION_GIVES_ZERO), |out| out.assign(result, zero));
+        }
     }
 }
 
@@ -39,32 +62,19 @@ impl Turn<'_> {
     /// A wait that goes on asks again for its turn, since the runtime keeps only an instance's earliest.
     fn test(&mut self, wait: usize, start: BlockId, next: BlockId) {
         let (machine, goes_on) = (self.carver.machine, self.carver.out.block());
-        let (timed, record, origin) =
-            (machine.exit_of(wait), machine.rooms.records.get(&wait), machine.exit_of(wait).origin);
+        let (timed, record) = (machine.exit_of(wait), machine.rooms.records.get(&wait));
         let out = &mut self.carver.out;
         out.go_on_in(goes_on);
         match (&timed.kind, record) {
-            (Timing::Sleep, Some(deadline)) => out.tell(Action::Wake, vec![deadline.clone()]),
+            _ if machine.regions.branch_of(wait) != 0 => {}
+            (Timing::Sleep | Timing::NextFrame(_), Some(deadline)) => out.tell(Action::Wake, vec![deadline.clone()]),
             (Timing::Until, _) => wake_soon(out),
             _ => {}
         }
         out.jump(next);
         out.go_on_in(start);
-        match (&timed.kind, record) {
-            (kind, Some(record)) if let Some(native) = kind.native() => {
-                let progress =
-                    out.ask(Action::PollRecord(native), vec![record.clone().wrapped(Op::Place)], Type::INT, origin);
-                out.continue_if(progress.clone().is(Compare::NotEqual, 0), goes_on);
-                if let Some(result) =
-                    timed.input.as_ref().filter(|_| *kind != Timing::Gone).and_then(|result| machine.kept(result))
-                {
-                    let zero = Expr::leaf(Op::Zero, result.ty, origin);
-                    out.when(progress.is(Compare::Equal, ACTION_GIVES_ZERO), |out| out.assign(result, zero));
-                }
-            }
-            (_, Some(deadline)) => out.continue_if(is_due(deadline.clone()), goes_on),
-            (_, None) => return self.decide(wait, goes_on, next),
-        }
+        let Some(record) = record else { return self.decide(wait, goes_on, next) };
+        machine.continue_if_over(out, wait, record, goes_on);
         wake(&mut self.carver, timed.after(), &self.is_any_ready, next);
     }
 

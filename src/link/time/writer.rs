@@ -158,7 +158,7 @@ impl Writer {
         Function { blocks: tidied(function.blocks), locals_bytes: end.min(1 << 30), ..function }
     }
 
-    fn temporary(&mut self, kind: LocalKind, ty: Type) -> Expr {
+    pub fn temporary(&mut self, kind: LocalKind, ty: Type) -> Expr {
         let temporary = self.function.add_local(kind, ty, self.origin());
         self.temporaries.extend(temporary.as_local());
         temporary
