@@ -38,8 +38,7 @@ impl GraphFile {
         let entry = |(node, start): (&Node<'_>, u32)| {
             let links = [&node.outputs, &node.entrances, &node.exits].into_iter().flatten().map(|link| link.pin);
             let fixed = node.kind.into_iter().flat_map(|kind| kind.inputs.names()).map(|pin| pin as &str);
-            let pins =
-                links.chain(fixed).chain(node.given_inputs()).chain(node.names("cases")).chain(node.names("tracks"));
+            let pins = links.chain(fixed).chain(node.given_inputs()).chain(node.listed_exits());
             Entry { id: node.id.into(), start, pins: pins.map(String::from).collect() }
         };
         let mut entries: Vec<Entry> = wiring.nodes.iter().zip(starts).map(entry).collect();

@@ -11,6 +11,7 @@ fn every_example_in_the_docs_does_what_it_says() {
         let text = std::fs::read_to_string(&page).unwrap();
         for source in text.split("```cuewire\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
             examples += 1;
+            let source = &common::with_its_library(source);
             if source.contains("\ntest \"") {
                 let ran = common::cuewire_on(source, &["test"]);
                 assert_eq!(ran.status, 0, "{}:\n{source}\n{}", page.display(), ran.stderr);

@@ -34,7 +34,7 @@ fn catalogue(path: &str) -> Vec<Value> {
 #[test]
 fn the_frozen_samples_have_every_node_type_and_run_on_every_back_end() {
     let types = |nodes: Vec<&Value>| nodes.iter().map(|node| node["type"].to_string()).collect::<BTreeSet<_>>();
-    let samples = [SAMPLE, "tests/frozen/graph-1-time.cwg"];
+    let samples = [SAMPLE, "tests/frozen/graph-1-time.cwg", "tests/frozen/graph-1-trees.cwg"];
     let graphs = samples.map(|sample| parsed(&read(sample)));
     assert_eq!(
         types(graphs.iter().flat_map(|graph| graph["nodes"].as_object().unwrap().values()).collect()),
@@ -141,7 +141,7 @@ fn the_schema_takes_what_cuewire_writes_and_knows_every_node() {
     let kinds: Vec<Value> = catalogue(SAMPLE).into_iter().filter(|entry| entry.get("settings").is_some()).collect();
     let fields = &schema["$defs"]["node"]["properties"];
     assert_eq!(fields["type"]["examples"], kinds.iter().map(|kind| kind["type"].clone()).collect::<Value>());
-    let manual = read("docs/graphs.md");
+    let manual = read("docs/graphs.md") + &read("docs/trees.md");
     for kind in &kinds {
         let settings = kind["settings"].as_array().unwrap();
         assert!(settings.iter().all(|setting| fields.get(setting["name"].as_str().unwrap()).is_some()), "{kind}");
@@ -174,7 +174,7 @@ fn a_node_placed_as_the_catalogue_describes_it_compiles() {
     let text =
         "/// Doc.\nevent E(a: int, who: object)\nstruct S { a: int }\nenum Mood { Calm }\nconst K = 2\nvar total = 0.5
         native fn f(ref a: int, b: object?, c: name = \"c\") -> S\nquery q(v: vec3) -> Mood { return Mood.Calm }
-        native action slow(a: int) -> float
+        native action slow(a: int) -> float\ntree Guard(post: object) { succeed }
         script T { param p: long; var n = total; query twice(x: int) -> int { return 2 * x } }";
     let empty = cuewire_on_graph(&graph(""), text, &["nodes"]);
     let entries = parsed(&empty.stdout)["nodes"].as_array().unwrap().clone();
@@ -185,7 +185,11 @@ fn a_node_placed_as_the_catalogue_describes_it_compiles() {
         let (id, pins) = (format!("n{number}"), |key: &str| entry[key].as_array().unwrap().iter());
         let mut sketch = vec![format!("{id}: {} {}", entry["type"].as_str().unwrap(), entry["node"])];
         let mut flow = vec![format!("{id}start")];
-        sketch.push(format!("{id}start: on Start {{\"in\": \"main\"}}"));
+        let is_in_tree = entry["role"] == "tree";
+        sketch.push(match is_in_tree {
+            true => format!("{id}start: tree Tree{number}"),
+            false => format!("{id}start: on Start {{\"in\": \"main\"}}"),
+        });
         for (position, pin) in pins("inputs").enumerate() {
             let ty = pin["type"].as_str().unwrap().replace("any", "float").replace("number", "float").replace('?', "");
             sketch.push(format!("{id}in{position}: local {{\"as\": \"{ty}\"}}"));
@@ -207,7 +211,8 @@ fn a_node_placed_as_the_catalogue_describes_it_compiles() {
             ));
             flow.push(format!("{id}out{position}"));
         }
-        sketch.push(format!("{id}end: return; {} -> {id}end", flow.join(" -> ")));
+        let flow = flow.join(" -> ");
+        sketch.push(if is_in_tree { flow } else { format!("{id}end: return; {flow} -> {id}end") });
         let part = graph(&sketch.join("\n"));
         placed["nodes"].as_object_mut().unwrap().extend(part["nodes"].as_object().unwrap().clone());
         ["flow", "data"]

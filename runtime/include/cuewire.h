@@ -262,8 +262,8 @@ cw_status cw_fail(cw_world *world, const char *message);
 /* A handler, or one of its tracks, that is waiting. Its texts last until the callback returns. */
 typedef struct cw_wait {
     const char *script;
-    const char *kind; /* "frames", "seconds", "condition", "event", "action" or "signal" */
-    const char *name; /* of the event, action or signal; else empty */
+    const char *kind; /* "frames", "seconds", "condition", "event", "action", "signal" or "tree" */
+    const char *name; /* of the event, action, signal or tree; else empty */
     const char *file;
     const char *embed_path;
     const char *node;
@@ -285,6 +285,28 @@ typedef struct cw_state {
 
 cw_status cw_for_each_wait(cw_world *world, void (*visit)(void *user, const cw_wait *wait), void *user);
 cw_status cw_for_each_state(cw_world *world, void (*visit)(void *user, const cw_state *state), void *user);
+
+/* A node of a behaviour tree. Its texts last until the callback returns. */
+typedef struct cw_tree_node {
+    const char *script;
+    const char *label;  /* such as "tree Guard", "sequence" or "do flee(self)" */
+    const char *status; /* its last result: "idle", "running", "succeeded", "failed" or "halted" */
+    const char *file;
+    const char *embed_path;
+    const char *node;
+    cw_instance instance;
+    cw_object object;
+    uint64_t frames_ago; /* since it was last ticked; 0 if it is running or idle */
+    uint32_t depth;      /* how many nodes are above it */
+    uint32_t line;
+    uint32_t column;
+} cw_tree_node;
+
+/* Starts to keep each node's last result, or stops and forgets them. Frames allocate while it is on. Without it, a node
+ * is only ever "running" or "idle". */
+cw_status cw_trace_trees(cw_world *world, int is_on);
+/* Each instance's nodes, each before those below it, so those that are running are a stack. A built library shows none. */
+cw_status cw_for_each_tree_node(cw_world *world, void (*visit)(void *user, const cw_tree_node *node), void *user);
 
 /* The work done since the world was made, and the memory in use. Either may be NULL. */
 cw_status cw_statistics(cw_world *world, cw_counts *counts, cw_memory *memory);

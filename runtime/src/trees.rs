@@ -77,7 +77,10 @@ impl Stage {
         if is_on != self.trace_tree.get().is_some() {
             self.trace_tree.set(is_on.then_some(record));
             self.tree_records.replace(is_on.then(|| Box::new(Records::new()) as _));
-            self.catalog.borrow().loaded().for_each(|library| library.context.get().trace_tree.set(self.trace_tree.get()));
+            self.catalog
+                .borrow()
+                .loaded()
+                .for_each(|library| library.context.get().trace_tree.set(self.trace_tree.get()));
         }
     }
 
@@ -108,7 +111,8 @@ impl Stage {
             Some((TreeStatus::Running, frame)) => (TreeStatus::Halted, frame),
             Some(result) => result,
         };
-        let (mut results, data) = (Vec::from_iter((0..trees.nodes.len()).map(result)), self.instances.slots[index].data.get());
+        let (mut results, data) =
+            (Vec::from_iter((0..trees.nodes.len()).map(result)), self.instances.slots[index].data.get());
         for (number, node) in trees.nodes.iter().enumerate().rev() {
             if node.waits.iter().any(|&[offset, point]| self.heap.bytes.u32(data + offset) == point) {
                 results[number] = (TreeStatus::Running, now);
@@ -123,7 +127,8 @@ impl Stage {
 
 extern "C" fn record(context: Ctx, instance: *mut u8, node: u32, status: TreeStatus) {
     let (stage, _) = world_of(context);
-    let (index, catalog, mut records) = (stage.slot_at(instance), stage.catalog.borrow(), stage.tree_records.borrow_mut());
+    let (index, catalog, mut records) =
+        (stage.slot_at(instance), stage.catalog.borrow(), stage.tree_records.borrow_mut());
     let Some(records) = records.as_mut().and_then(|records| records.downcast_mut::<Records>()) else { return };
     records.resize_with(records.len().max(index as usize + 1), Record::default);
     let (record, trees) = (&mut records[index as usize], &stage.script_of(&catalog, index).1.trees);
@@ -132,5 +137,6 @@ extern "C" fn record(context: Ctx, instance: *mut u8, node: u32, status: TreeSta
         *record = Record { owner, results: vec![Default::default(); trees.nodes.len()] };
     }
     let above = |&node: &u32| trees.nodes[node as usize].parent.filter(|_| status == TreeStatus::Running);
-    std::iter::successors(Some(node), above).for_each(|node| record.results[node as usize] = (status, stage.frame.get()));
+    std::iter::successors(Some(node), above)
+        .for_each(|node| record.results[node as usize] = (status, stage.frame.get()));
 }

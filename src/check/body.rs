@@ -106,7 +106,12 @@ impl Body {
     }
 
     pub fn of(self, written: graph::Body) -> Body {
-        Body { wires: written.is_wired.then(Wires::default), has_waits: written.has_waits, has_broken_nodes: written.has_syntax_errors, ..self }
+        Body {
+            wires: written.is_wired.then(Wires::default),
+            has_waits: written.has_waits,
+            has_broken_nodes: written.has_syntax_errors,
+            ..self
+        }
     }
 
     pub fn can_take_time(&self) -> bool {

@@ -72,7 +72,11 @@ impl Checker<'_> {
             return poison(origin);
         };
         if signature.routine == Routine::Action {
-            let message = format!("`{}` is {}, which takes time, so it is called with `wait`", name.text, describe(&self.items[id.0].item.kind));
+            let message = format!(
+                "`{}` is {}, which takes time, so it is called with `wait`",
+                name.text,
+                describe(&self.items[id.0].item.kind)
+            );
             self.report.error("missing_wait", origin, message).help(match self.body.wires {
                 _ if self.body.is_between_tree_nodes() => "in a tree, run it with `do`".into(),
                 Some(_) => "use a `wait` node".into(),

@@ -140,7 +140,9 @@ impl Search<'_> {
             (Timing::Race, _) if is_joined => _ = self.tracks_left.insert(index, 1),
             _ if is_joined => _ = self.tracks_left.insert(index, timed.regions().len()),
             (Timing::Tick(_), _) => self.pending.extend(timed.targets.iter().map(|next| (next.0 as usize, region))),
-            (Timing::End | Timing::Ended(_) | Timing::Go(_), _) => region.into_iter().for_each(|region| self.end(region)),
+            (Timing::End | Timing::Ended(_) | Timing::Go(_), _) => {
+                region.into_iter().for_each(|region| self.end(region))
+            }
             (_, Some((.., flag))) if !self.raised.contains(&flag) => {
                 self.stuck.entry(flag).or_default().push((index, region))
             }

@@ -63,7 +63,13 @@ impl Checker<'_> {
     }
 
     /// `body` is given where the next pass starts, and where flow goes on after the loop.
-    pub(super) fn item_loop(&mut self, name: &Word, items: DataId, origin: Origin, body: impl FnOnce(&mut Self, BlockId, BlockId)) {
+    pub(super) fn item_loop(
+        &mut self,
+        name: &Word,
+        items: DataId,
+        origin: Origin,
+        body: impl FnOnce(&mut Self, BlockId, BlockId),
+    ) {
         let items = self.value_of(items, None);
         let (items, layout) = (self.as_image(items.clone()), self.out.types.items(items.ty));
         if layout.is_none() && items.ty != Type::UNKNOWN {

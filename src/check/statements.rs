@@ -50,9 +50,9 @@ impl Checker<'_> {
             Flow::If { arms, otherwise } => self.if_chain(arms, *otherwise),
             Flow::While { condition, body } => self.while_loop(*condition, *body, origin),
             Flow::ForRange { name, range, body } => self.range_loop(name, range, *body, origin),
-            Flow::ForEach { name, items, body } => {
-                self.item_loop(name, *items, origin, |checker, next_pass, after| checker.loop_body(*body, next_pass, after))
-            }
+            Flow::ForEach { name, items, body } => self.item_loop(name, *items, origin, |checker, next_pass, after| {
+                checker.loop_body(*body, next_pass, after)
+            }),
             Flow::Match { value, arms } => self.match_arms(*value, arms, origin),
             Flow::Sleep(clock, amount) => self.sleep(*clock, *amount, origin),
             Flow::WaitUntil(condition) => self.wait_until(*condition, origin),
@@ -234,7 +234,9 @@ impl Checker<'_> {
         let region = self.body.extent.region;
         let error = self.report.error("leaves_track", origin, format!("`{keyword}` cannot leave {}", region.noun()));
         error.help(match region {
-            Region::Do(_) | Region::Child(_) => "to fail on a condition, `do` a function that gives `bool`, or add a `check`",
+            Region::Do(_) | Region::Child(_) => {
+                "to fail on a condition, `do` a function that gives `bool`, or add a `check`"
+            }
             _ => "let it run to its end; to act on what happened, set a variable in it",
         });
     }

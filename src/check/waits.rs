@@ -14,9 +14,7 @@ impl Checker<'_> {
             _ if self.body.is_in_defer() => {
                 ("a `defer` runs at once, so it cannot wait".into(), "do what takes time before the block is left")
             }
-            _ if self.body.is_between_tree_nodes() => {
-                ("a tree waits only inside a `do`".into(), "move this into one")
-            }
+            _ if self.body.is_between_tree_nodes() => ("a tree waits only inside a `do`".into(), "move this into one"),
             (Context::Handler, Some(event)) => (
                 format!("`on {event}` runs at once, so it cannot wait"),
                 "do what takes time before the `go` or `despawn` that leads here",

@@ -2,7 +2,7 @@
 
 use super::body::{Binding, Role};
 use super::declarations::Decl;
-use super::extent::{Extent, Landing};
+use super::extent::{Extent, Landing, Region};
 use super::loose::Loose;
 use super::members::Base;
 use super::names::Wanted;
@@ -55,7 +55,9 @@ impl Checker<'_> {
     pub(super) fn wired(&mut self, nodes: &[WiredNode]) {
         let blocks: Vec<BlockId> = (0..=nodes.len()).map(|_| self.body.new_block()).collect();
         let outer = self.body.extent;
-        let whole = Extent { end: Some(self.body.landing(blocks[nodes.len()])), ..outer };
+        // A tree's flow ends at its top node.
+        let end = outer.child.and(outer.end).unwrap_or(self.body.landing(blocks[nodes.len()]));
+        let whole = Extent { end: Some(end), ..outer };
         let wires = self.wires();
         (wires.blocks, wires.extents) = (blocks.clone(), vec![(None, whole); nodes.len()]);
         wires.dominators = nodes.iter().map(|node| node.dominator).collect();
@@ -90,7 +92,11 @@ impl Checker<'_> {
             let message =
                 format!("this wire leaves {}, for a node that flow also reaches from outside it", here.region.noun());
             let error = self.report.error("leaves_track", origin, message);
-            error.help("let the flow stop here; what comes after it is wired to its `next`");
+            error.help(match here.region {
+                Region::Child(_) => "a node has one parent; to use it in two places, make it a `tree` and `do` that",
+                Region::Do(_) => "let the flow stop here; what comes after it is the next child of a `sequence`",
+                _ => "let the flow stop here; what comes after it is wired to its `next`",
+            });
             return;
         }
         let is_in_same_block = here.end.map(|end| end.block) == there.end.map(|end| end.block);

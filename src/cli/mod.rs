@@ -8,6 +8,7 @@ mod print_save;
 mod replay;
 mod run;
 mod test;
+mod trees;
 mod versions;
 mod watch;
 

@@ -1,6 +1,7 @@
 //! `cuewire run`.
 
 use super::console::Console;
+use super::trees::TreeTrace;
 use super::watch::Watch;
 use super::{Backend, Failure, Paths, Play};
 use crate::diagnostic::nearest;
@@ -30,6 +31,9 @@ pub(super) struct Run {
     /// Afterwards, write frame times, event counts and memory to standard error
     #[arg(long)]
     stats: bool,
+    /// After each frame, write the behaviour trees that have changed to standard error
+    #[arg(long)]
+    trace_trees: bool,
     /// Run in real time until Ctrl-C, and reload the scripts whenever they change
     #[arg(long)]
     watch: bool,
@@ -62,10 +66,14 @@ impl Run {
         if self.watch || self.save.is_some() || self.record.is_some() {
             _ = ctrlc::set_handler(interrupt);
         }
+        headless.world.trace_trees(self.trace_trees);
+        let mut trace = self.trace_trees.then(TreeTrace::default);
         let mut summary = headless.play(&mut |headless, frames| {
+            trace.iter_mut().for_each(|trace| trace.after_frame(&headless.world, frames, console));
             watch.iter_mut().for_each(|watch| watch.before_frame(headless, frames));
             !IS_INTERRUPTED.load(Ordering::Relaxed)
         })?;
+        trace.iter_mut().for_each(|trace| trace.after_frame(&headless.world, summary.frames, console));
         self.save.iter().try_for_each(|path| files::write_atomically(path, &headless.world.save(), false))?;
         headless.world.stop_recording()?;
         if summary.gave_up {
@@ -81,6 +89,9 @@ impl Run {
         let (paths, refuse) = (&self.paths.paths, |message: String| Err(Failure::Usage(message)));
         if paths.iter().any(|path| files::is_built(path)) && (paths.len() > 1 || backend != Backend::Jit) {
             return refuse("a built library is run on its own, and as the machine code that it is".into());
+        }
+        if self.trace_trees && files::is_built(&paths[0]) {
+            return refuse("a built library has nothing for `--trace-trees` to show; run the scripts instead".into());
         }
         if self.watch && !(self.play.dt > 0.0 && self.play.dt <= 3600.0) {
             return refuse("`--watch` runs in real time, so its `--dt` must be over 0, and an hour at most".into());

@@ -276,7 +276,8 @@ impl Lowering<'_> {
                 let left = self.b.ins().iadd_imm_s(budget, -(*units as i64));
                 self.b.def_var(self.budget, left);
             }
-            Action::Assign | Action::AssignLanes | Action::Push | Action::Bind | Action::Evaluate | Action::Tree(_) => {}
+            Action::Assign | Action::AssignLanes | Action::Push | Action::Bind | Action::Evaluate | Action::Tree(_) => {
+            }
         }
         None
     }

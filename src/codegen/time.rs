@@ -7,8 +7,8 @@ use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use cuewire_runtime::{Counts, TreeStatus};
 use cuewire_runtime::internal::abi::{Context, NativeSlot};
+use cuewire_runtime::{Counts, TreeStatus};
 use std::mem::offset_of;
 
 impl Lowering<'_> {

@@ -91,7 +91,7 @@ impl<'a> Converter<'a> {
                 node["returns"] = json!(function.result.as_ref().map(|ty| self.type_text(ty)));
                 (node["query"], node["native"]) =
                     (json!(function.routine == Routine::Query), json!(function.is_native));
-                node["action"] = json!(function.routine == Routine::Action);
+                node["action"] = json!(function.routine == Routine::Action && !function.is_tree);
                 node["implements"] = json!(function.implements.as_ref().map(|ty| &ty.text));
                 node["body"] = json!(function.is_native && function.body.is_some());
                 function.params.iter().for_each(|param| self.bind_local(&param.name.text, id, &param.name.text, true));
@@ -218,6 +218,7 @@ fn node_type(kind: &ItemKind) -> &'static str {
         ItemKind::Const(_) => "const",
         ItemKind::Var { .. } => "var",
         ItemKind::Param(_) => "param",
+        ItemKind::Function(function) if function.is_tree => "tree",
         ItemKind::Function(_) => "function",
         ItemKind::Event(_) => "event",
         ItemKind::Struct(_) => "struct",

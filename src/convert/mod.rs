@@ -8,6 +8,7 @@ mod expressions;
 mod order;
 mod statements;
 mod time;
+mod trees;
 
 use crate::compile::Analysis;
 use crate::document::{Carries, Document, Object, Pin, Wire, id_for};

@@ -44,7 +44,8 @@ impl<'a> Converter<'a> {
                 let inputs = named(["items"], [self.value(*items, false)]);
                 self.for_loop(json!({"type": "for_each", "name": name.text}), inputs, (name, "item"), *body);
             }
-            Flow::Match { value, arms } => self.match_arms(*value, arms, origin),
+            Flow::Match { value, arms } => self.match_arms("match", *value, arms, origin),
+            Flow::Tree(node) => self.tree_node(node, origin),
             Flow::Break => self.simple("break", "", None, None),
             Flow::Continue => match self.loops.last_mut() {
                 Some(Some(retested)) => retested.append(&mut self.open),
@@ -172,7 +173,7 @@ impl<'a> Converter<'a> {
         self.open = vec![Pin::new(&node, "done")];
     }
 
-    fn match_arms(&mut self, value: DataId, arms: &'a [Arm], origin: Origin) {
+    pub(super) fn match_arms(&mut self, node_type: &str, value: DataId, arms: &'a [Arm], origin: Origin) {
         let (mut inputs, mut taken) =
             (named(["value"], [self.value(value, false)]), HashSet::from(["value", "else"].map(String::from)));
         let (mut cases_by_arm, mut has_else) = (Vec::new(), false);
@@ -192,7 +193,7 @@ impl<'a> Converter<'a> {
             }
             cases_by_arm.push(cases);
         }
-        let node = self.flow_node(json!({"type": "match", "cases": cases_by_arm.concat()}), inputs, None);
+        let node = self.flow_node(json!({"type": node_type, "cases": cases_by_arm.concat()}), inputs, None);
         let falls_through = !has_else && !self.analysis.findings.complete_matches.contains(&origin);
         let mut after = Vec::from_iter(falls_through.then(|| Pin::new(&node, "else")));
         for (arm, cases) in arms.iter().zip(cases_by_arm) {

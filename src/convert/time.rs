@@ -116,7 +116,7 @@ impl<'a> Converter<'a> {
         }
     }
 
-    fn node_with_bodies(&mut self, node: Value, bodies: &[(String, FlowId)]) {
+    pub(super) fn node_with_bodies(&mut self, node: Value, bodies: &[(String, FlowId)]) {
         let id = self.flow_node(node, Vec::new(), None);
         for (pin, body) in bodies {
             self.open = vec![Pin::new(&id, pin)];

@@ -4,7 +4,7 @@ use super::values::{Three, merge_changed, pick};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-pub(super) const NAMED_LISTS: [&str; 4] = ["params", "fields", "variants", "cases"];
+pub(super) const NAMED_LISTS: [&str; 5] = ["params", "fields", "variants", "cases", "children"];
 
 pub(super) struct Merged {
     /// Both sides' edits, and ours where they disagree.

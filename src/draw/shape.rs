@@ -115,7 +115,8 @@ pub(super) fn shapes<'a>(wiring: &Wiring<'a>, others: &Declarations) -> Vec<Shap
     let sentences: HashMap<&str, &str> =
         others.sentences.iter().map(|(name, sentence)| (name.as_str(), sentence.as_str())).chain(own).collect();
     let sentence = |node: &Node<'a>| {
-        let callee = node.text("name").filter(|_| node.is("wait") || node.is("call"))?.rsplit('.').next()?;
+        let callee =
+            node.text("name").filter(|_| matches!(node.type_name(), "wait" | "call" | "do"))?.rsplit('.').next()?;
         pieces(sentences.get(callee)?).ok()
     };
     wiring.nodes.iter().enumerate().map(|(number, node)| shape(wiring, number, &ranks, sentence(node))).collect()
@@ -149,7 +150,7 @@ fn shape<'a>(
     let exits = node.exit_pins().into_iter().filter(|_| !has_no_flow).chain(wired(&node.exits));
     let shows_outputs =
         node.role() != Some(Role::Declaration) && !matches!(node.type_name(), "call" | "pop" | "wait" | "run");
-    let params = node.names("params").filter(|_| node.is("function"));
+    let params = node.names("params").filter(|_| node.is_routine());
     let fixed_outputs = node.kind.into_iter().filter(|_| shows_outputs).flat_map(|kind| kind.outputs.names());
     let outputs = fixed_outputs.map(|pin| pin as &str).chain(params).chain(wired(&node.outputs));
     let types: HashMap<&str, &str> = ["params", "fields"]
@@ -161,7 +162,8 @@ fn shape<'a>(
     let port = |is_flow: bool, is_input: bool| {
         let (types, mut seen) = (&types, std::collections::HashSet::new());
         move |pin: &'a str| {
-            let is_plain = if is_flow { matches!(pin, "in" | "next") } else { matches!(pin, "value" | "result") };
+            let is_plain =
+                if is_flow { matches!(pin, "in" | "next" | "child") } else { matches!(pin, "value" | "result") };
             let label = match types.get(pin).filter(|_| !is_flow) {
                 Some(ty) => format!("{pin}: {ty}"),
                 None => if is_plain { "" } else { pin }.to_owned(),
@@ -208,14 +210,14 @@ impl Shape<'_> {
 fn inputs_in_order<'a>(node: &Node<'a>, ranks: &HashMap<(&str, &str), usize>) -> Vec<&'a str> {
     let fixed = node.kind.into_iter().flat_map(|kind| &kind.inputs.fixed);
     let required = fixed.clone().filter(|slot| !slot.is_optional).map(|slot| slot.name as &str);
-    let params = node.names("params").filter(|_| !node.is("function"));
+    let params = node.names("params").filter(|_| !node.is_routine());
     let mut pins: Vec<&str> = required.chain(node.names("fields")).chain(params).chain(node.given_inputs()).collect();
     let callee = node.text(if node.is("embed") { "script" } else { "name" }).and_then(|name| name.rsplit('.').next());
     let inserts = node.text("text").and_then(|text| pieces(text).ok()).into_iter().flatten();
     let inserts = inserts.filter_map(|piece| if let Piece::Pin { name, .. } = piece { Some(name) } else { None });
     let built_in = callee.and_then(BuiltIn::named).into_iter().flat_map(BuiltIn::params).map(|(pin, _)| pin as &str);
     let listed: Vec<&str> =
-        fixed.map(|slot| slot.name as &str).chain(node.names("cases")).chain(inserts).chain(built_in).collect();
+        fixed.map(|slot| slot.name as &str).chain(node.listed_exits()).chain(inserts).chain(built_in).collect();
     let listed: HashMap<&str, usize> = listed.into_iter().enumerate().rev().map(|(rank, pin)| (pin, rank)).collect();
     pins.sort_by_cached_key(|&pin| {
         let rank = callee.and_then(|callee| ranks.get(&(callee, pin))).or(listed.get(pin)).copied();

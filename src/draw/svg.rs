@@ -123,6 +123,7 @@ fn draw_node(node: &Node<'_>, shape: &Shape<'_>, &Area { x, y, width, height }: 
         Some(Role::Entry) => "#a23b3b",
         Some(Role::Declaration) => "#5f4b9a",
         Some(Role::Flow) => "#2b6196",
+        Some(Role::Tree) => "#9a5526",
         Some(Role::Data) => "#2f7350",
         Some(Role::Comment) => "#4b5361",
     };

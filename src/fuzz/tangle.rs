@@ -12,8 +12,25 @@ use std::collections::{BTreeMap, HashMap};
 /// In generated text, `jump(3)` stands for a flow wire to `label(3)`.
 pub(super) const LABEL: &str = "label";
 pub(super) const JUMP: &str = "jump";
-const BYPASSED: [&str; 12] =
-    ["set", "call", "let", "branch", "for_range", "emit", "pop", "wait", "wait_for", "wait_frames", "defer", "loop"];
+const BYPASSED: [&str; 17] = [
+    "set",
+    "call",
+    "let",
+    "branch",
+    "for_range",
+    "emit",
+    "pop",
+    "wait",
+    "wait_for",
+    "wait_frames",
+    "defer",
+    "loop",
+    "do",
+    "check",
+    "sequence",
+    "timeout",
+    "each",
+];
 
 pub(super) fn tangle(document: &mut Document) {
     wire_jumps(document);

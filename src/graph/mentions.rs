@@ -1,8 +1,8 @@
 //! The names that a declaration has in it, and so may need from the rest of the program.
 
 use super::{
-    Argument, Data, DataId, Flow, FlowId, Graph, Item, ItemKind, Listener, Parameter, TreeNode, TypeKind, TypeName, Variable,
-    Word,
+    Argument, Data, DataId, Flow, FlowId, Graph, Item, ItemKind, Listener, Parameter, TreeNode, TypeKind, TypeName,
+    Variable, Word,
 };
 use std::collections::HashSet;
 

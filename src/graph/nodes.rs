@@ -6,7 +6,7 @@ use crate::source::Origin;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct DataId(pub(super) u32);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FlowId(pub(super) u32);
 
 pub(crate) struct DataNode {

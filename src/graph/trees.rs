@@ -22,6 +22,7 @@ pub(crate) enum TreeNode {
         items: DataId,
         child: FlowId,
     },
+    /// Arms that have the very same body share one child.
     Match {
         value: DataId,
         arms: Vec<Arm>,
@@ -74,6 +75,10 @@ impl Parent {
 
     pub fn node_type(self) -> &'static str {
         Parent::ALL[self as usize].2
+    }
+
+    pub fn of_node_type(node_type: &str) -> Option<Parent> {
+        Parent::ALL.iter().find(|(.., own)| *own == node_type).map(|&(kind, ..)| kind)
     }
 
     pub fn has_one_child(self) -> bool {

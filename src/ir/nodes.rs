@@ -1,8 +1,8 @@
 //! Data nodes and flow nodes. Each lists its inputs in `args`; the comments give them in that order.
 
 use super::{Arithmetic, Compare, Function, FunctionId, Hazard, LocalId, Rate, Scalar, TreeStep, Type, Types};
-use cuewire_runtime::TreeStatus;
 use crate::source::Origin;
+use cuewire_runtime::TreeStatus;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]

@@ -125,7 +125,8 @@ impl Timing {
 
     /// Whether flow may leave the function here and come back later, so that only the instance keeps anything.
     pub fn is_cut(&self) -> bool {
-        self.is_wait() || matches!(self, Timing::Wake | Timing::Together | Timing::Race | Timing::Background | Timing::Tick(_))
+        self.is_wait()
+            || matches!(self, Timing::Wake | Timing::Together | Timing::Race | Timing::Background | Timing::Tick(_))
     }
 }
 

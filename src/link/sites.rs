@@ -27,7 +27,9 @@ pub(super) fn number_sites(program: &mut Program, sources: &Sources) {
         });
     };
     for function in &*functions {
-        let is_blameless = |action: &Action| matches!(action, Action::Assign | Action::Evaluate | Action::Print(_) | Action::Trace(..));
+        let is_blameless = |action: &Action| {
+            matches!(action, Action::Assign | Action::Evaluate | Action::Print(_) | Action::Trace(..))
+        };
         for step in function.steps().filter(|step| !is_blameless(&step.kind)) {
             add(step.origin, function.embed_path, if step.kind == Action::Assert { "ok" } else { "" });
         }

@@ -42,7 +42,7 @@ impl<'a> Lowering<'a> {
         let (node, origin) = (self.node(unit.node), self.origin(unit.node, unit.member));
         let (receiver, name, except) = match node.type_name() {
             "embed" => (Some(self.declared(unit.node, origin)?), self.word(unit.member, origin)?, ""),
-            "call" | "wait" | "query" | "make" => {
+            "call" | "wait" | "do" | "query" | "make" => {
                 let (receiver, name) = self.path(unit.node)?;
                 (receiver, name, if node.text("script").is_some() { "on" } else { "" })
             }

@@ -2,7 +2,7 @@
 
 use super::{Lowering, Unit};
 use crate::graph::{
-    Binary, Data, DataId, Function, Handler, Item, ItemKind, Listener, Parameter, Routine, Variable, Word,
+    Binary, Body, Data, DataId, Function, Handler, Item, ItemKind, Listener, Parameter, Routine, Variable, Word,
 };
 use crate::limits::MAX_PARAMETERS;
 use crate::nodes::End;
@@ -78,10 +78,15 @@ impl<'a> Lowering<'a> {
                 let args = if is_bypassed { Vec::new() } else { self.arguments(Unit::whole(number), "") };
                 ItemKind::Embed { script, args, is_bypassed }
             }
+            "tree" => {
+                let (signature, implements) = (self.signature(number)?, self.implements(number)?);
+                self.enter(Unit::whole(number));
+                let body = Some(Body { has_waits: true, ..self.finish_body().0 });
+                ItemKind::Function(Function { is_tree: true, result: None, implements, body, ..signature })
+            }
             "function" => {
                 let (routine, signature) = (self.routine(number)?, self.signature(number)?);
-                let implements =
-                    if node.text("implements").is_some() { Some(self.name_in(number, "implements")?) } else { None };
+                let implements = self.implements(number)?;
                 let has_body = !node.flag("native") || node.flag("body") || !node.exits.is_empty();
                 let body = has_body.then(|| {
                     self.enter(Unit::whole(number));
@@ -101,6 +106,11 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    /// `None` after an error.
+    fn implements(&mut self, node: usize) -> Option<Option<Word>> {
+        self.node(node).text("implements").map_or(Some(None), |_| self.name_in(node, "implements").map(Some))
+    }
+
     fn routine(&mut self, number: usize) -> Option<Routine> {
         let node = self.node(number);
         let problem = match (node.flag("query"), node.flag("action")) {
@@ -116,7 +126,15 @@ impl<'a> Lowering<'a> {
     /// An action with a node's parameters and result, and no body.
     pub(super) fn signature(&mut self, node: usize) -> Option<Function> {
         let (params, result) = (self.parameters(node, "params")?, self.optional_type(node, "returns")?);
-        Some(Function { routine: Routine::Action, is_native: false, is_tree: false, params, result, implements: None, body: None })
+        Some(Function {
+            routine: Routine::Action,
+            is_native: false,
+            is_tree: false,
+            params,
+            result,
+            implements: None,
+            body: None,
+        })
     }
 
     fn typed_value(&mut self, node: usize) -> Option<Variable> {

@@ -60,10 +60,21 @@ impl<'a> Lowering<'a> {
         (self.body.stop, self.evaluated) = (number, Default::default());
         let Stop { unit, body } = self.body.paths.stops[number];
         let (node, origin) = (self.node(unit.node), self.origin(unit.node, unit.member));
-        let is_whole = !self.is_broken[unit.node] && (node.role() == Some(Role::Flow) || node.is("embed"));
+        let is_in_tree = node.role() == Some(Role::Tree) && body.is_none();
+        let is_whole =
+            !self.is_broken[unit.node] && (node.role() == Some(Role::Flow) || is_in_tree || node.is("embed"));
         let statement = match () {
             _ if number == 0 || body.is_some() => None,
             _ if is_whole && !self.fits_outside_scenes(unit.node) => {
+                self.body.has_broken_nodes = true;
+                None
+            }
+            _ if is_whole && is_in_tree && (node.is_left_out_of_tree() || !node.flag("bypass")) => {
+                self.body.has_waits = true;
+                // No flow leaves it.
+                if let Some(node) = self.tree_node(unit, origin) {
+                    return self.graph.add_flow(Flow::Tree(node), origin);
+                }
                 self.body.has_broken_nodes = true;
                 None
             }
@@ -111,7 +122,7 @@ impl<'a> Lowering<'a> {
             "locate" => Flow::Locate(name, self.input(number, "target")),
             "set" => self.assignment(number)?,
             "branch" => Flow::If { arms: vec![(self.input(number, "condition"), self.follow(0))], otherwise: None },
-            "match" => self.match_node(number)?,
+            "match" => self.arms(number, Self::follow).map(|(value, arms)| Flow::Match { value, arms })?,
             "while" => Flow::While { condition: self.input(number, "condition"), body: self.follow(0) },
             "for_range" => {
                 let (from, to, step) =
@@ -209,7 +220,12 @@ impl<'a> Lowering<'a> {
         Some(Flow::Assign { target, operator, value: self.input(number, "value") })
     }
 
-    fn match_node(&mut self, number: usize) -> Option<Flow> {
+    /// The value and the cases of a `match` or a `switch`. `body` gives where a flow output leads, by its number.
+    pub(super) fn arms(
+        &mut self,
+        number: usize,
+        mut body: impl FnMut(&mut Self, usize) -> FlowId,
+    ) -> Option<(DataId, Vec<Arm>)> {
         let (node, mut seen) = (self.node(number), HashSet::from(["value"]));
         if let Some(case) = node.names("cases").find(|case| !seen.insert(case)) {
             self.error("bad_node", (number, case), format!("this node has two pins named `{case}`"));
@@ -221,9 +237,9 @@ impl<'a> Lowering<'a> {
             // Without its `else`, a match on an enum needs every variant.
             if case != "else" || seen.contains(case) || node.target(case).is_some() {
                 let patterns = vec![(case != "else").then(|| self.input(number, case))];
-                arms.push(Arm { patterns, origin: self.origin(number, case), body: self.follow(exit) });
+                arms.push(Arm { patterns, origin: self.origin(number, case), body: body(self, exit) });
             }
         }
-        Some(Flow::Match { value, arms })
+        Some((value, arms))
     }
 }

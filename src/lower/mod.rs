@@ -10,6 +10,7 @@ mod paths;
 mod references;
 mod scene;
 mod time;
+mod trees;
 mod validate;
 
 use crate::diagnostic::{Diagnostic, Report};

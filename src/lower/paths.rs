@@ -3,12 +3,12 @@
 use super::{Lowering, Unit};
 use crate::digraph::{Dominators, Returns, walk};
 use crate::limits::MAX_NESTING;
-use crate::nodes::End;
+use crate::nodes::{End, Role};
 use std::collections::{HashMap, HashSet};
 
 pub(super) const PORTAL_LEADS_NOWHERE: &str = "the `of` of a `to_portal` must be a `flow_portal`";
 
-/// A flow node, or the start of the body at one of its pins: a loop's pass, a track, a `defer` or a block.
+/// A flow node, or the start of the body at one of its pins: a loop's pass, a track, a `defer`, a block or a child.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Stop<'a> {
     pub unit: Unit<'a>,
@@ -33,10 +33,16 @@ impl<'a> Lowering<'a> {
         let mut paths = Paths { stops: vec![Stop { unit: entry, body: None }], ..Paths::default() };
         paths.numbers.insert(paths.stops[0], 0);
         while let Some(&stop) = paths.stops.get(paths.exits.len()) {
-            let mut exits = Vec::new();
+            let (mut exits, mut first_cases) = (Vec::new(), HashMap::new());
+            let is_switch = self.node(stop.unit.node).type_name().ends_with("switch");
             for pin in self.exits_taken(stop, paths.exits.is_empty()) {
                 let next = match stop.body {
-                    None if self.has_body_at(stop.unit.node, pin) => Some(Stop { body: Some(pin), ..stop }),
+                    None if self.has_body_at(stop.unit.node, pin) => {
+                        // Cases that lead to one node share a child.
+                        let child = is_switch.then(|| self.next_stop(End { node: stop.unit.node, pin })).flatten();
+                        let pin = child.map_or(pin, |child| first_cases.entry(child).or_insert(pin));
+                        Some(Stop { body: Some(pin), ..stop })
+                    }
                     _ => self.next_stop(End { node: stop.unit.node, pin }),
                 };
                 let number = |next: Stop<'a>| {
@@ -71,10 +77,11 @@ impl<'a> Lowering<'a> {
         self.node(node).kind.is_some_and(|kind| kind.has_body_at(pin)) && !self.is_broken[node]
     }
 
-    fn exits_taken(&self, Stop { unit, body }: Stop<'a>, is_entry: bool) -> Vec<&'a str> {
+    fn exits_taken(&mut self, Stop { unit, body }: Stop<'a>, is_entry: bool) -> Vec<&'a str> {
         let node = self.node(unit.node);
-        match () {
+        match node.kind {
             _ if body.is_some() => Vec::from_iter(body),
+            Some(kind) if kind.role == Role::Tree => self.child_pins(unit.node, kind),
             _ if node.is("embed") && is_entry => vec![unit.member],
             _ if node.is("embed") => {
                 let next = format!("{}.next", unit.member);
@@ -87,7 +94,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn next_stop(&mut self, exit: End<'a>) -> Option<Stop<'a>> {
+    pub(super) fn next_stop(&mut self, exit: End<'a>) -> Option<Stop<'a>> {
         let End { node, pin } = self.through_portals(self.node(exit.node).target(exit.pin)?)?;
         let unit = Unit { node, member: if self.node(node).is("embed") { pin } else { "" } };
         Some(Stop { unit, body: None })

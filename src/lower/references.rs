@@ -25,9 +25,9 @@ impl<'a> Lowering<'a> {
         };
         let outputs = &self.node(other).kind?.outputs;
         let pin = node.text("name").or(outputs.names().next()).unwrap_or_default();
-        let is_known = match self.node(other).type_name() {
-            "function" => self.node(other).names("params").any(|param| param == pin),
-            _ => outputs.has(pin) || outputs.is_open && !pin.is_empty(),
+        let is_known = match self.node(other).is_routine() {
+            true => self.node(other).names("params").any(|param| param == pin),
+            false => outputs.has(pin) || outputs.is_open && !pin.is_empty(),
         };
         if !is_known {
             let wanted = if pin.is_empty() { "to read without a `name`".into() } else { format!("`{pin}`") };
@@ -131,8 +131,9 @@ impl<'a> Lowering<'a> {
 
     /// Where a node stands in the body, if it has surely run by now, and what its output goes by.
     fn position_of_run(&mut self, unit: Unit<'a>, pin: &str, reader: Origin) -> Option<(u32, Word)> {
-        let (body, is_loop) = (&self.body, self.node(unit.node).kind?.is_loop());
-        let stop = |in_body: bool| body.paths.numbers.get(&Stop { unit, body: in_body.then_some("body") }).copied();
+        let (body, kind) = (&self.body, self.node(unit.node).kind?);
+        let (is_loop, pass) = if kind.name == "each" { (true, "child") } else { (kind.is_loop(), "body") };
+        let stop = |in_body: bool| body.paths.numbers.get(&Stop { unit, body: in_body.then_some(pass) }).copied();
         // Its filters read the event that they are testing.
         let is_event = self.node(unit.node).is("wait_for");
         let has_run = |&giver: &usize| {

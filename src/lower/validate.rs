@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::document::{Carries, REFERENCES, Side};
-use crate::nodes::{Kind, Link, Slots};
+use crate::nodes::{Kind, Link, Role, Slots};
 use crate::source::Origin;
 use serde_json::Value;
 
@@ -116,9 +116,9 @@ impl<'a> Lowering<'a> {
         let cases = || node.names("cases").chain(["value"]).filter(|case| *case != "else").collect();
         let fields = || node.names(if kind.settings.has("params") { "params" } else { "fields" }).collect();
         let (inputs, outputs) = match kind.name {
-            "match" => (Some(cases()), closed(&kind.outputs)),
-            "random" => (Some(node.names("cases").collect()), closed(&kind.outputs)),
-            "function" => (Some(fields()), Some(fields())),
+            "match" | "switch" | "reactive_switch" => (Some(cases()), closed(&kind.outputs)),
+            "random" | "random_selector" => (Some(node.listed_exits().collect()), closed(&kind.outputs)),
+            "function" | "tree" => (Some(fields()), Some(fields())),
             "struct" | "event" | "action_type" | "scene" => (Some(fields()), closed(&kind.outputs)),
             _ => (closed(&kind.inputs), closed(&kind.outputs)),
         };
@@ -130,10 +130,8 @@ impl<'a> Lowering<'a> {
         self.check_known(number, "flow input", distinct(&node.entrances).collect(), entrances);
         self.check_known(number, "flow output", distinct(&node.exits).collect(), (!is_embed).then_some(exits));
         let mut seen: std::collections::HashSet<&str> = kind.exits.names().collect();
-        let listed = node.names("tracks").filter(|_| kind.settings.has("tracks"));
-        if let Some(pin) =
-            listed.chain(node.names("cases").filter(|_| kind.name == "random")).find(|pin| !seen.insert(pin))
-        {
+        // One that has a value may list its `else`.
+        if let Some(pin) = node.listed_exits().find(|pin| !kind.inputs.has("value") && !seen.insert(pin)) {
             self.error("bad_node", (number, pin), format!("this node has two pins named `{pin}`"));
         }
         let single_exits = if self.is_in_scene[number] { &[] } else { &node.exits[..] };
@@ -142,6 +140,9 @@ impl<'a> Lowering<'a> {
                 let (pin, count) = (crowded[0].pin, crowded.len());
                 let (way, help) = match carries {
                     Carries::Data => ("into", "an input takes one value; a `select` node chooses between two"),
+                    Carries::Flow if kind.role == Role::Tree || kind.name == "tree" => {
+                        ("out of", "each child has a pin of its own, on a node such as a `sequence`")
+                    }
                     Carries::Flow => (
                         "out of",
                         "outside a scene, flow goes one way; wire the nodes one after another, or use a `together`",

@@ -72,6 +72,7 @@ impl<'a> Catalogue<'a> {
             Role::Declaration => "declaration",
             Role::Entry => "event",
             Role::Flow => "flow",
+            Role::Tree => "tree",
             Role::Data => "data",
             Role::Comment => "comment",
         });
@@ -126,16 +127,21 @@ impl<'a> Catalogue<'a> {
                     Routine::Action => "wait",
                 };
                 let (inputs, outputs) = (self.parameters(&function.params), self.result(item, function));
-                let entry = self.add(node_type, node.clone(), doc, inputs, outputs);
-                entry["native"] = function.is_native.into();
-                sentence_in(doc).into_iter().for_each(|sentence| entry["sentence"] = sentence.into());
+                let as_leaf = (function.routine != Routine::Query).then(|| ("do", Vec::new()));
+                for (node_type, outputs) in [(node_type, outputs)].into_iter().chain(as_leaf) {
+                    let entry = self.add(node_type, node.clone(), doc, inputs.clone(), outputs);
+                    entry["native"] = function.is_native.into();
+                    sentence_in(doc).into_iter().for_each(|sentence| entry["sentence"] = sentence.into());
+                }
                 if let Some(ty) = &function.implements {
                     self.add("get", node.clone(), doc, Vec::new(), vec![json!({"name": "value", "type": ty.text})]);
                 }
             }
             ItemKind::ActionType(function) => {
                 let pin = |name: &str| json!({"name": name, "type": item.name.text});
-                let inputs = [pin("the action")].into_iter().chain(self.parameters(&function.params)).collect();
+                let inputs: Vec<Value> =
+                    [pin("the action")].into_iter().chain(self.parameters(&function.params)).collect();
+                self.add("do_action", json!({}), doc, inputs.clone(), Vec::new())["name"] = node["name"].clone();
                 self.add("run", json!({}), doc, inputs, self.result(item, function))["name"] = node["name"].clone();
                 self.add("query", node, doc, vec![json!({"name": "name", "type": "name"})], vec![pin("result")]);
             }
@@ -239,7 +245,10 @@ impl<'a> Catalogue<'a> {
 
     fn result(&self, item: &Item, function: &Function) -> Vec<Value> {
         let name = Word { text: String::new(), origin: item.name.origin };
-        function.result.iter().map(|_| self.pin("result", &name, None)).collect()
+        match function.is_tree {
+            true => vec![json!({"name": "result", "type": "bool"})],
+            false => function.result.iter().map(|_| self.pin("result", &name, None)).collect(),
+        }
     }
 
     /// A pin with the type of what is declared under a name. An untyped constant's depends on its use.

@@ -21,6 +21,8 @@ pub(crate) enum Role {
     /// A declaration that flow starts from.
     Entry,
     Flow,
+    /// A node of a behaviour tree. Each of its flow outputs leads to a child.
+    Tree,
     Data,
     Comment,
 }
@@ -62,7 +64,7 @@ const UNARY: [(&str, Unary); 3] = [("negate", Unary::Negate), ("not", Unary::Not
 
 /// Each is `type | settings | inputs | outputs | exits | doc`. `?` marks what may be left out, and `…` an open list.
 #[rustfmt::skip]
-const TABLE: [(Role, &[&str]); 5] = [
+const TABLE: [(Role, &[&str]); 6] = [
     (Role::Declaration, &[
         "script | name, saved?: bool | | | | A script. Its members name it in their `in`. With `saved`, its current state is saved.",
         "state | name | | | | A state of a script. Its handlers name it in their `in`.",
@@ -79,6 +81,7 @@ const TABLE: [(Role, &[&str]); 5] = [
         "on | name, of?, policy? | where?: bool, holds?: whole, … | … | next | Runs when an event comes that passes the filters on its pins.",
         "function | name, params?: fields, returns?, query?: bool, action?: bool, implements?, native?: bool, body?: bool | … | … | next | A function, query, action or native. A parameter's output is its argument, and its input its default.",
         "scene | name, params?: fields, input_triggers?: names, output_triggers?: names, local_triggers?: names | … | | next, cleanup | An action whose wires run side by side. A parameter's pin holds its default.",
+        "tree | name, params?: fields, implements? | … | … | next | A behaviour tree, which leads to its top node. Its pins are as a function's.",
         "test | name | | | next | A test, which `cuewire test` runs.",
     ]),
     (Role::Flow, &[
@@ -126,6 +129,34 @@ const TABLE: [(Role, &[&str]); 5] = [
         "fill | | items, item | | next | Sets every item of an array.",
         "to_portal | of | | | | Sends flow to a `flow_portal`, as a wire would.",
         "flow_portal | name? | | | next | Where flow that goes into its `to_portal`s comes out.",
+    ]),
+    (Role::Tree, &[
+        "check | | condition: bool | | | Succeeds if the condition holds.",
+        "do | name, of?, script?, evaluate?: names | … | | | Calls a function, action or tree. It fails only on a `false` result.",
+        "do_action | evaluate?: names | the action, … | | | Runs the action or tree that a value holds. It fails only on a `false` result.",
+        "do_flow | | | | body | Runs flow nodes, which may wait, and succeeds.",
+        "succeed | | | | | Succeeds.",
+        "fail | | | | | Fails.",
+        "keep_running | | | | | Runs until it is halted.",
+        "sequence | children: names | | | … | Runs its children in turn, until one fails.",
+        "selector | children: names | | | … | Runs its children in turn, until one succeeds.",
+        "reactive_sequence | children: names | | | … | A sequence that starts from its first child on every tick.",
+        "reactive_selector | children: names | | | … | A selector that starts from its first child on every tick.",
+        "memory_sequence | children: names | | | … | A sequence that, after a halt, starts at the child that was halted.",
+        "random_selector | children: names | … | | … | A selector that draws its children. Each one's input is its weight, or 1.",
+        "parallel | children: names, evaluate?: names | successes?: int, failures?: int | | … | Ticks all its children, until enough have succeeded (all) or failed (1).",
+        "switch | cases: names | value, … | | …, else | Runs the child of the first case whose input equals the value, or fails.",
+        "reactive_switch | cases: names | value, … | | …, else | A switch that reads its value on every tick.",
+        "invert | | | | child | Fails if its child succeeds, and succeeds if it fails.",
+        "always_succeed | | | | child | Succeeds when its child ends.",
+        "always_fail | | | | child | Fails when its child ends.",
+        "repeater | | times?: int | | child | Runs its child again while it succeeds, up to a number of times or for ever.",
+        "retry | | times?: int | | child | Runs its child again while it fails, up to a number of times or for ever.",
+        "timeout | | seconds: double | | child | Halts its child and fails, once the time has passed.",
+        "cooldown | | seconds: double | | child | Fails for some time after its child succeeds.",
+        "delay | | seconds: double | | child | Waits, and then runs its child.",
+        "once | | | | child | Runs its child to its end one time, and from then on gives that result.",
+        "each | name? | items | item | child | Runs its child for each item of an array or list, until it fails.",
     ]),
     (Role::Data, &[
         "get | of?, name?, script? | on?: object | value | | Reads a variable, param, constant or enum variant, or an output of another node.",
@@ -200,7 +231,21 @@ impl Kind {
 
     /// Whether flow that leaves by a pin is in a body, which comes back to this node when the flow stops.
     pub fn has_body_at(&self, exit: &str) -> bool {
-        if self.settings.has("tracks") { exit != "next" } else { exit == "body" && self.exits.has("body") }
+        match self.role {
+            Role::Tree => true,
+            _ if self.settings.has("tracks") => exit != "next",
+            _ => exit == "body" && self.exits.has("body"),
+        }
+    }
+
+    /// The field that lists more flow outputs, if it has one.
+    pub fn exit_list(&self) -> Option<&'static str> {
+        ["cases", "tracks", "children"].into_iter().find(|list| self.settings.has(list))
+    }
+
+    /// Whether its parameters are outputs.
+    pub fn is_routine(&self) -> bool {
+        matches!(self.name, "function" | "tree")
     }
 
     pub fn is_only_for_scenes(&self) -> bool {
@@ -213,7 +258,7 @@ impl Kind {
 
     /// Whether it has the flow input `in`.
     pub fn has_entrance(&self) -> bool {
-        self.role == Role::Flow && !matches!(self.name, "flow_portal" | "on_trigger")
+        matches!(self.role, Role::Flow | Role::Tree) && !matches!(self.name, "flow_portal" | "on_trigger")
     }
 
     /// Whether flow leaves it only if it is bypassed, by `next`.
@@ -222,7 +267,8 @@ impl Kind {
     }
 
     pub fn can_be_bypassed(&self) -> bool {
-        self.role == Role::Flow && !self.name.ends_with("_portal") || matches!(self.name, "embed" | "on" | "test")
+        matches!(self.role, Role::Flow | Role::Tree) && !self.name.ends_with("_portal")
+            || matches!(self.name, "embed" | "on" | "test")
     }
 
     pub fn binary(&self) -> Option<Binary> {

@@ -153,9 +153,23 @@ impl<'a> Node<'a> {
         if kind.ends_flow() && self.flag("bypass") {
             return vec!["next"];
         }
-        let cases = self.names(if kind.settings.has("tracks") { "tracks" } else { "cases" });
-        let cases = cases.filter(|case| kind.exits.is_open && !kind.exits.has(case));
-        cases.chain(kind.exits.names().map(|pin| pin as &str)).collect()
+        let listed = self.listed_exits().filter(|pin| !kind.exits.has(pin));
+        listed.chain(kind.exits.names().map(|pin| pin as &str)).collect()
+    }
+
+    /// Its cases, tracks or children.
+    pub fn listed_exits(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        self.kind.and_then(Kind::exit_list).map(|list| self.names(list)).into_iter().flatten()
+    }
+
+    pub fn is_routine(&self) -> bool {
+        self.kind.is_some_and(Kind::is_routine)
+    }
+
+    /// Whether it is a tree's node that is bypassed, and has no only child to take its place.
+    pub fn is_left_out_of_tree(&self) -> bool {
+        let has_stand_in = |kind: &Kind| kind.exits.has("child") && kind.outputs.fixed.is_empty();
+        self.flag("bypass") && self.kind.is_some_and(|kind| kind.role == Role::Tree && !has_stand_in(kind))
     }
 
     pub fn source(&self, input: &str) -> Option<End<'a>> {

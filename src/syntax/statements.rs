@@ -142,10 +142,13 @@ impl Parser<'_> {
 
     pub(super) fn arms(&mut self, body: fn(&mut Self) -> Parsed<FlowId>) -> Parsed<Vec<Arm>> {
         // A broken arm has no patterns, which the checker takes for `_`, so that the variants it may have named are not missed.
-        self.braced(|parser| parser.arm(body), |parser, start| {
-            let origin = parser.since(start);
-            Some(Arm { patterns: Vec::new(), origin, body: parser.graph.add_flow(Flow::Broken(None), origin) })
-        })
+        self.braced(
+            |parser| parser.arm(body),
+            |parser, start| {
+                let origin = parser.since(start);
+                Some(Arm { patterns: Vec::new(), origin, body: parser.graph.add_flow(Flow::Broken(None), origin) })
+            },
+        )
     }
 
     fn arm(&mut self, body: fn(&mut Self) -> Parsed<FlowId>) -> Parsed<Arm> {

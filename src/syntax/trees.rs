@@ -19,7 +19,8 @@ impl Parser<'_> {
         let (failures, open, mut root) = (self.failures, self.here(), None);
         let flows = self.braced(|parser| parser.local_or_root(&mut root), Self::broken_statement)?;
         if root.is_none() && self.failures == failures {
-            self.error("bad_tree", self.since(open), "a tree needs a node").help("such as `sequence { … }` or `succeed`");
+            self.error("bad_tree", self.since(open), "a tree needs a node")
+                .help("such as `sequence { … }` or `succeed`");
         }
         let flow = self.graph.add_flow(Flow::Block(flows), self.since(open));
         let body = Body { flow, has_syntax_errors: self.failures > failures, has_waits: true, is_wired: false };
@@ -104,7 +105,8 @@ impl Parser<'_> {
 
     fn parent(&mut self, kind: Parent, start: Origin) -> Parsed<(TreeNode, Origin)> {
         let (mut args, origin) = (self.optional_arguments()?, self.since(start));
-        let children = if kind.has_one_child() { vec![self.only_child(kind.words(), origin)?] } else { self.children()? };
+        let children =
+            if kind.has_one_child() { vec![self.only_child(kind.words(), origin)?] } else { self.children()? };
         for Argument { value, .. } in args.iter_mut().filter(|_| kind == Parent::Parallel) {
             if matches!(&self.graph[*value].kind, Data::Name(name) if name.text == "all") {
                 *value = self.graph.add_data(Data::Whole(children.len() as i128), self.graph[*value].origin);
@@ -158,10 +160,13 @@ impl Parser<'_> {
             return self.expected("a tree node");
         }
         let (origin, is_call) = (self.here(), self.spelling(1) == "(");
-        self.declared = (matches!(words, "let" | "var" | "const") && self.is_name(1)).then(|| {
-            Word { text: super::normalised(self.spelling(1)), origin: self.token(1).origin }
-        });
-        let error = self.error("syntax", origin, format!("expected a tree node, found `{}`", words.trim_end_matches([' ', '{'])));
+        self.declared = (matches!(words, "let" | "var" | "const") && self.is_name(1))
+            .then(|| Word { text: super::normalised(self.spelling(1)), origin: self.token(1).origin });
+        let error = self.error(
+            "syntax",
+            origin,
+            format!("expected a tree node, found `{}`", words.trim_end_matches([' ', '{'])),
+        );
         let known = Parent::ALL.iter().map(|&(_, words, _)| words).chain(LEAVES).chain(["random selector"]);
         match words {
             "let" | "var" | "const" => error.help("a tree's variables go at its top, or inside `do { … }`"),

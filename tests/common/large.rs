@@ -24,7 +24,7 @@ fn nested(open: &str, inside: &str, close: &str, depth: usize) -> String {
 }
 
 #[rustfmt::skip]
-pub const REFUSED: [Refused; 30] = [
+pub const REFUSED: [Refused; 33] = [
     ("a file of over 16 MiB", "16 MiB", || " ".repeat((16 << 20) + 1)),
     ("100,000 open brackets", "1000 levels", || main_with(&format!("print({}", "(".repeat(100_000)))),
     ("16,000,000 open brackets", "1000 levels", || main_with(&format!("print({}", "(".repeat(16_000_000)))),
@@ -60,6 +60,11 @@ pub const REFUSED: [Refused; 30] = [
         lines(11, "action a#() { together { track { wait a#+() }; track { wait a#+() } } }") + "action a11() { wait frames(1) }\n" + &main_with("wait a0()")
     }),
     ("100,000 tracks in tracks", "1000 levels", || main_with(&nested("race { track {", "", "} }", 100_000))),
+    ("subtrees that double 60 times", "2000000", || {
+        lines(60, "tree T#() { sequence { do T#+(); do T#+() } }") + "tree T60() { keep_running }\n" + &main_with("wait T0()")
+    }),
+    ("a `parallel` of 2,000 children", "1024 tracks", || format!("tree T() {{ parallel {{ {} }} }}\n{}", lines(2000, "keep_running"), main_with("wait T()"))),
+    ("100,000 nodes in nodes", "1000 levels", || format!("tree T() {{ {} }}", nested("invert {", "fail", "}", 100_000))),
     ("a queue of a billion events", "4096", || "script Main { on Tick queue(1000000000) { wait frames(1) } }".into()),
     ("a chain of 1,001 calls", "1000 calls", || lines(1000, "fn f#() { f#+() }") + "fn f1000() { }"),
 ];

@@ -62,6 +62,13 @@ pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     files
 }
 
+/// A script whose first line is `// With FOLDER.` gets the scripts in that folder after it, so that its lines stay.
+pub fn with_its_library(source: &str) -> String {
+    let folder = source.lines().next().and_then(|first| first.strip_prefix("// With ")?.strip_suffix('.'));
+    let files = folder.into_iter().flat_map(|folder| files_in(folder, "cw"));
+    files.fold(source.to_owned(), |all, file| all + "\n" + &std::fs::read_to_string(file).unwrap())
+}
+
 /// Runs a script on the interpreter and the JIT, checks that they agree in everything, and gives the result.
 pub fn on_both_back_ends(source: &str, args: &[&str]) -> Ran {
     let [interp, jit] =

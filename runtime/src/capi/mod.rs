@@ -8,6 +8,7 @@ mod config;
 mod instances;
 mod state;
 mod time;
+mod trees;
 mod world;
 
 use crate::error::{Error, ErrorKind};

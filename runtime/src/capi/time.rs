@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use std::ffi::{c_char, c_void};
 
 /// The most of a name or a path that C is shown.
-const TEXT_BYTES: usize = 1024;
+pub(super) const TEXT_BYTES: usize = 1024;
 
 #[repr(C)]
 struct CWait {

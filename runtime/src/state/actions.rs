@@ -1,7 +1,9 @@
 //! The record that a native action has in the instance that waits for it, and which actions were given each object.
 
 use crate::memory::{Carver, Copier, Pool, Region};
-use crate::program::abi::{ACTION_HEADER_BYTES, ACTION_IS_RUNNING, ACTION_LINK_BYTES, ACTION_PROGRESS_SHIFT, ACTION_STATUS};
+use crate::program::abi::{
+    ACTION_HEADER_BYTES, ACTION_IS_RUNNING, ACTION_LINK_BYTES, ACTION_PROGRESS_SHIFT, ACTION_STATUS,
+};
 use std::cell::Cell;
 
 const TICKET: u32 = 0;

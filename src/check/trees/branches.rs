@@ -5,6 +5,7 @@ use crate::check::Checker;
 use crate::graph::{Arm, DataId, FlowId};
 use crate::ir::{Arithmetic, BlockId, Compare, Driver, Exit, Expr, Op, Step, Timing};
 use crate::source::Origin;
+use std::collections::HashSet;
 
 /// The branches of one node.
 struct Branches {
@@ -35,7 +36,8 @@ impl Checker<'_> {
         let pause = self.pause(&branches);
         for (position, &child) in children.iter().enumerate() {
             let next = self.body.new_block();
-            let ended = self.tick(&branches, position, pause, orient(Ways { succeeded: next, ..orient(branches.ways) }));
+            let ended =
+                self.tick(&branches, position, pause, orient(Ways { succeeded: next, ..orient(branches.ways) }));
             self.child(child, position, ended);
             self.build_in(next);
         }
@@ -43,14 +45,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn reactive_switch(&mut self, value: DataId, arms: &[Arm], ways: Ways, origin: Origin) {
-        let branches = self.start_branches(Driver::OneAtATime, arms.len(), ways, origin);
+        let count = arms.iter().map(|arm| arm.body).collect::<HashSet<_>>().len();
+        let branches = self.start_branches(Driver::OneAtATime, count, ways, origin);
         let pause = self.pause(&branches);
         let value = self.in_context(super::Context::Check, |checker| checker.value_of(value, None));
-        let blocks = self.switch_on(value, arms, branches.ways.failed, origin);
-        for (position, (arm, block)) in arms.iter().zip(blocks).enumerate() {
+        let children = self.switch_to_children(value, arms, branches.ways.failed, origin);
+        for (position, (child, block)) in children.into_iter().enumerate() {
             self.build_in(block);
             let ended = self.tick(&branches, position, pause, branches.ways);
-            self.child(arm.body, position, ended);
+            self.child(child, position, ended);
         }
     }
 

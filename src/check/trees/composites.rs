@@ -6,12 +6,20 @@ use crate::check::declarations::Param;
 use crate::graph::{Argument, Arm, DataId, FlowId, Parent, Word};
 use crate::ir::{Action, Arithmetic, BlockId, Builtin, Compare, Exit, Expr, Op, Scalar, Type};
 use crate::source::Origin;
+use std::collections::HashMap;
 
 /// So that a sum of weights is finite.
 const MAX_WEIGHT: f32 = 1e30;
 
 impl Checker<'_> {
-    pub(super) fn composite(&mut self, kind: Parent, args: &[Argument], children: &[FlowId], ways: Ways, origin: Origin) {
+    pub(super) fn composite(
+        &mut self,
+        kind: Parent,
+        args: &[Argument],
+        children: &[FlowId],
+        ways: Ways,
+        origin: Origin,
+    ) {
         if kind == Parent::Parallel {
             let defaults = [("successes", children.len() as u32), ("failures", 1)];
             let params = defaults.map(|(name, count)| (name, Type::INT, Some(Expr::int(count, origin))));
@@ -61,16 +69,40 @@ impl Checker<'_> {
             return self.reactive_switch(value, arms, ways, origin);
         }
         let value = self.value_of(value, None);
-        for (position, (arm, block)) in arms.iter().zip(self.switch_on(value, arms, ways.failed, origin)).enumerate() {
+        for (position, (child, block)) in
+            self.switch_to_children(value, arms, ways.failed, origin).into_iter().enumerate()
+        {
             self.build_in(block);
-            self.child(arm.body, position, ways);
+            self.child(child, position, ways);
         }
+    }
+
+    /// Ends the current block, and gives each child with the block that its arms lead to.
+    pub(super) fn switch_to_children(
+        &mut self,
+        value: Expr,
+        arms: &[Arm],
+        otherwise: BlockId,
+        origin: Origin,
+    ) -> Vec<(FlowId, BlockId)> {
+        let (mut children, mut blocks) = (Vec::new(), HashMap::new());
+        for (arm, block) in arms.iter().zip(self.switch_on(value, arms, otherwise, origin)) {
+            let first = *blocks.entry(arm.body).or_insert(block);
+            if first == block {
+                children.push((arm.body, block));
+            } else {
+                self.build_in(block);
+                self.go_to(first);
+            }
+        }
+        children
     }
 
     /// One random number chooses among the children that are left, and one that has been tried weighs nothing.
     pub(super) fn random_selector(&mut self, children: &[(Option<DataId>, FlowId)], ways: Ways, origin: Origin) {
         let float = |value: f32| Expr::scalar(Scalar::Float(value), origin);
-        let bounded = |built_in: Builtin, args: [Expr; 2]| Expr::new(Op::Builtin(built_in), args.into(), Type::FLOAT, origin);
+        let bounded =
+            |built_in: Builtin, args: [Expr; 2]| Expr::new(Op::Builtin(built_in), args.into(), Type::FLOAT, origin);
         let weight = |&(weight, child): &(Option<DataId>, FlowId)| {
             let weight = weight.map_or(float(1.0), |weight| self.value_of(weight, Some(Type::FLOAT)));
             let weight = self.fold(bounded(Builtin::Max, [float(0.0), weight]));
@@ -82,10 +114,16 @@ impl Checker<'_> {
 
         let draw = self.enter_new_block();
         let left = self.node_variable("", float(0.0), origin);
-        weights.iter().for_each(|weight| self.assign(left.clone(), left.clone().with(Arithmetic::Add, weight.clone()), origin));
+        weights
+            .iter()
+            .for_each(|weight| self.assign(left.clone(), left.clone().with(Arithmetic::Add, weight.clone()), origin));
         self.body.continue_if(is_positive(&left), ways.failed);
         self.emit(Action::Spend(1), Vec::new(), origin);
-        self.assign(left.clone(), left.clone().with(Arithmetic::Multiply, Expr::leaf(Op::Effect(Action::Random), Type::FLOAT, origin)), origin);
+        self.assign(
+            left.clone(),
+            left.clone().with(Arithmetic::Multiply, Expr::leaf(Op::Effect(Action::Random), Type::FLOAT, origin)),
+            origin,
+        );
         // The last that starts at the number or before it, so that rounding cannot leave none.
         let chosen = self.node_variable("", Expr::int(0, origin), origin);
         for (position, weight) in (0..).zip(&weights) {

@@ -14,7 +14,8 @@ impl Checker<'_> {
             return self.timer(kind, seconds, child, ways, origin);
         }
         if matches!(kind, Parent::Repeat | Parent::Retry) {
-            let times = (!args.is_empty()).then(|| self.node_arguments(kind, args, [("times", Type::INT, None)], origin));
+            let times =
+                (!args.is_empty()).then(|| self.node_arguments(kind, args, [("times", Type::INT, None)], origin));
             return self.repeat(times.map(|[times]| times), kind == Parent::Retry, child, ways, origin);
         }
         self.node_arguments(kind, args, [], origin);
@@ -23,7 +24,8 @@ impl Checker<'_> {
             Parent::AlwaysSucceed => Ways::both(ways.succeeded),
             Parent::AlwaysFail => Ways::both(ways.failed),
             _ => {
-                let (result, first) = (self.lasting_variable("(result of once)", Type::INT, origin), self.body.new_block());
+                let (result, first) =
+                    (self.lasting_variable("(result of once)", Type::INT, origin), self.body.new_block());
                 let cases = vec![(1, ways.succeeded), (2, ways.failed)];
                 self.body.leave(Exit::Switch { value: result.clone(), cases, otherwise: first }, first);
                 self.ways_that_set(&result, [1, 2], ways)

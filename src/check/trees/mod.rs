@@ -7,11 +7,11 @@ mod branches;
 mod composites;
 mod decorators;
 
-use super::{BuiltIn, Checker};
 use super::body::Context;
 use super::extent::{Extent, Landing, Region};
 use super::members::Base;
 use super::names::Wanted;
+use super::{BuiltIn, Checker};
 use crate::graph::{Clock, Data, DataId, FlowId, ItemKind, Routine, TreeNode};
 use crate::ir::{Action, BlockId, Exit, Expr, LocalKind, Op, Step, Timing, TreeStep, Type};
 use crate::source::Origin;
@@ -66,7 +66,7 @@ impl Checker<'_> {
     pub(super) fn refuse_missing_child(&mut self, origin: Origin) {
         if self.child_here().is_some() && self.body.is_reached() && !self.body.has_broken_nodes {
             let error = self.report.error("bad_tree", origin, "this must lead to a tree's node");
-            error.help("wire it to one; to run other nodes, wire them to the `body` of a `do`");
+            error.help("wire it to one; to run other nodes, wire them to the `body` of a `do_flow`");
         }
     }
 
@@ -174,7 +174,8 @@ impl Checker<'_> {
             Some(kind) => matches!(kind, ItemKind::Var { .. } | ItemKind::Param(_) | ItemKind::Const(_)),
             None if receiver.is_some() || BuiltIn::named(&name.text).is_some() => false,
             None => {
-                let is_value = self.body.binding(&name.text).is_some() || self.find(&name.text, Wanted::Value).is_some();
+                let is_value =
+                    self.body.binding(&name.text).is_some() || self.find(&name.text, Wanted::Value).is_some();
                 is_value || Clock::named(&name.text).is_some()
             }
         }

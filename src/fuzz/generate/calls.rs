@@ -108,6 +108,9 @@ impl Generator {
     /// `marks` is what an action implements.
     pub(super) fn declare(&mut self, mut function: Function, marks: &str) -> Function {
         let is_action = function.routine == Routine::Action;
+        if is_action && function.result == Type::BOOL && self.dice.percent(40) {
+            return self.declare_tree(function, marks);
+        }
         let is_native = self.dice.percent(if is_action { 50 } else { 30 });
         let has_body = !is_native || self.dice.percent(25);
         let countdown = (has_body && !is_action && self.dice.percent(22)).then(|| self.new_name("depth"));

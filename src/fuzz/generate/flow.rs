@@ -194,8 +194,16 @@ fn {name}(ref part: {part_name}) {{\n  var new: {whole_name} = {new}\n  {variabl
         Some(())
     }
 
-    /// Dense cases become a jump table, and sparse ones a search.
     fn match_statement(&mut self) -> Option<()> {
+        let (value, arms) = self.match_parts();
+        self.block(&format!("match {value}"), |this| {
+            arms.iter().for_each(|arm| this.block(&format!("{arm} =>"), |this| this.statements(1)));
+        });
+        Some(())
+    }
+
+    /// A value, and the patterns of each arm. Dense cases become a jump table, and sparse ones a search.
+    pub(super) fn match_parts(&mut self) -> (String, Vec<String>) {
         let ty = self.type_where(|shape| {
             matches!(shape, Shape::Int | Shape::Long | Shape::Bool | Shape::Name | Shape::Enum { .. })
         });
@@ -210,11 +218,6 @@ fn {name}(ref part: {part_name}) {{\n  var new: {whole_name} = {new}\n  {variabl
         self.dice.shuffle(&mut patterns);
         let (has_default, per_arm) =
             (self.types.variants(ty).is_some() || self.dice.percent(60), self.dice.one_of([1, 2, 3]));
-        self.block(&format!("match {value}"), |this| {
-            for arm in patterns.chunks(per_arm).map(|arm| arm.join(", ")).chain(has_default.then(|| "_".into())) {
-                this.block(&format!("{arm} =>"), |this| this.statements(1));
-            }
-        });
-        Some(())
+        (value, patterns.chunks(per_arm).map(|arm| arm.join(", ")).chain(has_default.then(|| "_".into())).collect())
     }
 }

@@ -14,6 +14,7 @@ mod flow;
 mod statements;
 mod sweeps;
 mod time;
+mod trees;
 mod types;
 mod variables;
 

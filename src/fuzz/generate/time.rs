@@ -32,6 +32,7 @@ impl Generator {
             (4 * waits, &Generator::wait_for),
             (7 * waits, &Generator::wait_for_action),
             (waits * nests, &Generator::injection),
+            (5 * waits * nests, &Generator::wait_for_tree),
             (3 * waits * u32::from(self.has_jumps), &Generator::wait_for_scene),
             (5 * waits * nests, &Generator::tracks),
             (2 * waits * nests, &|this| this.region("background", true)),
@@ -91,7 +92,7 @@ impl Generator {
         Some(())
     }
 
-    fn keep_result(&mut self, ty: Type, call: &str) {
+    pub(super) fn keep_result(&mut self, ty: Type, call: &str) {
         let (wait, is_returned) = (format!("wait {call}"), self.body.result == Some(ty));
         match self.dice.within(..8) {
             _ if ty == Type::NOTHING => self.line(wait),
@@ -166,7 +167,7 @@ impl Generator {
         Some(())
     }
 
-    fn region(&mut self, head: &str, can_wait: bool) -> Option<()> {
+    pub(super) fn region(&mut self, head: &str, can_wait: bool) -> Option<()> {
         let outer = self.body.standing;
         let (loops, labels) = (std::mem::take(&mut self.body.loops), std::mem::take(&mut self.body.labels));
         self.block(head, |this| {
@@ -214,7 +215,7 @@ impl Generator {
     }
 
     /// As a query that has no locals of its own to change.
-    fn reading_only(&mut self, write: impl FnOnce(&mut Generator) -> String) -> String {
+    pub(super) fn reading_only<T>(&mut self, write: impl FnOnce(&mut Generator) -> T) -> T {
         let (locals, was_query) = (self.body.locals.clone(), std::mem::replace(&mut self.body.is_query, true));
         self.body.locals.iter_mut().for_each(|local| local.is_mutable = false);
         let written = write(self);

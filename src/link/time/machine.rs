@@ -72,7 +72,8 @@ impl<'a> Machine<'a> {
         trees::simplify(&mut handler);
         let (fields, regions) = (copy_fields(&mut handler), Regions::of(&handler));
         if regions.slots > MAX_TRACKS {
-            let message = format!("this handler could run more than {MAX_TRACKS} tracks, or branches of trees, at once");
+            let message =
+                format!("this handler could run more than {MAX_TRACKS} tracks, or branches of trees, at once");
             lowering.report.error("limit", handler.origin, message).help("spawn a script for each instead");
             return None;
         }
@@ -224,7 +225,10 @@ fn slots(lowering: &mut Lowering<'_>, handler: &Function, regions: &Regions) -> 
         let slot = &mut slots[regions.slot_of(index) as usize];
         slot.waits.extend(timed.kind.is_wait().then_some(index));
         slot.joins.extend(matches!(timed.kind, Timing::Together | Timing::Race).then_some(index));
-        if timed.kind.is_cut() && !matches!(timed.kind, Timing::Until | Timing::Listen(_) | Timing::Tick(_)) && !timed.kind.is_over_when_ticked() {
+        if timed.kind.is_cut()
+            && !matches!(timed.kind, Timing::Until | Timing::Listen(_) | Timing::Tick(_))
+            && !timed.kind.is_over_when_ticked()
+        {
             ready.extend(&timed.targets);
         }
     }

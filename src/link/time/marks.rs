@@ -70,7 +70,8 @@ impl<'a> Marker<'a> {
             let (region, cleanup) =
                 (machine.regions.places[first.0 as usize].region, machine.regions.of_block(first).cleanup);
             let is_one_of_several = cleanup == 0 || matches!(timed.kind, Timing::Branches(_));
-            self.region_marks[region] = Some(if is_one_of_several { self.add(Key::default(), Some(mark)) } else { mark });
+            self.region_marks[region] =
+                Some(if is_one_of_several { self.add(Key::default(), Some(mark)) } else { mark });
             if cleanup != 0 {
                 self.out.cleanups[cleanup] = Cleanup { mark, before: place.cleanup as u32 };
             }

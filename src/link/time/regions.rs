@@ -51,7 +51,8 @@ pub(super) struct Place {
 
 impl Regions {
     pub fn of(handler: &Function) -> Regions {
-        let root = Region { first: BlockId(0), start: 0, outer: 0, depth: 0, cleanup: 0, is_defer: false, branch: 0, slot: 0 };
+        let root =
+            Region { first: BlockId(0), start: 0, outer: 0, depth: 0, cleanup: 0, is_defer: false, branch: 0, slot: 0 };
         let places = vec![Place::default(); handler.blocks.len()];
         let mut regions = Regions { all: vec![root], cleanups: vec![Cleanup::default()], places, slots: 0 };
         for (index, block) in handler.blocks.iter().enumerate() {
@@ -105,7 +106,16 @@ impl Regions {
         let (outer, is_defer) = (self.places[start].region, *kind == Timing::Defer);
         let branch = if matches!(kind, Timing::Branches(_)) { self.all.len() } else { self.all[outer].branch };
         self.places[first.0 as usize] = Place { region: self.all.len(), ..Place::default() };
-        self.all.push(Region { first, start, outer, depth: self.all[outer].depth + 1, cleanup, is_defer, branch, slot: 0 });
+        self.all.push(Region {
+            first,
+            start,
+            outer,
+            depth: self.all[outer].depth + 1,
+            cleanup,
+            is_defer,
+            branch,
+            slot: 0,
+        });
     }
 
     fn assign_slots(&mut self) {

@@ -113,7 +113,8 @@ impl Scheduler<'_> {
             }
             Timing::Test | Timing::Signal(_) | Timing::Settle => {
                 let is_ticked = self.ticks.is_ticked(machine.regions.branch_of(block));
-                let condition = is_ticked.filter(|_| timed.kind == Timing::Settle).unwrap_or_else(|| carver.input_of(timed));
+                let condition =
+                    is_ticked.filter(|_| timed.kind == Timing::Settle).unwrap_or_else(|| carver.input_of(timed));
                 let (then, otherwise) = (carver.copy_of(timed.after()), carver.out.block());
                 carver.out.end_with(Exit::Branch { condition, then, otherwise });
                 carver.out.go_on_in(otherwise);

@@ -43,12 +43,15 @@ impl Branch {
 
 impl Ticks {
     pub fn new(machine: &Machine<'_>, out: &mut Writer, lowering: &mut Lowering<'_>) -> Ticks {
-        let (regions, mut ticks, mut polled) = (&machine.regions, Ticks::default(), HashMap::<usize, Vec<usize>>::new());
+        let (regions, mut ticks, mut polled) =
+            (&machine.regions, Ticks::default(), HashMap::<usize, Vec<usize>>::new());
         let listeners = trees::listeners(&machine.handler, regions);
-        let exits = || (0..).zip(&machine.handler.blocks).filter_map(|(index, block)| Some((index, block.exit.as_timed()?)));
+        let exits =
+            || (0..).zip(&machine.handler.blocks).filter_map(|(index, block)| Some((index, block.exit.as_timed()?)));
         for (tick, timed) in exits() {
             let Timing::Tick(position) = timed.kind else { continue };
-            let (region, (lone_waits, other_pauses, test_waits)) = (regions.ticked_from(tick, position), Default::default());
+            let (region, (lone_waits, other_pauses, test_waits)) =
+                (regions.ticked_from(tick, position), Default::default());
             let is_ticked = listeners.contains(&region).then(|| out.variable(Expr::bool(false, timed.origin)));
             let branch = Branch { tick, is_running: out.block(), is_ticked, lone_waits, other_pauses, test_waits };
             ticks.branches.insert(region, branch);
@@ -75,7 +78,8 @@ impl Ticks {
             }
         }
         for (region, branch) in &mut ticks.branches {
-            let test = |waits: &Vec<usize>| machine.test_waits(machine.writer(&format!("test branch {region}"), None), waits);
+            let test =
+                |waits: &Vec<usize>| machine.test_waits(machine.writer(&format!("test branch {region}"), None), waits);
             branch.test_waits = polled.get(region).map(|waits| lowering.add(test(waits).0));
         }
         ticks
@@ -137,7 +141,9 @@ impl Scheduler<'_> {
             let out = &mut carver.out;
             let (started, halt) = (out.temporary(LocalKind::Var, Type::INT), out.block());
             out.go_on_in(halt);
-            out.when(started.clone().is(Compare::NotEqual, RESUMED), |out| machine.halt_branches(out, start, Some(&started)));
+            out.when(started.clone().is(Compare::NotEqual, RESUMED), |out| {
+                machine.halt_branches(out, start, Some(&started))
+            });
             out.jump(running);
             (started, halt)
         });

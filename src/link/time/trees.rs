@@ -20,7 +20,11 @@ pub(super) fn simplify(handler: &mut Function) {
 /// The branches that an event can resume.
 pub(super) fn listeners(handler: &Function, regions: &Regions) -> HashSet<usize> {
     let listens = |&block: &usize| handler.blocks[block].exit.as_timed().and_then(heard_by).is_some();
-    (0..handler.blocks.len()).filter(listens).map(|block| regions.branch_of(block)).filter(|&branch| branch != 0).collect()
+    (0..handler.blocks.len())
+        .filter(listens)
+        .map(|block| regions.branch_of(block))
+        .filter(|&branch| branch != 0)
+        .collect()
 }
 
 fn kind_of(block: &Block) -> Option<&Timing> {
@@ -63,7 +67,8 @@ fn drop_needless_settling(handler: &mut Function, regions: &Regions) {
 /// A branch that is never left running needs no resume point, and becomes plain flow.
 fn flatten_instant_branches(handler: &mut Function, regions: &Regions) {
     let (mut can_wait, mut ticks) = (vec![false; regions.all.len()], HashMap::new());
-    for (index, timed) in (0..).zip(&handler.blocks).filter_map(|(index, block)| Some((index, block.exit.as_timed()?))) {
+    for (index, timed) in (0..).zip(&handler.blocks).filter_map(|(index, block)| Some((index, block.exit.as_timed()?)))
+    {
         match timed.kind {
             Timing::Tick(position) => _ = ticks.insert(regions.ticked_from(index, position), timed.targets.clone()),
             Timing::Pause | Timing::NextFrame(_) => {}

@@ -5,7 +5,9 @@ use super::machine::Machine;
 use super::run::wake_soon;
 use super::writer::Writer;
 use crate::ir::{Action, Arithmetic, BlockId, Compare, Expr, FunctionId, Op, Scalar, Timing, Type};
-use cuewire_runtime::internal::abi::{ACTION_GIVES_ZERO, ACTION_IS_RUNNING, ACTION_PROGRESS_SHIFT, ACTION_STATUS, TOLERANCE_SECONDS};
+use cuewire_runtime::internal::abi::{
+    ACTION_GIVES_ZERO, ACTION_IS_RUNNING, ACTION_PROGRESS_SHIFT, ACTION_STATUS, TOLERANCE_SECONDS,
+};
 
 struct Turn<'a> {
     carver: Carver<'a>,
@@ -51,7 +53,9 @@ impl<'a> Machine<'a> {
         }
         let progress = out.ask(Action::PollRecord(native), vec![record.clone().wrapped(Op::Place)], Type::INT, origin);
         out.continue_if(progress.clone().is(Compare::NotEqual, 0), goes_on);
-        if let Some(result) = timed.input.as_ref().filter(|_| timed.kind != Timing::Gone).and_then(|result| self.kept(result)) {
+        if let Some(result) =
+            timed.input.as_ref().filter(|_| timed.kind != Timing::Gone).and_then(|result| self.kept(result))
+        {
             let zero = Expr::leaf(Op::Zero, result.ty, origin);
             out.when(progress.is(Compare::Equal, ACTION_GIVES_ZERO), |out| out.assign(result, zero));
         }
