@@ -70,6 +70,9 @@ pub fn print(results: &Results, peers: &Chosen) {
     });
     table(&head("One resume"), resumes.chain([room, whole]));
 
+    let trees = WORKLOADS.iter().filter(|workload| workload.kind == Kind::Trees);
+    table(&head("A frame of trees"), trees.map(|workload| row(workload.title)));
+
     let sleeps = SLEEPS.map(|(_, column)| column);
     let sleep_rows = ["JIT", "AOT"].map(|name| row_of(&sleeps, name, &Samples::mean));
     table(&[&["The level's frame, with 100,000 sleepers"], &sleeps[..]].concat(), sleep_rows);

@@ -29,9 +29,10 @@ pub fn print(results: &Results) {
         let ratios = ["On timers", "On actions", "On events"].map(|sleep| results.ratio(name, [sleep, "None"]));
         ratios.into_iter().flatten().max_by(f64::total_cmp)
     };
+    let trees = |names: [&'static str; 2]| results.ratio("1,000 creatures on a 100-node tree", names);
     let compile = results.compiles.last().map(|&(_, whole, cranelift, _)| whole / cranelift);
     #[rustfmt::skip]
-    let targets: [Target<'_>; 18] = [
+    let targets: [Target<'_>; 20] = [
         ("Kernels: time against C, geometric mean", &|name| mean([name, "C"]), AtMost, 1.3, Some(1.0)),
         ("Kernels: time against C, worst", &|name| worst([name, "C"]), AtMost, 2.0, None),
         ("Kernels: speed against LuaJIT, geometric mean", &|name| mean(["LuaJIT", name]), AtLeast, 1.5, Some(3.0)),
@@ -49,6 +50,8 @@ pub fn print(results: &Results) {
         ("Resuming from timers: the same", &|name| results.ratio("Resuming from timers", ["LuaJIT", name]), AtLeast, 3.0, None),
         ("Memory: a LuaJIT coroutine against what waiting adds to an instance", &|name| Some(results.bytes_for_waiting("LuaJIT")? as f64 / results.bytes_for_waiting(name)? as f64), AtLeast, 10.0, None),
         ("The same, against the whole instance and its tables", &|name| memory("resume", ["LuaJIT", name]), AtLeast, 10.0, None),
+        ("Trees: speed against a tree library under LuaJIT", &|name| trees(["LuaJIT", name]), AtLeast, 5.0, None),
+        ("Trees: time against a state machine in C", &|name| trees([name, "C"]), AtMost, 2.0, None),
         ("Compiling 1,000 scripts: whole against Cranelift's share", &|name| on_jit(name, compile), AtMost, 1.5, Some(1.2)),
     ];
     let rows = targets.map(|(title, ratio, bound, target, aim)| {

@@ -46,6 +46,8 @@ pub enum Kind {
     RoundTrip,
     /// A step is a frame, in which this many of `WAITING` instances are resumed on average.
     Resume(u32),
+    /// A step is a frame, in which each creature's tree is ticked.
+    Trees,
     /// A step is a frame, whose events are aimed at the first `aimed` of each kind of instance.
     Level {
         counts: Counts,
@@ -84,7 +86,7 @@ const HUNDRED_LEVELS: Counts = [60_000, 20_000, 12_500, 17_500];
 /// A hundred times the 925 listeners on `== self`, and no more tickers.
 const CROWDED_LEVEL: Counts = [69_300, 23_075, 125, 175];
 
-pub const WORKLOADS: [Workload; 24] = [
+pub const WORKLOADS: [Workload; 25] = [
     kernel("Hello world ×1000", "hello"),
     kernel("Sieve to 100,000", "sieve"),
     kernel("Mandelbrot 800×800", "mandelbrot"),
@@ -100,6 +102,7 @@ pub const WORKLOADS: [Workload; 24] = [
     Workload { title: "Post to handler", stem: "round_trip", kind: Kind::RoundTrip },
     Workload { title: "Resuming in every frame", stem: "resume", kind: Kind::Resume(WAITING) },
     Workload { title: "Resuming from timers", stem: "timers", kind: Kind::Resume(WAITING / 8) },
+    Workload { title: "1,000 creatures on a 100-node tree", stem: "creatures", kind: Kind::Trees },
     level("Level", LEVEL, LEVEL, false),
     level("Level, routed", LEVEL, LEVEL, true),
     level(BATCHED, LEVEL, LEVEL, true),
@@ -150,7 +153,7 @@ impl Trial {
             _ => Box::new(foreign::Foreign::lua(peer, &tools::lua_source(workload, peer))),
         };
         let frames = match workload.kind {
-            Kind::Kernel | Kind::Native | Kind::Resume(_) => vec![Vec::new()],
+            Kind::Kernel | Kind::Native | Kind::Resume(_) | Kind::Trees => vec![Vec::new()],
             Kind::RoundTrip => vec![engine::hits(ROUND_TRIPS)],
             Kind::Level { counts, aimed, .. } => engine::frames(counts, aimed),
             Kind::Load(counts) => engine::frames(counts, counts),
@@ -186,6 +189,8 @@ impl Trial {
         let steps = match self.kind {
             Kind::Level { counts, .. } => (LEVEL[0] * 200 / counts[0]).max(3),
             Kind::Resume(_) => 40,
+            // Enough to reach every leaf, and for the creatures to spread over the branches.
+            Kind::Trees => 1000,
             _ => 1,
         };
         (0..steps).fold((0, Duration::ZERO), |(hash, _), _| {

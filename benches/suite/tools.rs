@@ -25,14 +25,15 @@ pub fn output(name: &str) -> PathBuf {
 
 /// A workload as one chunk.
 pub fn lua_source(workload: &Workload, peer: Peer) -> String {
-    let dispatch = match workload.kind {
+    let prelude = match workload.kind {
         _ if workload.title == BATCHED && peer == Peer::LuaJit => read("routed.lua") + &read("batched.lua"),
         Kind::Level { is_routed: false, .. } => read("listening.lua"),
         Kind::Level { .. } | Kind::Load(_) => read("routed.lua"),
+        Kind::Trees => read("trees.lua"),
         _ => String::new(),
     };
     let has_luau = peer == Peer::Luau && workload_file(&format!("{}.luau", workload.stem)).exists();
-    with_lua_engine(&(dispatch + &read(&format!("{}.{}", workload.stem, if has_luau { "luau" } else { "lua" }))))
+    with_lua_engine(&(prelude + &read(&format!("{}.{}", workload.stem, if has_luau { "luau" } else { "lua" }))))
 }
 
 pub fn with_lua_engine(source: &str) -> String {
