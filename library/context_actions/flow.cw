@@ -28,12 +28,17 @@ action context_obey() -> bool {
 const _CONTEXT_SEARCH_SECONDS = 0.25
 
 action _context_visit(wish: _ContextWish, hops: int) -> bool {
-  let visit = _context_start(wish)
-  if visit < 0 { return false }
+  // The `defer` comes first: the budget may run out half way through starting, and code before it could add a charge
+  // to it.
+  var visit = -1
   defer {
-    _context_free_all(visit)
-    _context_visits[visit].running = false
+    if visit >= 0 {
+      _context_free_all(visit)
+      _context_visits[visit].running = false
+    }
   }
+  _context_start(wish, ref visit)
+  if visit < 0 { return false }
   var done = false
   race {
     track { wait until _context_is_over(visit) }
@@ -47,7 +52,7 @@ query _context_is_over(visit: int) -> bool {
 }
 
 /// Searches and reserves with no wait between, so two creatures cannot take one slot.
-fn _context_start(own_wish: _ContextWish) -> int {
+fn _context_start(own_wish: _ContextWish, ref visit: int) {
   let takes_orders = own_wish.way != _ContextWay.Forced
   let order = takes_orders ? _context_order_of(self) : _ContextOrder()
   var wish = order.wish
@@ -56,7 +61,7 @@ fn _context_start(own_wish: _ContextWish) -> int {
   if ticket != 0 {
     // A visit that is under way serves the order itself, and so leaves its spot properly.
     let current = _context_visit_of(self)
-    if current >= 0 && _context_visits[current].takes_orders { return -1 }
+    if current >= 0 && _context_visits[current].takes_orders { return }
     row = _context_search(self, wish)
   }
   if row < 0 {
@@ -64,14 +69,13 @@ fn _context_start(own_wish: _ContextWish) -> int {
     ticket = 0
     row = _context_search(self, wish)
   }
-  let visit = row < 0 ? -1 : _context_add_visit()
-  if visit < 0 { return -1 }
+  if row >= 0 { visit = _context_add_visit() }
+  if visit < 0 { return }
   // A reactive node starts its new child before it halts the old one, which may hold this very slot.
   let replaced = _context_visit_of(self)
   if replaced >= 0 { _context_free_all(replaced) }
   _context_visits[visit] = _ContextVisit(self, running: true, wish: wish, takes_orders: takes_orders, order: ticket)
   _context_reserve(visit, row)
-  return visit
 }
 
 action _context_flow(visit: int, hops: int) -> bool {

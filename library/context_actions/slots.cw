@@ -75,18 +75,20 @@ fn _context_add_visit() -> int {
   return visit
 }
 
-query _context_is_held(slot: _ContextSlot) -> bool {
+query _context_lowest_free_slot(row: int) -> _ContextSlot {
+  var held: [bool; _CONTEXT_VISITS]
   for visit in 0.._context_visits.len() {
-    if _context_visits[visit].here == slot || _context_visits[visit].next == slot { return true }
+    if _context_visits[visit].here.row == row { held[_context_visits[visit].here.number] = true }
+    if _context_visits[visit].next.row == row { held[_context_visits[visit].next.number] = true }
   }
-  return false
+  var slot = _ContextSlot(row)
+  while held[slot.number] { slot.number += 1 }
+  return slot
 }
 
 fn _context_reserve(visit: int, row: int) {
   if row < 0 { return }
-  var slot = _ContextSlot(row)
-  while _context_is_held(slot) { slot.number += 1 }
-  _context_visits[visit].next = slot
+  _context_visits[visit].next = _context_lowest_free_slot(row)
   _context_spots[row].taken += 1
 }
 

@@ -1,4 +1,8 @@
-// Faults in the library: past each capacity the newcomer is refused, and there is room again when another goes.
+// With library/context_actions.
+// Past each capacity the newcomer is refused, and there is room again when another goes.
+
+// This hides the built-in, so that the library's faults are printed.
+fn assert(ok: bool, message: string) { if !ok { print(message) } }
 
 tree Stay(spot: object, slot: int) : ContextBehaviour { keep_running }
 
@@ -39,9 +43,14 @@ script Main {
     print("{context_free_slots(@hall)} free")
   }
 }
+//> a context spot needs an object of its own, and is on hall
+//> a context spot needs an object of its own, and is on none
+//> there are already 256 context spots, so n/256 is left out
 //> slots: 1000 1 0
 //> slots: 0 1
+//> 256 creatures are already using context spots, so n/257 cannot
 //> n/257 is refused
 //> hall has 744 free
+//> there are already 64 orders to use context spots, so n/65 gets none
 //> the order of n/65 is refused
 //> 1000 free

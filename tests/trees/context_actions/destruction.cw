@@ -1,3 +1,4 @@
+// With library/context_actions.
 // A creature or a spot is destroyed in each phase. The headless host cannot destroy, so there a despawn stands in;
 // a host that binds `destroy` must get the same lines.
 

@@ -1,3 +1,4 @@
+// With library/context_actions.
 //$ --budget 5000
 // A move, a clip or a behaviour that fails, and a behaviour that runs away.
 

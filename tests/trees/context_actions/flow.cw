@@ -1,3 +1,4 @@
+// With library/context_actions.
 // The phases and their events, the defaults, the nearest zones, and a spot embedded in another script.
 
 tree Sit(spot: object, slot: int) : ContextBehaviour {

@@ -1,3 +1,4 @@
+// With library/context_actions.
 // A halt and a despawn in each phase free the slot, and any that was reserved to go on to.
 
 const PHASES = [ContextPhase.Approach, ContextPhase.Entry, ContextPhase.Idle, ContextPhase.Link, ContextPhase.Exit]

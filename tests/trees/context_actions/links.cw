@@ -1,3 +1,4 @@
+// With library/context_actions.
 // Direct links take the place of exit, approach and entry.
 
 fn perch(spot: object, x: float, links: list<ContextLink, 8>) {

@@ -1,3 +1,4 @@
+// With library/context_actions.
 // Forcing a creature from outside.
 
 var fighting = false

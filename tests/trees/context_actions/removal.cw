@@ -1,3 +1,4 @@
+// With library/context_actions.
 // A spot that is disabled or removed while it is in use.
 
 action Stay(spot: object, slot: int) -> bool : ContextBehaviour {

@@ -1,3 +1,4 @@
+// With library/context_actions.
 // Scores, categories, ranges, areas and cooldowns.
 
 fn place(spot: object, x: float, category: name, priority: float = 0, range: float = 5) {

@@ -1,3 +1,4 @@
+// With library/context_actions.
 // Stages that end by their behaviour, by time and by an event; one that fails; and a sequencer that loops.
 
 tree Stay(spot: object, slot: int) : ContextBehaviour { keep_running }

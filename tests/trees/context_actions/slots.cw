@@ -1,3 +1,4 @@
+// With library/context_actions.
 // A slot is for one creature: races, forcing, and a creature that starts anew while it holds one.
 
 var alarmed = false

@@ -1,3 +1,4 @@
+// With library/context_actions.
 // The search goes on during approach and idle, and only a clearly better spot wins.
 
 script Main {
