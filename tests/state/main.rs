@@ -8,5 +8,6 @@ mod reloads;
 mod replays;
 mod saves;
 mod snapshots;
+mod trees;
 mod waits;
 mod watching;

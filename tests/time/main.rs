@@ -9,3 +9,4 @@ mod model;
 mod plot;
 mod rules;
 mod scenes;
+mod trees;
