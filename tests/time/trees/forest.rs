@@ -143,6 +143,18 @@ impl Grower<'_> {
     }
 
     fn node(&mut self, size: usize) -> Node {
+        let node = self.bare_node(size);
+        // Memory shows only in a node that runs again, which chance alone seldom brings about.
+        let parents = match node.kind {
+            _ if self.dice.roll(3) == 0 => vec![],
+            Kind::Once | Kind::Cooldown(_) => vec![Kind::AlwaysSucceed, Kind::Repeat(Some(Number::Fixed(3)))],
+            Kind::MemorySequence => vec![Kind::Timeout(Number::Fixed(3)), Kind::Retry(Some(Number::Fixed(4)))],
+            _ => vec![],
+        };
+        parents.into_iter().fold(node, |child, kind| Node { kind, children: vec![child] })
+    }
+
+    fn bare_node(&mut self, size: usize) -> Node {
         if size <= 1 {
             return Node { kind: self.leaf(), children: Vec::new() };
         }
@@ -152,7 +164,6 @@ impl Grower<'_> {
         let mut sizes = vec![1; self.dice.pick(&[1, 2, 2, 2, 3, 3, 3, 4]).min(size - 1)];
         let count = sizes.len();
         (count..size - 1).for_each(|_| sizes[self.dice.roll(count)] += 1);
-        sizes.rotate_left(self.dice.roll(count));
         Node { kind: self.composite(count), children: sizes.into_iter().map(|size| self.node(size)).collect() }
     }
 
@@ -188,15 +199,15 @@ impl Grower<'_> {
     }
 
     fn composite(&mut self, count: usize) -> Kind {
-        match self.dice.roll(13) {
-            0 => Kind::Sequence,
-            1 => Kind::Selector,
-            2..4 => Kind::ReactiveSequence,
-            4..6 => Kind::ReactiveSelector,
-            6..8 => Kind::MemorySequence,
-            8 => Kind::RandomSelector((0..count).map(|_| self.perhaps_number()).collect()),
-            9..11 => Kind::Parallel(self.perhaps_number(), self.perhaps_number()),
-            11 => Kind::Match(self.question(), self.arms(count)),
+        match self.dice.roll(15) {
+            0..2 => Kind::Sequence,
+            2..4 => Kind::Selector,
+            4..6 => Kind::ReactiveSequence,
+            6..8 => Kind::ReactiveSelector,
+            8..10 => Kind::MemorySequence,
+            10 => Kind::RandomSelector((0..count).map(|_| self.perhaps_number()).collect()),
+            11..13 => Kind::Parallel(self.perhaps_number(), self.perhaps_number()),
+            13 => Kind::Match(self.question(), self.arms(count)),
             _ => Kind::ReactiveMatch(self.question(), self.arms(count)),
         }
     }

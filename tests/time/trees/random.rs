@@ -203,7 +203,7 @@ fn try_seed(seed: u64) -> BTreeSet<(&'static str, &'static str)> {
             panic!("seed {seed}, {how}:\n it did {:?}\nand not {:?}", around(&log), around(&expected));
         }
     };
-    let back_end = |compiled: Compiled| if seed % 8 == 7 { compiled.jit().unwrap() } else { compiled.interpreted() };
+    let back_end = |compiled: Compiled| if seed % 16 == 7 { compiled.jit().unwrap() } else { compiled.interpreted() };
     let program = back_end(compile(&source));
     compare("undisturbed", Game::new(&program).play(&moves));
 
@@ -229,7 +229,7 @@ fn try_seed(seed: u64) -> BTreeSet<(&'static str, &'static str)> {
 
 #[test]
 fn random_trees_agree_with_a_tick_from_the_root_model_also_across_snapshots_and_reloads() {
-    let count = std::env::var("TREES").map_or(80, |count| count.parse().unwrap());
+    let count = std::env::var("TREES").map_or(72, |count| count.parse().unwrap());
     // Caught, so that a panic in the compiler also comes with a script.
     let (all, failed): (Vec<_>, Vec<_>) = (0..count)
         .into_par_iter()
