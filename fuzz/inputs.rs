@@ -1,7 +1,7 @@
 //! The libFuzzer target. `CUEWIRE_FUZZ` says what its input is: `text`, `graph` or `save`.
 #![no_main]
 
-use cuewire::fuzzing::{mutate, try_input, try_save};
+use cuewire::fuzz::{mutate, try_input, try_save};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
 fuzz_target!(|bytes: &[u8]| {

@@ -30,7 +30,8 @@ mod document;
 mod draw;
 mod explain;
 mod files;
-mod fuzz;
+#[doc(hidden)]
+pub mod fuzz;
 mod graph;
 mod graph_file;
 mod headless;
@@ -54,9 +55,6 @@ pub use compile::{Compilation, Compiled, Error, compile};
 pub use cuewire_runtime as runtime;
 pub use cuewire_runtime::Program;
 pub use diagnostic::{Diagnostic, Severity};
-#[cfg(feature = "fuzzing")]
-#[doc(hidden)]
-pub use fuzz::inputs as fuzzing;
 pub use recompile::{Build, Recompiler};
 pub use source::Sources;
 pub use watch::Watcher;

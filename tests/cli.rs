@@ -45,6 +45,12 @@ fn a_test_that_is_cut_short_fails() {
 }
 
 #[test]
+fn a_test_that_has_ended_passes_though_a_tree_goes_on() {
+    let source = "tree Idle() { keep_running }\nscript Cow { on Start { wait Idle() } }\ntest \"moo\" { spawn Cow() }";
+    assert_eq!(cuewire_on(source, &["test"]).stdout, "test moo ... ok\n1 passed, 0 failed\n");
+}
+
+#[test]
 fn stats_count_what_the_filters_did() {
     let source = "event Hit(target: object)
         script Pot { on Hit(target) where target == self { } }

@@ -163,7 +163,7 @@ impl Stage {
         for library in self.catalog.borrow().loaded().filter(|library| library.manifest().reference(path).is_some()) {
             if self.delivering.get() {
                 self.has_new_references.set(true);
-                self.has_held_changes.set(true);
+                self.note_held_change();
             } else {
                 self.update_reference(library, path);
             }

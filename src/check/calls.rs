@@ -72,11 +72,9 @@ impl Checker<'_> {
             return poison(origin);
         };
         if signature.routine == Routine::Action {
-            let message = format!(
-                "`{}` is {}, which takes time, so it is called with `wait`",
-                name.text,
-                describe(&self.items[id.0].item.kind)
-            );
+            let how = if self.body.is_between_tree_nodes() { "is a node of its own" } else { "is called with `wait`" };
+            let what = describe(&self.items[id.0].item.kind);
+            let message = format!("`{}` is {what}, which takes time, so it {how}", name.text);
             self.report.error("missing_wait", origin, message).help(match self.body.wires {
                 _ if self.body.is_between_tree_nodes() => "in a tree, run it with `do`".into(),
                 Some(_) => "use a `wait` node".into(),

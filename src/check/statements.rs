@@ -191,6 +191,7 @@ impl Checker<'_> {
         let value = match (value, self.body.result) {
             (Some(value), Some(ty)) => Some(self.value_of(value, Some(ty))),
             (None, None | Some(Type::UNKNOWN)) => None,
+            (None, Some(_)) if self.body.extent.region != Region::Root => None,
             (None, Some(ty)) => {
                 self.report.error(
                     "missing_value",

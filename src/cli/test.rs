@@ -51,7 +51,7 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
         let summary = headless.play(&mut |_, _| true)?;
         let mut is_unfinished = summary.frames == 0;
         headless.world.for_each_wait(|wait| is_unfinished |= wait.instance == test);
-        if summary.counts.faults == 0 && !summary.gave_up && !is_unfinished {
+        if summary.counts.faults == 0 && !is_unfinished {
             passed += 1;
             console.write(&format!("test {title} ... ok\n"));
             continue;
@@ -60,7 +60,7 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
         console.write(&format!("test {title} ... FAILED\n"));
         lock(&capture.printed).lines().for_each(|line| console.write(&format!("  | {line}\n")));
         lock(&capture.faults).iter().for_each(|fault| console.note(fault));
-        if summary.gave_up {
+        if is_unfinished && summary.gave_up {
             console.error("gave_up", &super::run::gave_up(&headless));
         } else if is_unfinished {
             console.error("unfinished", &format!("the test had not reached its end after {} frames", summary.frames));

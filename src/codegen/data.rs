@@ -2,6 +2,7 @@
 
 use super::lowering::{Home, Lowering, register_type, service};
 use super::memory::ANY_ADDRESS;
+use super::time::is_nearly_now;
 use crate::ir::{Compare, Expr, LocalId, Node, Op, Rate, Scalar, Shape, Type};
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -29,6 +30,7 @@ impl Lowering<'_> {
             Op::Zero => self.zero(expr.ty),
             Op::Local(local) => self.read_register(local),
             Op::Time => self.fixed_field(F64, offset_of!(Context, time)),
+            Op::Arithmetic(_) if is_nearly_now(expr) => self.fixed_field(F64, offset_of!(Context, nearly_now)),
             Op::Frame => self.fixed_field(I32, offset_of!(Context, frame)),
             Op::IsBound(native) => self.is_bound(native),
             Op::Delivery => self.delivery(),

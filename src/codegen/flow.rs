@@ -17,6 +17,9 @@ use cuewire_runtime::internal::abi::ANY_SCRIPT;
 /// Cranelift keeps a table of variables by blocks. Past this size, further locals stay in the frame.
 const MAX_VARIABLE_TABLE: u64 = 1 << 22;
 
+/// A jump table costs more than this many comparisons.
+const MAX_CASES_COMPARED: usize = 3;
+
 type Targets<'t> = &'t dyn Fn(BlockId) -> Block;
 
 impl Lowering<'_> {
@@ -27,6 +30,7 @@ impl Lowering<'_> {
         if let Some(levels) = self.optimiser.and_then(|optimiser| optimiser.levels_inlined(id)) {
             self.version_for_deep_recursion(id, levels, params, room);
         }
+        self.version_without_tracing(id, params, room);
         self.flow(id, params, room);
         self.finish_cancelled(function);
     }
@@ -141,6 +145,16 @@ impl Lowering<'_> {
                 let value = self.value(value);
                 let value = if self.type_of(value) == I8 { self.b.ins().uextend(I32, value) } else { value };
                 let (mut switch, mask) = (Switch::new(), u64::MAX >> (64 - self.type_of(value).bits()));
+                if self.optimises && cases.len() <= MAX_CASES_COMPARED {
+                    for &(bits, target) in cases {
+                        let (ty, next) = (self.type_of(value), self.b.create_block());
+                        let case = self.b.ins().iconst(ty, (bits as u64 & mask) as i64);
+                        let is_equal = self.b.ins().icmp(IntCC::Equal, value, case);
+                        self.b.ins().brif(is_equal, blocks(target), &[], next, &[]);
+                        self.enter(next);
+                    }
+                    return self.jump(blocks(*otherwise), &[]);
+                }
                 cases.iter().for_each(|&(bits, target)| switch.set_entry((bits as u64 & mask).into(), blocks(target)));
                 switch.emit(&mut self.b, value, blocks(*otherwise));
             }

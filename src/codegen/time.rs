@@ -2,14 +2,23 @@
 
 use super::lowering::{Lowering, service};
 use super::memory::ANY_ADDRESS;
-use crate::ir::{Action, Callee, Step, Type};
+use crate::ir::{Action, Arithmetic, Callee, Expr, FunctionId, Op, Scalar, Step, Type};
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use cuewire_runtime::internal::abi::{Context, NativeSlot};
+use cuewire_runtime::internal::abi::{Context, NativeSlot, TOLERANCE_SECONDS};
 use cuewire_runtime::{Counts, TreeStatus};
 use std::mem::offset_of;
+
+/// A larger function is compiled only once, since a reload waits for it.
+const MAX_NODES_COMPILED_TWICE: u64 = 4000;
+
+pub(super) fn is_nearly_now(expr: &Expr) -> bool {
+    expr.kind == Op::Arithmetic(Arithmetic::Add)
+        && expr.args[0].kind == Op::Time
+        && expr.args[1].as_scalar() == Some(Scalar::Double(TOLERANCE_SECONDS))
+}
 
 impl Lowering<'_> {
     /// Calls a function, and gives whether it ran to its end.
@@ -48,6 +57,28 @@ impl Lowering<'_> {
         self.b.ins().load(I64, ANY_ADDRESS, counts, offset_of!(Counts, events) as i32)
     }
 
+    /// Puts a copy with no tracing before a function that ticks trees, and goes on for when they are traced.
+    pub fn version_without_tracing(&mut self, id: FunctionId, params: &[Value], room: Option<Value>) {
+        let function = self.program.function(id);
+        let traces = function.steps().filter(|step| matches!(step.kind, Action::Trace(..))).count() as u64;
+        if !self.traces_trees
+            || !self.optimises
+            || traces == 0
+            || function.node_count() - traces > MAX_NODES_COMPILED_TWICE
+        {
+            return;
+        }
+        let (trace, traced, plain) =
+            (self.fixed_field(I64, offset_of!(Context, trace_tree)), self.cold_block(), self.b.create_block());
+        self.b.ins().brif(trace, traced, &[], plain, &[]);
+        self.enter(plain);
+        let site = self.own.site;
+        self.traces_trees = false;
+        self.flow(id, params, room);
+        (self.traces_trees, self.own.site, self.own.homes) = (true, site, Vec::new());
+        self.enter(traced);
+    }
+
     pub fn trace_tree(&mut self, node: u32, status: TreeStatus) {
         if self.traces_trees {
             let trace = self.fixed_field(I64, offset_of!(Context, trace_tree));
@@ -60,8 +91,26 @@ impl Lowering<'_> {
         }
     }
 
+    /// In its own turn, an instance needs no call to ask for the next.
+    fn wake_soon(&mut self) -> Option<Value> {
+        let turn = self.context_field(I64, offset_of!(Context, turn));
+        let is_own_turn = self.b.ins().icmp(IntCC::Equal, turn, self.own.instance);
+        let clear = |this: &mut Self| {
+            let null = this.long(0);
+            this.b.ins().store(ANY_ADDRESS, null, this.context, offset_of!(Context, turn) as i32);
+            None
+        };
+        self.checked(is_own_turn, clear, |this| {
+            let frame = this.fixed_field(I32, offset_of!(Context, frame));
+            let args = [this.context, this.own.instance, this.b.ins().iadd_imm_u(frame, 1)];
+            this.tell(service!(wake_at_frame), &args);
+            None
+        })
+    }
+
     pub fn time_service(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {
         let args = match step.kind {
+            Action::Wake if inputs.is_empty() => return self.wake_soon(),
             Action::PollRecord(native) | Action::CancelRecord(native) => {
                 let native = self.native_number(native);
                 self.blamed(step.origin, &[native, inputs[0]])

@@ -75,7 +75,8 @@ impl Unit {
             Unit::Entry(Entry::Single { script, handler: index }) => {
                 format!("{} (one instance)", handler(script, index))
             }
-            Unit::Entry(Entry::Resume(id)) => format!("{} (one instance)", program.function(id).name),
+            Unit::Entry(Entry::Reenter(id)) => format!("{} (one instance)", program.function(id).name),
+            Unit::Entry(Entry::Resume(id)) => format!("{} (loop over instances)", program.function(id).name),
             Unit::Entry(Entry::Initialise { script }) => format!("{} (start)", script_name(script)),
             Unit::Entry(Entry::WriteKeys { script }) => format!("{} (filter keys)", script_name(script)),
             Unit::Entry(Entry::Invoker { native }) => {

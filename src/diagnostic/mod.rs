@@ -1,10 +1,12 @@
 //! Errors and warnings as data. They become text only at the edge, in `render`.
 
+mod characters;
 mod pasted;
 mod render;
 
 use crate::source::{Origin, Sources};
-pub(crate) use pasted::{pasted_character, point_out_pasted_characters};
+pub(crate) use characters::pasted_character;
+pub(crate) use pasted::point_out_pasted_characters;
 pub(crate) use render::{fault_json, render_fault};
 
 /// Whether a diagnostic keeps the program from compiling.

@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// They take longer than the rest together.
 const CHANGES_EVERY: u64 = 23;
 
-pub(crate) struct Campaign {
+pub struct Campaign {
     /// With none, programs are generated.
     pub scripts: Option<Subject>,
     pub first_seed: u64,
@@ -26,13 +26,13 @@ pub(crate) struct Campaign {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Stop {
+pub enum Stop {
     After(Duration),
     Count(u64),
 }
 
 #[derive(Default)]
-pub(crate) struct Results {
+pub struct Results {
     pub trials: u64,
     /// In the user's scripts.
     pub handlers_run: u64,
@@ -44,7 +44,7 @@ pub(crate) struct Results {
     pub coverage: Coverage,
 }
 
-pub(crate) struct Finding<T> {
+pub struct Finding<T> {
     pub trial: Trial,
     pub found: T,
 }

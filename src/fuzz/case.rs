@@ -12,7 +12,7 @@ use cuewire_runtime::internal::manifest::Manifest;
 use std::path::{Path, PathBuf};
 
 /// The case for a generated program, to be written at `path`; and the graph that it runs, if text cannot show it.
-pub(crate) fn case_files(judge: &mut dyn Judge, finding: &Finding<Problem>, path: &Path) -> Vec<(PathBuf, String)> {
+pub fn case_files(judge: &mut dyn Judge, finding: &Finding<Problem>, path: &Path) -> Vec<(PathBuf, String)> {
     let trial = &finding.trial;
     let mut versions = if trial.is_as_case { vec![trial.clone()] } else { standalone::versions(finding) };
     versions.truncate(2);

@@ -34,9 +34,9 @@ const USES: [&str; 9] =
 
 /// How many programs had each thing, by `group: thing`.
 #[derive(Default)]
-pub(crate) struct Coverage(BTreeMap<String, u64>);
+pub struct Coverage(BTreeMap<String, u64>);
 
-pub(crate) struct Group {
+pub struct Group {
     pub name: &'static str,
     /// Each thing, with how many programs had it.
     pub things: Vec<(String, u64)>,

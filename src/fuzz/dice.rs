@@ -25,7 +25,7 @@ const LETTERS: [char; 8] = ['a', 'a', 'b', 'Z', '7', 'é', '語', '🎲'];
 /// How many earlier values of a type may come again. With few, filters and comparisons often meet equal values.
 const REMEMBERED: usize = 6;
 
-pub(super) struct Dice {
+pub struct Dice {
     random: fastrand::Rng,
     pub names: Vec<String>,
     pub paths: Vec<String>,

@@ -33,7 +33,7 @@ pub(super) trait Witness {
 
 /// Keeps the last program built, for the next trial of it.
 #[derive(Default)]
-pub(super) struct Court {
+pub struct Court {
     built: Option<Built>,
 }
 
@@ -70,7 +70,6 @@ impl Court {
     }
 
     /// For tests, which need a route that is wrong.
-    #[cfg(test)]
     pub fn replace(&mut self, subject: &Subject, route: Route, program: Program) {
         self.built = Built::new(subject).ok();
         self.built.iter_mut().for_each(|built| _ = built.programs.insert(route, program.clone()));

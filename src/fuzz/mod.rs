@@ -1,7 +1,8 @@
 //! Differential fuzzing: one program and one scenario on every back end, and everything that they do compared.
 //!
 //! A trial is plain data, and is judged in a worker process. So wrong machine code cannot take the fuzzer down, and
-//! a crash or a hang shrinks like any other difference.
+//! a crash or a hang shrinks like any other difference. What is public here is for the tests and `fuzz/`, and is no part of the API.
+#![allow(private_interfaces)]
 
 mod campaign;
 mod case;
@@ -13,14 +14,12 @@ mod dice;
 mod edits;
 mod game;
 mod generate;
-#[cfg(any(test, feature = "fuzzing"))]
-pub mod inputs;
+mod inputs;
 mod judge;
 mod mutants;
 mod player;
 mod record;
 mod revisions;
-#[cfg(any(test, feature = "fuzzing"))]
 mod saves;
 mod scenario;
 mod scenes;
@@ -28,16 +27,19 @@ mod shrink;
 mod standalone;
 mod steps;
 mod tangle;
-#[cfg(test)]
-mod tests;
 mod trial;
 mod variables;
 mod worker;
 
-pub(crate) use campaign::{Campaign, Finding, Stop};
-pub(crate) use case::{case_files, replay_test};
-pub(crate) use coverage::Coverage;
+pub use campaign::{Campaign, Finding, Stop};
+pub use case::case_files;
+pub(crate) use case::replay_test;
+pub use coverage::Coverage;
+pub use dice::Dice;
+pub use inputs::{generated, mutate, sample_save, try_input, try_save};
+pub use judge::Court;
 pub(crate) use record::Record;
-pub(crate) use shrink::{shrink_fault, shrink_problem};
-pub(crate) use trial::{Judge, Problem, Route, Subject, Trial};
+pub(crate) use shrink::shrink_fault;
+pub use shrink::shrink_problem;
+pub use trial::{Form, Judge, Problem, Route, Subject, Trial, Verdict};
 pub(crate) use worker::{Worker, serve};

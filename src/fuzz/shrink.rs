@@ -12,7 +12,7 @@ const TIME_FOR_A_PROBLEM: Duration = Duration::from_secs(60);
 const TIME_FOR_A_FAULT: Duration = Duration::from_secs(5);
 
 /// If the problem can be shown by a program that needs no host, the trial that comes back `is_as_case`.
-pub(crate) fn shrink_problem(judge: &mut dyn Judge, finding: Finding<Problem>) -> Finding<Problem> {
+pub fn shrink_problem(judge: &mut dyn Judge, finding: Finding<Problem>) -> Finding<Problem> {
     let Finding { trial, found: problem } = finding;
     let routes = [problem.route].into_iter().filter(|route| !matches!(route, Route::Checker | Route::Interpreter));
     let routes = if matches!(trial.subject, Subject::Scripts { .. }) && problem.route == Route::Interpreter {

@@ -9,7 +9,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Trial {
+pub struct Trial {
     pub subject: Subject,
     /// Gives the scenario, if there is none yet.
     pub seed: u64,
@@ -22,7 +22,7 @@ pub(crate) struct Trial {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Subject {
+pub enum Subject {
     Generated {
         text: String,
         form: Form,
@@ -36,7 +36,7 @@ pub(crate) enum Subject {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Form {
+pub enum Form {
     Text,
     Converted,
     Tangled,
@@ -46,7 +46,7 @@ pub(crate) enum Form {
 
 /// A way from source to a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Route {
+pub enum Route {
     /// No back end: all that comes before them.
     Checker,
     Interpreter,
@@ -67,7 +67,7 @@ pub(crate) enum Route {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Verdict {
+pub struct Verdict {
     /// Unless the program did not compile.
     pub scenario: Option<Scenario>,
     pub problem: Option<Problem>,
@@ -82,13 +82,13 @@ pub(crate) struct Verdict {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Problem {
+pub struct Problem {
     pub route: Route,
     pub symptom: Symptom,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Symptom {
+pub enum Symptom {
     /// The first record in which the interpreter and the route differ.
     Differs {
         expected: Option<Record>,
@@ -101,7 +101,7 @@ pub(crate) enum Symptom {
     Hangs,
 }
 
-pub(crate) trait Judge {
+pub trait Judge {
     /// An error means that the trial could not be held at all.
     fn judge(&mut self, trial: &Trial) -> Result<Verdict, String>;
 }

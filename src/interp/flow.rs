@@ -93,6 +93,7 @@ impl Activation<'_> {
                 world.add_spent(units.whole().wrapping_sub(std::mem::replace(self.budget, units.whole())))
             }
             (Action::Wake, &[Value::Scalar(Scalar::Double(time))]) => world.wake_at_time(me, time),
+            (Action::Wake, []) => world.wake_at_frame(me, world.context().frame.get().wrapping_add(1)),
             (Action::Wake, &[frame]) => world.wake_at_frame(me, frame.whole() as i32),
             (Action::Trace(node, status), _) => world.trace_tree(me, *node, *status),
             (Action::Rekey, _) => world.rekey(me),

@@ -68,7 +68,8 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
             world.instances_in(subject).map(|instance| run_handler(script, handler, instance)).sum()
         }
         Entry::Single { script, handler } => run_handler(script, handler, subject),
-        Entry::Resume(function) => run(program.function(function), &[], subject),
+        Entry::Reenter(function) => run(program.function(function), &[], subject),
+        Entry::Resume(function) => run(program.function(function), &[], world.first_of_batch(payload)),
         Entry::Initialise { script } => {
             program.scripts[script as usize].initialise.map_or(0, |id| run(program.function(id), &[], subject))
         }

@@ -8,7 +8,7 @@ use crate::ir::{Program, Scalar, Type, Types};
 use cuewire_runtime::TreeStatus;
 use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::abi::{
-    Code, Context, Ctx, Entry, Layout, NativeSlot, OBJECT_SLOT_BYTES, SHORTEST, TEXT_WAS_CUT, Table,
+    Batch, Code, Context, Ctx, Entry, Layout, NativeSlot, OBJECT_SLOT_BYTES, SHORTEST, TEXT_WAS_CUT, Table,
 };
 use cuewire_runtime::internal::types::TEXT_START;
 use std::sync::Arc;
@@ -137,6 +137,15 @@ impl World {
     pub fn context<'a>(self) -> &'a Context {
         // SAFETY: the runtime passed it to `entry`, and no `World` outlives that call.
         unsafe { &*self.context }
+    }
+
+    /// The one instance that the interpreter gives a turn to.
+    pub fn first_of_batch(self, batch: Address) -> Address {
+        // SAFETY: it is the payload of an entry that resumes.
+        let batch = unsafe { &*batch.0.cast::<Batch>() };
+        batch.current.set(batch.due.get().trailing_zeros());
+        batch.must_stop.set(1);
+        Address(self.context().heap).plus(batch.instances[batch.current.get() as usize].get())
     }
 
     pub fn budget(self) -> i64 {

@@ -75,13 +75,30 @@ pub(crate) struct Handler {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Entry {
-    Broadcast { script: u32, handler: u32 },
-    Single { script: u32, handler: u32 },
+    Broadcast {
+        script: u32,
+        handler: u32,
+    },
+    Single {
+        script: u32,
+        handler: u32,
+    },
+    /// Enters a state again, for one instance.
+    Reenter(FunctionId),
+    /// Gives a waiting handler its turn, for a batch of instances.
     Resume(FunctionId),
-    Initialise { script: u32 },
-    WriteKeys { script: u32 },
-    Adapter { native: u32 },
-    Invoker { native: u32 },
+    Initialise {
+        script: u32,
+    },
+    WriteKeys {
+        script: u32,
+    },
+    Adapter {
+        native: u32,
+    },
+    Invoker {
+        native: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -157,7 +157,7 @@ pub(crate) enum Action {
     Attempt(Callee),
     /// A `long`. What has been spent so far still counts as spent.
     SetBudget,
-    /// A frame (`int`) or a time (`double`) by which the instance needs a turn among the waits.
+    /// A frame (`int`) or a time (`double`) by which the instance needs a turn among the waits; with neither, the next frame.
     Wake,
     Rekey,
     /// The place of a native action's record: gives its ticket.

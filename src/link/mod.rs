@@ -130,7 +130,7 @@ fn number_entries(program: &mut Program) {
     for ((script, code), info) in (0..).zip(&*scripts).zip(&mut manifest.scripts) {
         info.initialise = code.initialise.map(|_| add(Entry::Initialise { script }));
         info.write_keys = (!code.keys.is_empty()).then(|| add(Entry::WriteKeys { script }));
-        info.reentries = code.reentries.iter().map(|&function| add(Entry::Resume(function))).collect();
+        info.reentries = code.reentries.iter().map(|&function| add(Entry::Reenter(function))).collect();
         info.key_widths = code.keys.iter().map(|key| manifest.types[key.ty].size.max(4)).collect();
         for (handler, &Handler { event, plan: FilterPlan { route, .. }, .. }) in (0..).zip(&code.handlers) {
             let kind = manifest.events[event as usize].kind;

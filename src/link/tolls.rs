@@ -1,6 +1,6 @@
 //! Charging the budget for long stretches of code, so that no unit of it buys more than a bounded time.
 
-use crate::ir::{Action, Callee, Exit, Expr, Function, Op, Step, Timing};
+use crate::ir::{Action, BlockId, Callee, Exit, Expr, Function, Op, Step, Timing};
 use crate::source::Origin;
 use petgraph::graphmap::DiGraphMap;
 
@@ -15,6 +15,7 @@ pub(super) fn charge(function: &mut Function, is_handler: bool, unpaid_by: &dyn 
     let successors = function.successors();
     let is_free = if is_handler { outside_loops(&successors) } else { vec![false; successors.len()] };
     let (mut carried, mut unpaid_at_return) = (vec![0; successors.len()], 0);
+    let mut follows_defer = vec![false; successors.len()];
     for (index, block) in function.blocks.iter_mut().enumerate() {
         let (own, mut unpaid) = (u64::from(!is_free[index]), carried[index]);
         let weigh = |inputs: &[Expr]| {
@@ -40,10 +41,18 @@ pub(super) fn charge(function: &mut Function, is_handler: bool, unpaid_by: &dyn 
         }
         if let Some(timed) = block.exit.as_timed() {
             let (origin, is_end) = (timed.origin, timed.kind == Timing::End);
+            let after_defer = (timed.kind == Timing::Defer).then(|| timed.after());
             unpaid += own * NODES_PER_TIMED_EXIT;
             block.steps.extend(toll(&mut unpaid, origin));
             // Tracks and `defer`s all run, one after another, and their blocks follow one another too.
-            carried.get_mut(index + 1).filter(|_| is_end).into_iter().for_each(|next| *next = unpaid.max(*next));
+            if let Some(next) = carried.get_mut(index + 1).filter(|_| is_end) {
+                *next = if follows_defer[index + 1] { unpaid + *next } else { unpaid.max(*next) };
+            }
+            // What follows pays for a short `defer`, so that it runs even with no budget left.
+            if let Some(BlockId(after)) = after_defer {
+                (follows_defer[after as usize], carried[after as usize]) = (true, unpaid.max(carried[after as usize]));
+                continue;
+            }
         }
         if matches!(block.exit, Exit::Return(_)) {
             unpaid_at_return = unpaid.max(unpaid_at_return);

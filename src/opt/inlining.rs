@@ -44,7 +44,7 @@ pub(super) fn costs(program: &Program) -> Vec<Cost> {
             Entry::Broadcast { script, handler } | Entry::Single { script, handler } => {
                 Some(program.handler(script, handler).function)
             }
-            Entry::Resume(function) => Some(function),
+            Entry::Reenter(function) | Entry::Resume(function) => Some(function),
             Entry::Initialise { script } => program.scripts[script as usize].initialise,
             Entry::WriteKeys { .. } | Entry::Adapter { .. } | Entry::Invoker { .. } => None,
         };

@@ -17,11 +17,14 @@ impl Parser<'_> {
         }
         let implements = self.eat_inline(":").then(|| self.name("an action type")).transpose()?;
         let (failures, open, mut root) = (self.failures, self.here(), None);
-        let flows = self.braced(|parser| parser.local_or_root(&mut root), Self::broken_statement)?;
+        let mut flows = self.braced(|parser| parser.local_or_root(&mut root), Self::broken_statement)?;
         if root.is_none() && self.failures == failures {
             self.error("bad_tree", self.since(open), "a tree needs a node")
                 .help("such as `sequence { … }` or `succeed`");
         }
+        // What follows its node has been reported.
+        let end = flows.iter().position(|&flow| matches!(self.graph[flow].kind, Flow::Tree(_)));
+        flows.truncate(end.map_or(usize::MAX, |end| end + 1));
         let flow = self.graph.add_flow(Flow::Block(flows), self.since(open));
         let body = Body { flow, has_syntax_errors: self.failures > failures, has_waits: true, is_wired: false };
         Ok(Function { is_tree: true, implements, body: Some(body), ..signature })

@@ -4,6 +4,7 @@ use super::Blame;
 use super::library::{Catalog, Library, ScriptId, TICK};
 use crate::fault::{Detail, Reason};
 use crate::memory::Region;
+use crate::program::abi::TOLERANCE_SECONDS;
 use crate::recording::Sight;
 use crate::stage::Stage;
 use crate::state::instances::BACKLOGGED;
@@ -46,6 +47,7 @@ impl Stage {
         for library in catalog.loaded() {
             library.context.get().frame.set(self.frame_number());
             library.context.get().time.set(self.time.get());
+            library.context.get().nearly_now.set(self.time.get() + TOLERANCE_SECONDS);
         }
     }
 
@@ -107,6 +109,11 @@ impl Stage {
         if self.has_held_changes.get() {
             self.apply_held_changes(catalog);
         }
+    }
+
+    pub(crate) fn note_held_change(&self) {
+        self.has_held_changes.set(true);
+        self.turns.end_batch();
     }
 
     /// Offers an event to each handler of one started instance.

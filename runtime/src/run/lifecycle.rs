@@ -109,7 +109,7 @@ impl Stage {
         let slot = &self.instances.slots[index];
         if slot.has_new_keys.replace(1) == 0 {
             slot.next_in_line.set(self.first_with_new_keys.replace(index));
-            self.has_held_changes.set(true);
+            self.note_held_change();
         }
     }
 

@@ -65,7 +65,7 @@ impl Stage {
                 room.bytes.set_u32(last + NEXT, write);
             }
             self.held_writes.set([if first == 0 { write } else { first }, write]);
-            self.has_held_changes.set(true);
+            self.note_held_change();
         } else {
             self.apply_write(&catalog, write);
         }

@@ -1,6 +1,7 @@
 //! The instances that can wait, in spawn order, and which of them have a turn in step 2 of a frame.
 
 use crate::memory::{Carver, Copier, Pool};
+use crate::program::abi::Batch;
 use std::cell::Cell;
 
 /// Gaps are closed once they outnumber the instances by this many.
@@ -18,12 +19,9 @@ pub(crate) struct Turns {
     /// Those due in the next step 2 to begin, and those still to come in the one that is running.
     due: [Ranks; 2],
     next: Cell<usize>,
-    /// The rank whose turn it is; outside step 2, past them all.
-    current: Cell<u32>,
-    /// The instance at that rank, or 0; and whether it wants a turn in the next step 2 too. Most do, and noting it here
-    /// spares the next instance from waiting for a chain of loads.
-    running: Cell<u32>,
-    wants_another: Cell<bool>,
+    /// The first of the 64 ranks that are having their turns; outside step 2, past them all.
+    first_rank: Cell<u32>,
+    pub batch: Batch,
 }
 
 /// A bit for each rank, and a bit for each word of those that may have any set.
@@ -75,9 +73,15 @@ impl Turns {
             len: Cell::new(0),
             live: Cell::new(0),
             next: Cell::new(0),
-            current: Cell::new(u32::MAX),
-            running: Cell::new(0),
-            wants_another: Cell::new(false),
+            first_rank: Cell::new(u32::MAX),
+            batch: Batch {
+                due: Cell::new(0),
+                again: Cell::new(0),
+                spent_before: Cell::new(0),
+                current: Cell::new(0),
+                must_stop: Cell::new(0),
+                instances: [const { Cell::new(0) }; 64],
+            },
         }
     }
 
@@ -121,22 +125,29 @@ impl Turns {
     /// Gives an instance a turn in the next step 2 to begin.
     #[inline]
     pub fn wake(&self, instance: u32) {
-        if instance == self.running.get() {
-            return self.wants_another.set(true);
-        }
         self.upcoming().insert(self.ranks[instance as usize].get());
     }
 
     /// Gives it one in the step 2 that is running, unless its place there is past; and else in the next.
     pub fn wake_at_once(&self, instance: u32) {
         match self.ranks[instance as usize].get() {
-            rank if rank > self.current.get() => self.due[(self.next.get() + 1) % 2].insert(rank),
+            rank if rank > self.first_rank.get() | self.batch.current.get() => {
+                self.due[(self.next.get() + 1) % 2].insert(rank);
+                self.end_batch();
+            }
             _ => self.wake(instance),
         }
     }
 
+    /// For when the runtime has something to do after the current turn.
     #[inline]
-    pub fn take_turns(&self, mut turn: impl FnMut(u32)) {
+    pub fn end_batch(&self) {
+        self.batch.must_stop.set(1);
+    }
+
+    /// `turns` is shown 64 ranks, with a bit for each that is due. It gives the first one or more of those their turns.
+    #[inline]
+    pub fn take_turns(&self, mut turns: impl FnMut(&[Cell<u32>], u64)) {
         let due = self.upcoming();
         if !due.is_used.get() {
             return;
@@ -144,19 +155,16 @@ impl Turns {
         self.next.update(|next| (next + 1) % 2);
         for (group, summary) in due.summary[..self.len.get().div_ceil(4096) as usize].iter().enumerate() {
             while let Some(word) = take_lowest(summary).map(|bit| group * 64 + bit) {
-                let (bits, instances, mut again) = (&due.words[word], &self.instances[word * 64..], 0);
-                while let Some(bit) = take_lowest(bits) {
-                    self.current.set((word * 64 + bit) as u32);
-                    self.running.set(instances[bit].get());
-                    turn(instances[bit].get());
-                    again |= u64::from(self.wants_another.take()) << bit;
+                self.first_rank.set(word as u32 * 64);
+                while let bits @ 1.. = due.words[word].get() {
+                    turns(&self.instances[word * 64..], bits);
+                    due.words[word].update(|bits| bits & !1 << self.batch.current.get());
                 }
-                self.upcoming().insert_all(word, again);
+                self.upcoming().insert_all(word, self.batch.again.take());
             }
         }
         due.is_used.set(false);
-        self.current.set(u32::MAX);
-        self.running.set(0);
+        self.first_rank.set(u32::MAX);
     }
 
     pub fn in_order(&self) -> impl Iterator<Item = u32> {

@@ -140,15 +140,21 @@ impl Checker<'_> {
         }
     }
 
-    fn memory_sequence(&mut self, children: &[FlowId], outer: Ways, origin: Origin) {
-        let place = self.lasting_variable(&format!("(place among {} children)", children.len()), Type::INT, origin);
-        let ways = self.ways_that_set(&place, [0, 0], outer);
-        let blocks = self.branch_by_position(place.clone(), children.len(), ways.succeeded);
-        for (position, &child) in children.iter().enumerate() {
+    /// Each child has a mark of its own, which follows it through a reload.
+    fn memory_sequence(&mut self, children: &[FlowId], ways: Ways, origin: Origin) {
+        let mark = |&child: &FlowId| self.lasting_variable("(child has begun)", Type::INT, self.graph[child].origin);
+        let marks: Vec<Expr> = children.iter().map(mark).collect();
+        let blocks: Vec<BlockId> = children.iter().map(|_| self.body.new_block()).chain([ways.succeeded]).collect();
+        marks
+            .iter()
+            .zip(&blocks)
+            .for_each(|(mark, &block)| self.body.continue_if(mark.clone().is(Compare::Equal, 0), block));
+        self.go_to(blocks[0]);
+        for (position, (&child, mark)) in children.iter().zip(marks).enumerate() {
             self.build_in(blocks[position]);
-            self.assign(place.clone(), Expr::int(position as u32, origin), origin);
-            let succeeded = blocks.get(position + 1).copied().unwrap_or(ways.succeeded);
-            self.child(child, position, Ways { succeeded, ..ways });
+            self.assign(mark.clone(), Expr::int(1, origin), origin);
+            let ways = self.ways_that_set(&mark, [0, 0], Ways { succeeded: blocks[position + 1], ..ways });
+            self.child(child, position, ways);
         }
     }
 

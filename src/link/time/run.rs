@@ -41,7 +41,7 @@ impl Machine<'_> {
 
 /// Asks for a turn in the next step 2.
 pub(super) fn wake_soon(out: &mut Writer) {
-    out.tell(Action::Wake, vec![Expr::leaf(Op::Frame, Type::INT, out.origin()).plus(1)]);
+    out.tell(Action::Wake, Vec::new());
 }
 
 impl Scheduler<'_> {
@@ -96,8 +96,9 @@ impl Scheduler<'_> {
                 let (amount, deadline) = (carver.input_of(timed), &machine.rooms.records[&block]);
                 let now =
                     Expr::leaf(if amount.ty == Type::INT { Op::Frame } else { Op::Time }, amount.ty, timed.origin);
+                let by = (amount.ty != Type::INT || amount.as_whole() != Some(1)).then(|| deadline.clone());
                 carver.out.assign(deadline, now.with(Arithmetic::Add, amount));
-                (!is_in_tree).then(|| carver.out.tell(Action::Wake, vec![deadline.clone()]));
+                (!is_in_tree).then(|| carver.out.tell(Action::Wake, Vec::from_iter(by)));
                 self.wait(&mut carver.out, block);
             }
             Timing::Listen(_) | Timing::Host(_) | Timing::NextTick | Timing::Pause => {

@@ -12,6 +12,8 @@ use std::collections::{BTreeMap, HashMap};
 /// What a node that runs one branch at a time notes when it resumes one, in place of the position of one that it starts.
 const RESUMED: u32 = u32::MAX;
 
+const MAX_GAP: i64 = 16;
+
 #[derive(Default)]
 pub(super) struct Ticks {
     /// By region.
@@ -161,7 +163,7 @@ impl Scheduler<'_> {
         let cases: Vec<(i64, BlockId)> = pauses.map(|&pause| (point_of(pause).into(), carver.out.block())).collect();
         // It is at one of them, so the last needs no test.
         let (last, others) = cases.split_last().map_or((branch.is_running, &[][..]), |(last, others)| (last.1, others));
-        carver.out.branch_on(point, others.to_vec(), last);
+        carver.out.branch_on(point, without_short_gaps(others, last), last);
         for (&wait, &(_, test)) in branch.lone_waits.iter().zip(&cases) {
             let (timed, goes_on) = (machine.exit_of(wait), carver.out.block());
             carver.out.go_on_in(goes_on);
@@ -185,4 +187,13 @@ impl Scheduler<'_> {
             carver.out.jump(self.look(number, 0));
         }
     }
+}
+
+/// The numbers of inner branches' waits lie between a branch's own. With those as cases too, one jump finds a wait.
+fn without_short_gaps(cases: &[(i64, BlockId)], otherwise: BlockId) -> Vec<(i64, BlockId)> {
+    let gaps = cases.windows(2).map(|pair| pair[0].0 + 1..pair[1].0).filter(|gap| gap.end - gap.start <= MAX_GAP);
+    let mut filled: BTreeMap<i64, BlockId> =
+        gaps.flatten().filter(|_| cases.len() > 3).map(|number| (number, otherwise)).collect();
+    filled.extend(cases.iter().copied());
+    filled.into_iter().collect()
 }

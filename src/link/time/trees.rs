@@ -10,9 +10,14 @@ pub(super) fn simplify(handler: &mut Function) {
         let regions = Regions::of(handler);
         start_memories(handler, &regions);
         drop_needless_settling(handler, &regions);
-        flatten_instant_branches(handler, &regions);
+        let can_wait = waiting_regions(handler, &regions);
+        flatten_branches(handler, &regions, can_wait);
         handler.blocks = tidied(std::mem::take(&mut handler.blocks));
         skip_known_results(&mut handler.blocks);
+        handler.blocks = tidied(std::mem::take(&mut handler.blocks));
+        // Results that are now known may leave branches that nothing ticks.
+        let regions = Regions::of(handler);
+        flatten_branches(handler, &regions, vec![true; regions.all.len()]);
         handler.blocks = tidied(std::mem::take(&mut handler.blocks));
     }
 }
@@ -64,15 +69,23 @@ fn drop_needless_settling(handler: &mut Function, regions: &Regions) {
     }
 }
 
-/// A branch that is never left running needs no resume point, and becomes plain flow.
-fn flatten_instant_branches(handler: &mut Function, regions: &Regions) {
-    let (mut can_wait, mut ticks) = (vec![false; regions.all.len()], HashMap::new());
+/// By region: whether it has a wait of its own, other than for the branches inside it.
+fn waiting_regions(handler: &Function, regions: &Regions) -> Vec<bool> {
+    let mut can_wait = vec![false; regions.all.len()];
+    for (kind, place) in handler.blocks.iter().map(kind_of).zip(&regions.places) {
+        can_wait[place.region] |=
+            kind.is_some_and(|kind| kind.is_wait() && !matches!(kind, Timing::Pause | Timing::NextFrame(_)));
+    }
+    can_wait
+}
+
+/// A branch that is never left running needs no resume point, and becomes plain flow. One that is never ticked goes.
+fn flatten_branches(handler: &mut Function, regions: &Regions, mut can_wait: Vec<bool>) {
+    let mut ticks = HashMap::new();
     for (index, timed) in (0..).zip(&handler.blocks).filter_map(|(index, block)| Some((index, block.exit.as_timed()?)))
     {
-        match timed.kind {
-            Timing::Tick(position) => _ = ticks.insert(regions.ticked_from(index, position), timed.targets.clone()),
-            Timing::Pause | Timing::NextFrame(_) => {}
-            ref kind => can_wait[regions.places[index].region] |= kind.is_wait(),
+        if let Timing::Tick(position) = timed.kind {
+            ticks.insert(regions.ticked_from(index, position), timed.targets.clone());
         }
     }
     for region in (1..can_wait.len()).rev() {

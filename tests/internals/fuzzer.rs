@@ -1,9 +1,9 @@
-use super::inputs::{generated, mutate, try_input, try_save};
-use super::judge::Court;
-use super::trial::{Form, Verdict};
-use super::*;
-use crate::{Sources, compile};
-use std::path::Path;
+//! What the fuzzer generates, and what it makes of a difference.
+
+use crate::common;
+use cuewire::fuzz::*;
+use cuewire::{Sources, compile};
+use std::path::{Path, PathBuf};
 
 fn trial(seed: u64) -> Trial {
     Campaign { scripts: None, first_seed: 0, stop: Stop::Count(1), jobs: 1, is_of_changes: false }.trial(seed)
@@ -59,7 +59,7 @@ fn snapshots_reloads_recordings_and_edits_leave_generated_programs_as_they_shoul
 
 #[test]
 fn a_save_with_any_bytes_changed_behind_a_good_checksum_is_loaded_or_refused_whole() {
-    let (body, mut dice, mut outcomes) = (super::inputs::sample_save(), dice::Dice::new(1), [0, 0]);
+    let (body, mut dice, mut outcomes) = (sample_save(), Dice::new(1), [0, 0]);
     for _ in 0..5000 {
         let mut mutant = body.clone();
         for _ in 0..dice.within(1..4) {
@@ -104,10 +104,10 @@ fn a_difference_shrinks_to_a_short_case_that_needs_no_host() {
 
 #[test]
 fn mutated_programs_are_refused_or_run_alike() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let written =
-        Sources::read(&["tests/cases", "tests/messages", "examples/level"].map(|folder| root.join(folder))).unwrap();
-    let written = written.files.into_iter().map(|file| (file.text.to_string(), file.graph.is_some()));
+    let files = ["tests/cases", "tests/messages", "examples/level"].map(|folder| common::files_in(folder, "cw"));
+    let graphs = ["tests/messages", "tests/frozen", "examples/level"].map(|folder| common::files_in(folder, "cwg"));
+    let read = |file: &PathBuf| (std::fs::read_to_string(file).unwrap(), file.extension().unwrap() == "cwg");
+    let written = files.iter().chain(&graphs).flatten().map(read);
     let valid = (0..60).map(|seed| (generated(seed, seed % 2 == 0), seed % 2 == 0)).chain(written);
     let mut outcomes = [0, 0];
     for (text, is_graph) in valid {
