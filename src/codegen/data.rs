@@ -33,6 +33,7 @@ impl Lowering<'_> {
             Op::Arithmetic(_) if is_nearly_now(expr) => self.fixed_field(F64, offset_of!(Context, nearly_now)),
             Op::Frame => self.fixed_field(I32, offset_of!(Context, frame)),
             Op::IsBound(native) => self.is_bound(native),
+            Op::TracesTrees => self.is_tracing(),
             Op::Delivery => self.delivery(),
             Op::FullBudget => self.context_field(I64, offset_of!(Context, budget)),
             Op::BudgetLeft => self.b.use_var(self.budget),

@@ -9,7 +9,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Signature, Value};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::Variable;
-use cuewire_runtime::internal::abi::{Batch, Context, ROWS_PER_STEP, Table};
+use cuewire_runtime::internal::abi::{Context, ROWS_PER_STEP, Table};
 use std::mem::offset_of;
 
 pub(super) fn signature(convention: CallConv) -> Signature {
@@ -33,7 +33,7 @@ impl<'a> Lowering<'a> {
                 self.run_on_instance(handler.function, &self.whole_filter(handler), ran);
             }
             Entry::Reenter(function) => self.run_on_instance(function, &[], ran),
-            Entry::Resume(function) => self.take_turns(function, payload),
+            Entry::Resume(function) => self.take_turns(function, subject),
             Entry::Initialise { script } => self.program.scripts[script as usize]
                 .initialise
                 .into_iter()
@@ -114,45 +114,6 @@ impl<'a> Lowering<'a> {
         self.enter(done);
     }
 
-    fn take_turns(&mut self, id: FunctionId, batch: Value) {
-        let load = |this: &mut Self, ty, field: usize| this.b.ins().load(ty, ANY_ADDRESS, batch, field as i32);
-        let store = |this: &mut Self, value, field: usize| this.b.ins().store(ANY_ADDRESS, value, batch, field as i32);
-        let ([turn, done], unread) = ([(); 2].map(|()| self.b.create_block()), self.b.declare_var(I32));
-        let (due, zero) = (load(self, I64, offset_of!(Batch, due)), self.int(0));
-        self.b.def_var(unread, zero);
-        self.jump(turn, &[due]);
-
-        let due = self.b.append_block_param(turn, I64);
-        self.b.switch_to_block(turn);
-        let (bit, below) = (self.b.ins().ctz(due), self.b.ins().iadd_imm_s(due, -1));
-        let (rest, current) = (self.b.ins().band(due, below), self.b.ins().ireduce(I32, bit));
-        let offset = self.address_of_item(batch, bit, 4);
-        let offset = self.b.ins().uload32(ANY_ADDRESS, offset, offset_of!(Batch, instances) as i32);
-        let heap = self.fixed_field(I64, offset_of!(Context, heap));
-        self.own.instance = self.b.ins().iadd(heap, offset);
-        if self.program.function(id).facts.spends {
-            let total = self.fixed_field(I64, offset_of!(Context, spent));
-            let spent = self.b.ins().load(I64, ANY_ADDRESS, total, 0);
-            store(self, spent, offset_of!(Batch, spent_before));
-        }
-        store(self, current, offset_of!(Batch, current));
-        self.b.ins().store(ANY_ADDRESS, self.own.instance, self.context, offset_of!(Context, turn) as i32);
-        self.run_on_instance(id, &[], unread);
-
-        let (asker, own_bit, none) =
-            (self.context_field(I64, offset_of!(Context, turn)), self.b.ins().bxor(due, rest), self.long(0));
-        let (added, again) = (self.b.ins().select(asker, none, own_bit), load(self, I64, offset_of!(Batch, again)));
-        let again = self.b.ins().bor(again, added);
-        store(self, again, offset_of!(Batch, again));
-        let must_stop = load(self, I32, offset_of!(Batch, must_stop));
-        let goes_on = self.b.ins().icmp_imm_u(IntCC::Equal, must_stop, 0);
-        self.continue_if(goes_on, done);
-        self.b.ins().brif(rest, turn, &[rest.into()], done, &[]);
-        self.b.seal_block(turn);
-        self.enter(done);
-        self.b.ins().store(ANY_ADDRESS, none, self.context, offset_of!(Context, turn) as i32);
-    }
-
     fn whole_filter(&self, handler: &'a Handler) -> Vec<&'a Expr> {
         self.program.function(handler.function).filter.iter().chain(&handler.opening).collect()
     }
@@ -172,30 +133,35 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// With a fresh budget, runs a function on the current instance if it passes the guards.
     fn run_on_instance(&mut self, id: FunctionId, guards: &[&Expr], ran: Variable) {
+        self.run_with_budget(id, guards, Some(ran)).into_iter().for_each(|used| self.add_spent(used));
+    }
+
+    /// With a fresh budget, runs a function on the current instance if it passes the guards. Gives what it has used.
+    pub fn run_with_budget(&mut self, id: FunctionId, guards: &[&Expr], ran: Option<Variable>) -> Option<Value> {
         let (function, finished) = (self.program.function(id), self.b.create_block());
         let budget = function.facts.spends.then(|| self.context_field(I64, offset_of!(Context, budget)));
         budget.into_iter().for_each(|budget| self.b.def_var(self.budget, budget));
         self.prepare_for(id);
         self.cancelled = Some(finished);
         self.test_all(guards, finished);
-        let count = self.b.use_var(ran);
-        let count = self.b.ins().iadd_imm_u(count, 1);
-        self.b.def_var(ran, count);
+        if let Some(ran) = ran {
+            let count = self.b.use_var(ran);
+            let count = self.b.ins().iadd_imm_u(count, 1);
+            self.b.def_var(ran, count);
+        }
         let event: Vec<Value> =
             (0..function.param_count as u32).map(|local| self.address_of_local(LocalId(local))).collect();
         self.own.frame_bytes = 0;
         self.call_body(Call { id, instance: self.own.instance, args: &event, room: None, origin: function.origin });
         self.jump(finished, &[]);
         self.enter(finished);
-        if let Some(budget) = budget {
+        budget.map(|budget| {
             let left = self.b.use_var(self.budget);
             let if_cancelled = self.b.ins().sshr_imm_u(left, 63);
             let left = self.b.ins().bxor(left, if_cancelled);
-            let used = self.b.ins().isub(budget, left);
-            self.add_spent(used);
-        }
+            self.b.ins().isub(budget, left)
+        })
     }
 
     fn write_keys(&mut self, script: u32, mut out: Value) {

@@ -25,6 +25,7 @@ mod split;
 mod target;
 mod text;
 mod time;
+mod turns;
 mod units;
 mod vectors;
 mod wide;

@@ -2,7 +2,7 @@
 
 use super::lowering::{Lowering, service};
 use super::memory::ANY_ADDRESS;
-use crate::ir::{Action, Arithmetic, Callee, Expr, FunctionId, Op, Scalar, Step, Type};
+use crate::ir::{Action, Arithmetic, Callee, Expr, Op, Scalar, Step, Type};
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
@@ -10,9 +10,6 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 use cuewire_runtime::internal::abi::{Context, NativeSlot, TOLERANCE_SECONDS};
 use cuewire_runtime::{Counts, TreeStatus};
 use std::mem::offset_of;
-
-/// A larger function is compiled only once, since a reload waits for it.
-const MAX_NODES_COMPILED_TWICE: u64 = 4000;
 
 pub(super) fn is_nearly_now(expr: &Expr) -> bool {
     expr.kind == Op::Arithmetic(Arithmetic::Add)
@@ -44,6 +41,8 @@ impl Lowering<'_> {
         let before = self.b.use_var(self.budget);
         let added = self.b.ins().isub(units, before);
         self.add_spent(added);
+        let stop = self.int(1);
+        self.set_context_field(offset_of!(Context, batch.must_stop), stop);
         self.b.def_var(self.budget, units);
     }
 
@@ -57,26 +56,10 @@ impl Lowering<'_> {
         self.b.ins().load(I64, ANY_ADDRESS, counts, offset_of!(Counts, events) as i32)
     }
 
-    /// Puts a copy with no tracing before a function that ticks trees, and goes on for when they are traced.
-    pub fn version_without_tracing(&mut self, id: FunctionId, params: &[Value], room: Option<Value>) {
-        let function = self.program.function(id);
-        let traces = function.steps().filter(|step| matches!(step.kind, Action::Trace(..))).count() as u64;
-        if !self.traces_trees
-            || !self.optimises
-            || traces == 0
-            || function.node_count() - traces > MAX_NODES_COMPILED_TWICE
-        {
-            return;
-        }
-        let (trace, traced, plain) =
-            (self.fixed_field(I64, offset_of!(Context, trace_tree)), self.cold_block(), self.b.create_block());
-        self.b.ins().brif(trace, traced, &[], plain, &[]);
-        self.enter(plain);
-        let site = self.own.site;
-        self.traces_trees = false;
-        self.flow(id, params, room);
-        (self.traces_trees, self.own.site, self.own.homes) = (true, site, Vec::new());
-        self.enter(traced);
+    pub fn is_tracing(&mut self) -> Value {
+        let trace =
+            if self.traces_trees { self.fixed_field(I64, offset_of!(Context, trace_tree)) } else { self.long(0) };
+        self.b.ins().icmp_imm_u(IntCC::NotEqual, trace, 0)
     }
 
     pub fn trace_tree(&mut self, node: u32, status: TreeStatus) {
@@ -89,23 +72,6 @@ impl Lowering<'_> {
             };
             self.checked(is_off, |_| None, call);
         }
-    }
-
-    /// In its own turn, an instance needs no call to ask for the next.
-    fn wake_soon(&mut self) -> Option<Value> {
-        let turn = self.context_field(I64, offset_of!(Context, turn));
-        let is_own_turn = self.b.ins().icmp(IntCC::Equal, turn, self.own.instance);
-        let clear = |this: &mut Self| {
-            let null = this.long(0);
-            this.b.ins().store(ANY_ADDRESS, null, this.context, offset_of!(Context, turn) as i32);
-            None
-        };
-        self.checked(is_own_turn, clear, |this| {
-            let frame = this.fixed_field(I32, offset_of!(Context, frame));
-            let args = [this.context, this.own.instance, this.b.ins().iadd_imm_u(frame, 1)];
-            this.tell(service!(wake_at_frame), &args);
-            None
-        })
     }
 
     pub fn time_service(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {

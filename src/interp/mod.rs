@@ -69,7 +69,7 @@ fn enter(program: &Program, world: World, entry: Entry, payload: Address, subjec
         }
         Entry::Single { script, handler } => run_handler(script, handler, subject),
         Entry::Reenter(function) => run(program.function(function), &[], subject),
-        Entry::Resume(function) => run(program.function(function), &[], world.first_of_batch(payload)),
+        Entry::Resume(function) => run(program.function(function), &[], world.first_of_batch(subject)),
         Entry::Initialise { script } => {
             program.scripts[script as usize].initialise.map_or(0, |id| run(program.function(id), &[], subject))
         }

@@ -8,7 +8,7 @@ use crate::ir::{Program, Scalar, Type, Types};
 use cuewire_runtime::TreeStatus;
 use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::abi::{
-    Batch, Code, Context, Ctx, Entry, Layout, NativeSlot, OBJECT_SLOT_BYTES, SHORTEST, TEXT_WAS_CUT, Table,
+    Code, Context, Ctx, Entry, Layout, NativeSlot, OBJECT_SLOT_BYTES, SHORTEST, TEXT_WAS_CUT, Table,
 };
 use cuewire_runtime::internal::types::TEXT_START;
 use std::sync::Arc;
@@ -139,13 +139,13 @@ impl World {
         unsafe { &*self.context }
     }
 
-    /// The one instance that the interpreter gives a turn to.
-    pub fn first_of_batch(self, batch: Address) -> Address {
-        // SAFETY: it is the payload of an entry that resumes.
-        let batch = unsafe { &*batch.0.cast::<Batch>() };
-        batch.current.set(batch.due.get().trailing_zeros());
-        batch.must_stop.set(1);
-        Address(self.context().heap).plus(batch.instances[batch.current.get() as usize].get())
+    /// The one instance that the interpreter gives a turn to. It asks for its next by the service.
+    pub fn first_of_batch(self, offsets: Address) -> Address {
+        // SAFETY: it is the subject of an entry that resumes.
+        let (batch, offsets) = (&self.context().batch, unsafe { &*offsets.0.cast::<[u32; 64]>() });
+        let first = batch.due.get().trailing_zeros();
+        batch.resting.set(1 << first);
+        Address(self.context().heap).plus(offsets[first as usize])
     }
 
     pub fn budget(self) -> i64 {

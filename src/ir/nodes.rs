@@ -94,6 +94,8 @@ pub(crate) enum Op {
     Key(MemberRef),
     /// A `long` that tells the event being delivered from every other.
     Delivery,
+    /// Whether the host is tracing trees.
+    TracesTrees,
     /// What a handler starts with, and what is left of it.
     FullBudget,
     BudgetLeft,

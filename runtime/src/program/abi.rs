@@ -54,7 +54,7 @@ pub const SHORTEST: u32 = u32::MAX;
 /// For `despawn`: every script on the object.
 pub const ANY_SCRIPT: u32 = u32::MAX;
 
-/// An entry point. `subject` is an instance, or a [`Table`] for a broadcast; a [`Batch`] needs none. Gives how many handlers ran.
+/// An entry point. `subject` is an instance, or a [`Table`] for a broadcast; but see [`Batch`]. Gives how many handlers ran.
 pub type Entry = unsafe extern "C" fn(context: Ctx, payload: *mut u8, subject: *mut u8, entry: u32) -> u32;
 pub type Ctx = *const Context;
 /// `node` is among those of the instance's script.
@@ -101,21 +101,21 @@ pub struct Table {
     pub rows: Cell<u32>,
 }
 
-/// Instances of one script that have their turns in a row: the payload of an entry that resumes a handler.
-///
-/// The entry gives turns from the lowest bit up, to at least one of them, and stops once `must_stop` is set.
+/// Instances of one script that have their turns in a row. The subject of an entry that resumes a handler has the 32-bit
+/// heap offsets of 64 instances, and the entry gives turns from the lowest bit up, to at least one of them.
+#[derive(Default)]
 #[repr(C)]
 pub struct Batch {
-    /// A bit for each that is still to have its turn.
+    /// A bit for the one whose turn it is, or that had the last, and for each that is still to come.
     pub due: Cell<u64>,
-    /// The entry adds the bit of each that clears `Context::turn`.
-    pub again: Cell<u64>,
-    /// Before each turn the entry notes here the budget spent so far, unless it can spend none, and the turn's bit number.
+    /// The instance whose turn it is, or 0. To clear this is to ask for another, as `Services::wake_at_frame` would.
+    pub turn: Cell<u64>,
+    /// The entry adds the bit of each that does not ask so.
+    pub resting: Cell<u64>,
+    /// What the turns before the last have added to the budget spent.
     pub spent_before: Cell<u64>,
-    pub current: Cell<u32>,
+    /// The entry stops after a turn that sets this. One that adds to the budget spent by itself must.
     pub must_stop: Cell<u32>,
-    /// By bit, the heap offset of an instance.
-    pub instances: [Cell<u32>; 64],
 }
 
 /// One program in one world. Native slots, global addresses and constants follow it: see [`Layout`].
@@ -144,8 +144,7 @@ pub struct Context {
     /// For `Services::print_line`.
     pub host: *const c_void,
     pub services: Services,
-    /// The instance that is having its turn in a [`Batch`]. To clear this is to ask for another, as `Services::wake_at_frame` would.
-    pub turn: Cell<*mut u8>,
+    pub batch: Batch,
     /// `time` plus `TOLERANCE_SECONDS`.
     pub nearly_now: Cell<f64>,
     /// Set while the host traces trees.

@@ -97,6 +97,7 @@ impl Stage {
         for index in 1..=self.objects.slots.ever_used() {
             self.instances.sort_groups(&self.objects.slots[index], |script| catalog.place_of(script));
         }
+        self.turns.forget_places();
         if gains_waits {
             let waits = |&index: &u32| !self.script_of(catalog, index).1.waiters.is_empty();
             self.turns.replace_all(self.instances.started_in_order().into_iter().filter(waits));

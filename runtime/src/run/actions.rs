@@ -114,7 +114,7 @@ impl Stage {
             result: self.heap.bytes.view(if is_botched { record } else { result }, size),
         });
         self.actions.set_progress(record, progress);
-        self.turns.wake_at_once(index);
+        self.wake_at_once(index);
     }
 
     /// Ends the actions that other threads have finished.
@@ -130,7 +130,7 @@ impl Stage {
         while let Some(record) = self.actions.take_watcher(object.0 as u32) {
             if self.actions.progress(record) == Progress::Running {
                 self.actions.set_progress(record, Progress::Abandoned);
-                self.turns.wake_at_once(Actions::instance_of(self.actions.ticket(record)));
+                self.wake_at_once(Actions::instance_of(self.actions.ticket(record)));
             }
         }
     }

@@ -5,7 +5,7 @@ use super::library::Library;
 use super::services::print_line_on_stage;
 use crate::memory::{Block, Region};
 use crate::program::Program;
-use crate::program::abi::{Context, Ctx, Entry, Layout, NativeSlot, STACK_BYTES, TOLERANCE_SECONDS};
+use crate::program::abi::{Batch, Context, Ctx, Entry, Layout, NativeSlot, STACK_BYTES, TOLERANCE_SECONDS};
 use crate::program::manifest::Reference;
 use crate::stage::Stage;
 use crate::{Error, Object};
@@ -46,7 +46,7 @@ impl ContextBlock {
             report: Default::default(),
             host: from_ref(&*stage.host).cast(),
             services: stage.services,
-            turn: Cell::new(null_mut()),
+            batch: Batch::default(),
             nearly_now: Cell::new(stage.time.get() + TOLERANCE_SECONDS),
             trace_tree: stage.trace_tree.clone(),
             owner: program.code().owner(),
@@ -121,11 +121,10 @@ impl Door {
         stage.call(self.function, self.context, payload, subject, self.number)
     }
 
-    /// Enters with the stage's batch.
     #[inline(always)]
-    pub fn take_turns(&self, stage: &Stage) {
-        stage.turns.batch.must_stop.set(0);
-        self.enter(stage, from_ref(&stage.turns.batch).cast_mut().cast(), null_mut());
+    pub fn batch(&self) -> &Batch {
+        // SAFETY: the library that this keeps alive owns the context.
+        unsafe { &(*self.context).batch }
     }
 }
 

@@ -113,7 +113,7 @@ impl Stage {
 
     pub(crate) fn note_held_change(&self) {
         self.has_held_changes.set(true);
-        self.turns.end_batch();
+        self.end_batch();
     }
 
     /// Offers an event to each handler of one started instance.

@@ -173,6 +173,6 @@ impl Stage {
         entry.source_script.set(blame.script.0);
         entry.site.set(blame.site);
         self.queue.submit(entry);
-        self.turns.end_batch();
+        self.end_batch();
     }
 }

@@ -61,7 +61,7 @@ impl Stage {
     pub(crate) fn report(&self, blame: Blame, detail: Detail<'_>) {
         self.count(|counts| counts.faults += 1);
         self.add_work(WORK_OF_A_FAULT);
-        self.turns.end_batch();
+        self.end_batch();
         let catalog = self.catalog.borrow();
         let (mut place, mut script) = (Place::default(), "");
         if blame.script != ScriptId::NONE {

@@ -12,7 +12,6 @@ use crate::stage::Stage;
 use crate::state::instances::STARTED;
 use crate::state::wheel::Moment;
 use crate::value::{Instance, Object};
-use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
 
@@ -213,49 +212,43 @@ impl Stage {
             alarms.ring(now, |index| self.turns.wake(index));
         }
         // Neighbours are mostly of one script.
-        let (mut script, mut resumes, batch) = (ScriptId::NONE, &[][..], &self.turns.batch);
-        // A batch that stops early was gathered for nothing, so the next is no longer than twice what was used.
-        let mut most = 64;
-        self.turns.take_turns(|instances, due| {
-            let first = due.trailing_zeros();
-            let slot = &self.instances.slots[instances[first as usize].get()];
-            if slot.script.get() != script.0 {
-                script = ScriptId(slot.script.get());
+        let (mut script, mut resumes) = (ScriptId::NONE, &[][..]);
+        let find = |index: u32| (self.instances.slots[index].script.get(), self.instances.slots[index].data.get());
+        self.turns.take_turns(find, |index, offsets, due| {
+            let ((its_script, data), first) = (find(index), due & due.wrapping_neg());
+            if its_script != script.0 {
+                script = ScriptId(its_script);
                 resumes = &catalog.resumes[script.library()][script.index()];
             }
-            batch.current.set(first);
-            batch.instances[first as usize].set(slot.data.get());
-            for resume in resumes.iter().filter(|resume| self.heap.bytes.u32(slot.data.get() + resume.point) != 0) {
-                // With several handlers, each has its turn before the next instance.
-                let others = if resumes.len() == 1 {
-                    due & (due - 1) & u64::MAX >> 64u32.saturating_sub(first + most)
-                } else {
-                    0
-                };
-                batch.due.set(1 << first | self.gather(instances, others, script, resume));
-                batch.spent_before.set(self.spent.get());
+            // With several handlers, each has its turn before the next instance.
+            let (due, mut done, mut asking) = (if resumes.len() == 1 { due } else { first }, first, 0);
+            for Resume { door, .. } in resumes.iter().filter(|resume| self.heap.bytes.u32(data + resume.point) != 0) {
+                let batch = door.batch();
+                batch.due.set(due);
+                batch.spent_before.set(0);
+                batch.must_stop.set(0);
                 let totals = || [self.spent.get().wrapping_sub(batch.spent_before.get()), self.work.get()];
-                self.queue.caused_by(0, 0, totals, || self.holding_changes(catalog, || resume.door.take_turns(self)));
-                most =
-                    if batch.must_stop.get() != 0 { 2 * (batch.current.get() - first) + 1 } else { (2 * most).min(64) };
+                let resume = || {
+                    door.enter(self, self.no_payload(), offsets.as_ptr().cast_mut().cast());
+                    self.turns.note_current(batch.due.get());
+                };
+                self.queue.caused_by(0, 0, totals, || self.holding_changes(catalog, resume));
+                done = due & !(batch.due.get() & (batch.due.get() - 1));
+                asking |= done & !batch.resting.take();
             }
+            [done, asking]
         });
     }
 
-    /// Adds those that are due to the batch, up to one of another script, and gives the bits of those that are waiting.
+    /// For when the runtime has something to do after the current turn.
     #[inline]
-    fn gather(&self, instances: &[Cell<u32>], mut due: u64, script: ScriptId, resume: &Resume) -> u64 {
-        let (mut gathered, heap, slots) = (0, self.heap.bytes, &self.instances.slots);
-        while due != 0 {
-            let (bit, others) = (due.trailing_zeros() as usize, due & (due - 1));
-            let slot = &slots[instances[bit].get()];
-            if slot.script.get() != script.0 {
-                break;
-            }
-            self.turns.batch.instances[bit % 64].set(slot.data.get());
-            gathered |= if heap.u32(slot.data.get() + resume.point) != 0 { due ^ others } else { 0 };
-            due = others;
-        }
-        gathered
+    pub(crate) fn end_batch(&self) {
+        self.running_context().into_iter().for_each(|context| context.batch.must_stop.set(1));
+    }
+
+    pub(crate) fn wake_at_once(&self, index: u32) {
+        self.running_context().into_iter().for_each(|context| self.turns.note_current(context.batch.due.get()));
+        self.turns.wake_at_once(index);
+        self.end_batch();
     }
 }

@@ -7,6 +7,7 @@ pub(crate) mod instances;
 pub(crate) mod key_index;
 pub(crate) mod objects;
 pub(crate) mod paths;
+mod places;
 pub(crate) mod queue;
 pub(crate) mod roster;
 pub(crate) mod turns;

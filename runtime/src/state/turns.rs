@@ -1,13 +1,13 @@
 //! The instances that can wait, in spawn order, and which of them have a turn in step 2 of a frame.
 
+use super::places::Places;
 use crate::memory::{Carver, Copier, Pool};
-use crate::program::abi::Batch;
 use std::cell::Cell;
 
 /// Gaps are closed once they outnumber the instances by this many.
 const SLACK: u32 = 64;
 
-pub(crate) const BYTES_PER_INSTANCE: u32 = 2 * size_of::<u32>() as u32;
+pub(crate) const BYTES_PER_INSTANCE: u32 = 3 * size_of::<u32>() as u32;
 
 pub(crate) struct Turns {
     /// By rank; 0 for one that is gone.
@@ -19,9 +19,9 @@ pub(crate) struct Turns {
     /// Those due in the next step 2 to begin, and those still to come in the one that is running.
     due: [Ranks; 2],
     next: Cell<usize>,
-    /// The first of the 64 ranks that are having their turns; outside step 2, past them all.
-    first_rank: Cell<u32>,
-    pub batch: Batch,
+    /// The rank whose turn it is, as last noted; outside step 2, past them all.
+    current: Cell<u32>,
+    places: Places,
 }
 
 /// A bit for each rank, and a bit for each word of those that may have any set.
@@ -73,15 +73,8 @@ impl Turns {
             len: Cell::new(0),
             live: Cell::new(0),
             next: Cell::new(0),
-            first_rank: Cell::new(u32::MAX),
-            batch: Batch {
-                due: Cell::new(0),
-                again: Cell::new(0),
-                spent_before: Cell::new(0),
-                current: Cell::new(0),
-                must_stop: Cell::new(0),
-                instances: [const { Cell::new(0) }; 64],
-            },
+            current: Cell::new(u32::MAX),
+            places: Places::new(carver, capacity),
         }
     }
 
@@ -93,7 +86,10 @@ impl Turns {
         copier.prefix(&due.words, len.div_ceil(64));
         copier.prefix(&due.summary, len.div_ceil(4096));
         copier.ints(&[&self.len, &self.live]);
-        due.is_used.set(due.is_used.get() || copier.is_restoring());
+        if copier.is_restoring() {
+            due.is_used.set(true);
+            self.forget_places();
+        }
     }
 
     /// Starts again with these instances, each of which gets a turn.
@@ -131,23 +127,31 @@ impl Turns {
     /// Gives it one in the step 2 that is running, unless its place there is past; and else in the next.
     pub fn wake_at_once(&self, instance: u32) {
         match self.ranks[instance as usize].get() {
-            rank if rank > self.first_rank.get() | self.batch.current.get() => {
-                self.due[(self.next.get() + 1) % 2].insert(rank);
-                self.end_batch();
-            }
+            rank if rank > self.current.get() => self.due[(self.next.get() + 1) % 2].insert(rank),
             _ => self.wake(instance),
         }
     }
 
-    /// For when the runtime has something to do after the current turn.
+    /// In step 2, the lowest bit of `due` is that of the instance whose turn it is.
     #[inline]
-    pub fn end_batch(&self) {
-        self.batch.must_stop.set(1);
+    pub fn note_current(&self, due: u64) {
+        self.current.update(|rank| if rank == u32::MAX { rank } else { rank / 64 * 64 + due.trailing_zeros() });
     }
 
-    /// `turns` is shown 64 ranks, with a bit for each that is due. It gives the first one or more of those their turns.
+    /// For when instances have moved, or their scripts have new numbers.
+    pub fn forget_places(&self) {
+        self.places.forget_all();
+    }
+
+    /// `find` gives an instance's script and heap offset. `turns` is given the next instance that is due, the offsets of
+    /// 64, and a bit for that one and for each of its script that follows. It gives the bits of those that have had their
+    /// turns, and of those that want another.
     #[inline]
-    pub fn take_turns(&self, mut turns: impl FnMut(&[Cell<u32>], u64)) {
+    pub fn take_turns(
+        &self,
+        find: impl Fn(u32) -> (u32, u32),
+        mut turns: impl FnMut(u32, &[Cell<u32>], u64) -> [u64; 2],
+    ) {
         let due = self.upcoming();
         if !due.is_used.get() {
             return;
@@ -155,16 +159,20 @@ impl Turns {
         self.next.update(|next| (next + 1) % 2);
         for (group, summary) in due.summary[..self.len.get().div_ceil(4096) as usize].iter().enumerate() {
             while let Some(word) = take_lowest(summary).map(|bit| group * 64 + bit) {
-                self.first_rank.set(word as u32 * 64);
+                self.current.set(word as u32 * 64);
+                let instances = &self.instances[word * 64..self.len.get().max(word as u32 * 64) as usize];
+                let ((offsets, borders), mut again) = (self.places.of(word, instances, &find), 0);
                 while let bits @ 1.. = due.words[word].get() {
-                    turns(&self.instances[word * 64..], bits);
-                    due.words[word].update(|bits| bits & !1 << self.batch.current.get());
+                    let (first, later) = (bits.trailing_zeros() as usize, borders & !1 << bits.trailing_zeros());
+                    let [done, asking] = turns(instances[first].get(), offsets, bits & !later & later.wrapping_sub(1));
+                    due.words[word].update(|bits| bits & !done);
+                    again |= asking;
                 }
-                self.upcoming().insert_all(word, self.batch.again.take());
+                self.upcoming().insert_all(word, again);
             }
         }
         due.is_used.set(false);
-        self.first_rank.set(u32::MAX);
+        self.current.set(u32::MAX);
     }
 
     pub fn in_order(&self) -> impl Iterator<Item = u32> {
@@ -183,6 +191,7 @@ impl Turns {
     fn append(&self, instance: u32) {
         let rank = self.len.replace(self.len.get() + 1);
         self.instances[rank as usize].set(instance);
+        self.places.forget(rank);
         self.ranks[instance as usize].set(rank);
     }
 

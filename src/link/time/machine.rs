@@ -39,6 +39,10 @@ pub(super) struct Machine<'a> {
     pub defers: HashMap<usize, FunctionId>,
     /// By slot.
     pub cancels: Vec<FunctionId>,
+    /// By the cleanup of a node's branches, the wait that the node is at while one of them runs.
+    pub pauses: HashMap<usize, usize>,
+    /// The number of the latest wait that may have a shortcut. It is only a hint, so a reload need not keep it.
+    pub latest_leaf: Option<Expr>,
 }
 
 pub(super) struct Slot {
@@ -78,6 +82,11 @@ impl<'a> Machine<'a> {
             return None;
         }
         let slots = slots(lowering, &handler, &regions);
+        let is_pause =
+            |&block: &usize| handler.blocks[block].exit.as_timed().is_some_and(|timed| timed.kind == Timing::Pause);
+        let pauses: HashMap<usize, usize> =
+            (0..handler.blocks.len()).filter(is_pause).map(|block| (regions.places[block].cleanup, block)).collect();
+        let latest_leaf = (!pauses.is_empty()).then(|| lowering.hidden_var("(latest leaf)", Type::INT, handler.origin));
         let copies: Vec<LocalId> = fields.iter().map(|&(_, copy)| copy).collect();
         let rooms = lowering.find_rooms(&handler, &regions, &copies)?;
         let fields = fields.into_iter().filter_map(|(field, copy)| Some((field, rooms.kept[copy.0 as usize].clone()?)));
@@ -93,6 +102,8 @@ impl<'a> Machine<'a> {
             held: None,
             defers: HashMap::new(),
             cancels: Vec::new(),
+            pauses,
+            latest_leaf,
             handler,
             calls,
             states,

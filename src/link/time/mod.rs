@@ -14,6 +14,7 @@ mod prefilter;
 mod regions;
 mod rooms;
 mod run;
+mod shortcuts;
 mod states;
 mod ticks;
 mod tree_nodes;

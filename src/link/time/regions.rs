@@ -29,6 +29,8 @@ pub(super) struct Region {
     pub branch: usize,
     /// A `defer` has that of its track.
     pub slot: u32,
+    /// The lowest slot of the regions inside it, or else its own.
+    pub first_slot: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,8 +53,17 @@ pub(super) struct Place {
 
 impl Regions {
     pub fn of(handler: &Function) -> Regions {
-        let root =
-            Region { first: BlockId(0), start: 0, outer: 0, depth: 0, cleanup: 0, is_defer: false, branch: 0, slot: 0 };
+        let root = Region {
+            first: BlockId(0),
+            start: 0,
+            outer: 0,
+            depth: 0,
+            cleanup: 0,
+            is_defer: false,
+            branch: 0,
+            slot: 0,
+            first_slot: 0,
+        };
         let places = vec![Place::default(); handler.blocks.len()];
         let mut regions = Regions { all: vec![root], cleanups: vec![Cleanup::default()], places, slots: 0 };
         for (index, block) in handler.blocks.iter().enumerate() {
@@ -115,6 +126,7 @@ impl Regions {
             is_defer,
             branch,
             slot: 0,
+            first_slot: 0,
         });
     }
 
@@ -143,6 +155,7 @@ impl Regions {
         for region in 0..count {
             let Region { outer, is_defer, .. } = self.all[region];
             firsts[region] += firsts[outer];
+            self.all[region].first_slot = firsts[region];
             self.all[region].slot = if is_defer { self.all[outer].slot } else { firsts[region] + widths[region] - 1 };
         }
         self.slots = widths[0];

@@ -35,6 +35,7 @@ impl Machine<'_> {
         };
         scheduler.write_looks(&mut carver);
         carver.copy_blocks(|carver, block, timed| scheduler.leave(carver, block, timed));
+        scheduler.ticks.add_shortcuts(self, &mut carver.out);
         lowering.add(carver.out)
     }
 }
@@ -151,6 +152,10 @@ impl Scheduler<'_> {
 
     fn wait(&self, out: &mut Writer, wait: usize) {
         out.set(&self.machine.slot_of(wait).point, self.machine.waiting_at(wait));
+        let has_shortcut =
+            || self.machine.exit_of(wait).kind != Timing::Pause && self.machine.way_to_leaf(wait).is_some();
+        let hint = self.machine.latest_leaf.as_ref().filter(|_| has_shortcut());
+        hint.into_iter().for_each(|hint| out.set(hint, self.machine.waiting_at(wait)));
         self.trace_running(out, wait);
         self.look_from(out, wait, self.machine.regions.slot_of(wait) + 1);
     }

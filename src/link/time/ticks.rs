@@ -3,6 +3,7 @@
 use super::carver::Carver;
 use super::machine::{BUSY, Machine, heard_by};
 use super::run::Scheduler;
+use super::shortcuts::Leaf;
 use super::writer::Writer;
 use super::{Lowering, trees};
 use crate::ir::{Action, BlockId, Compare, Driver, Expr, FunctionId, LocalKind, Step, Timing, Type};
@@ -12,14 +13,15 @@ use std::collections::{BTreeMap, HashMap};
 /// What a node that runs one branch at a time notes when it resumes one, in place of the position of one that it starts.
 const RESUMED: u32 = u32::MAX;
 
-const MAX_GAP: i64 = 16;
-
 #[derive(Default)]
 pub(super) struct Ticks {
     /// By region.
     pub branches: BTreeMap<usize, Branch>,
     /// By the block that adds them, for branches that run one at a time: that note, and the block that acts on it.
     halts: HashMap<usize, (Expr, BlockId)>,
+    /// By the branch of each tree, the block that resumes it.
+    roots: BTreeMap<usize, BlockId>,
+    leaves: Vec<Leaf>,
 }
 
 pub(super) struct Branch {
@@ -87,6 +89,13 @@ impl Ticks {
         ticks
     }
 
+    /// Once all else is written.
+    pub fn add_shortcuts(&self, machine: &Machine<'_>, out: &mut Writer) {
+        let tests = self.branches.values().filter_map(|branch| branch.test_waits);
+        let unknown: Vec<FunctionId> = machine.cancels.iter().copied().chain(tests).collect();
+        machine.add_shortcuts(out, &self.roots, &self.leaves, &unknown);
+    }
+
     /// `None` unless an event can resume that branch.
     pub fn is_ticked(&self, branch: usize) -> Option<Expr> {
         self.branches.get(&branch)?.is_ticked.clone()
@@ -114,7 +123,11 @@ impl Scheduler<'_> {
         carver.go_on_at(region.first);
         carver.out.go_on_in(resume);
         started.iter().for_each(|started| carver.out.set(started, RESUMED));
-        self.resume(carver, number);
+        if machine.exit_of(region.start).kind == Timing::Branches(Driver::Tree) {
+            self.ticks.roots.insert(number, resume);
+        }
+        let leaves = self.resume(carver, number);
+        self.ticks.leaves.extend(leaves);
     }
 
     pub(super) fn end_branch(&self, carver: &mut Carver<'_>, block: usize, has_succeeded: bool) {
@@ -152,7 +165,7 @@ impl Scheduler<'_> {
         (Some(started.clone()), *halt)
     }
 
-    fn resume(&self, carver: &mut Carver<'_>, number: usize) {
+    fn resume(&self, carver: &mut Carver<'_>, number: usize) -> Vec<Leaf> {
         let (machine, branch) = (self.machine, &self.ticks.branches[&number]);
         let point = &machine.slots[machine.regions.all[number].slot as usize].point;
         let point_of = |pause: usize| match machine.exit_of(pause).kind.is_wait() {
@@ -163,7 +176,7 @@ impl Scheduler<'_> {
         let cases: Vec<(i64, BlockId)> = pauses.map(|&pause| (point_of(pause).into(), carver.out.block())).collect();
         // It is at one of them, so the last needs no test.
         let (last, others) = cases.split_last().map_or((branch.is_running, &[][..]), |(last, others)| (last.1, others));
-        carver.out.branch_on(point, without_short_gaps(others, last), last);
+        carver.out.branch_on_wait(point, others, last);
         for (&wait, &(_, test)) in branch.lone_waits.iter().zip(&cases) {
             let (timed, goes_on) = (machine.exit_of(wait), carver.out.block());
             carver.out.go_on_in(goes_on);
@@ -186,14 +199,8 @@ impl Scheduler<'_> {
             branch.test_waits.into_iter().for_each(|test_waits| carver.out.call(test_waits));
             carver.out.jump(self.look(number, 0));
         }
+        let leaves =
+            branch.lone_waits.iter().zip(cases).filter(|&(&wait, _)| machine.exit_of(wait).kind != Timing::Pause);
+        leaves.map(|(&wait, (_, test))| Leaf { wait, test }).collect()
     }
-}
-
-/// The numbers of inner branches' waits lie between a branch's own. With those as cases too, one jump finds a wait.
-fn without_short_gaps(cases: &[(i64, BlockId)], otherwise: BlockId) -> Vec<(i64, BlockId)> {
-    let gaps = cases.windows(2).map(|pair| pair[0].0 + 1..pair[1].0).filter(|gap| gap.end - gap.start <= MAX_GAP);
-    let mut filled: BTreeMap<i64, BlockId> =
-        gaps.flatten().filter(|_| cases.len() > 3).map(|number| (number, otherwise)).collect();
-    filled.extend(cases.iter().copied());
-    filled.into_iter().collect()
 }

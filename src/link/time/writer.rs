@@ -6,8 +6,10 @@ use crate::ir::{
 };
 use crate::source::Origin;
 
+const MAX_GAP: i64 = 16;
+
 pub(super) struct Writer {
-    function: Function,
+    pub function: Function,
     current: BlockId,
     /// The locals that have no room in the frame yet.
     temporaries: Vec<LocalId>,
@@ -106,6 +108,24 @@ impl Writer {
             true => Exit::Jump(otherwise),
             false => Exit::Switch { value: value.clone(), cases, otherwise },
         });
+    }
+
+    /// `cases` are sorted. The numbers of other waits lie between them, and with those as cases too, one jump finds any.
+    pub fn branch_on_wait(&mut self, point: &Expr, cases: &[(i64, BlockId)], otherwise: BlockId) {
+        let gaps = cases.windows(2).map(|pair| pair[0].0 + 1..pair[1].0);
+        let fillers = gaps.filter(|gap| cases.len() > 3 && gap.end - gap.start <= MAX_GAP).flatten();
+        self.branch_on(
+            point,
+            fillers.map(|number| (number, otherwise)).chain(cases.iter().copied()).collect(),
+            otherwise,
+        );
+    }
+
+    /// Gives a new block all that one has, and leaves that empty.
+    pub fn move_block(&mut self, id: BlockId) -> BlockId {
+        let block = self.function.block_mut(id);
+        let (steps, exit) = (std::mem::take(&mut block.steps), std::mem::replace(&mut block.exit, Exit::Return(None)));
+        self.function.add_block(steps, exit)
     }
 
     pub fn push(&mut self, step: Step) {
