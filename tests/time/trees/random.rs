@@ -111,7 +111,9 @@ fn modelled(forest: &Forest, moves: &[Move]) -> Scene {
             }
         }
         if let Move::Frame(_) = next {
-            driver.as_mut().filter(|driver| driver.frame < scene.frame).map(|driver| driver.turn(&mut scene));
+            if let Some(driver) = driver.as_mut().filter(|driver| driver.frame < scene.frame) {
+                driver.turn(&mut scene);
+            }
             scene.stir();
         }
     }
