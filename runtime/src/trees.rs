@@ -76,6 +76,8 @@ impl Stage {
     pub fn trace_trees(&self, is_on: bool) {
         if is_on != self.trace_tree.get().is_some() {
             self.trace_tree.set(is_on.then_some(record));
+            // A tree that is traced never rests.
+            self.turns.wake_all();
             self.tree_records.replace(is_on.then(|| Box::new(Records::new()) as _));
             self.catalog
                 .borrow()

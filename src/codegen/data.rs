@@ -2,7 +2,6 @@
 
 use super::lowering::{Home, Lowering, register_type, service};
 use super::memory::ANY_ADDRESS;
-use super::time::is_nearly_now;
 use crate::ir::{Compare, Expr, LocalId, Node, Op, Rate, Scalar, Shape, Type};
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -30,10 +29,10 @@ impl Lowering<'_> {
             Op::Zero => self.zero(expr.ty),
             Op::Local(local) => self.read_register(local),
             Op::Time => self.fixed_field(F64, offset_of!(Context, time)),
-            Op::Arithmetic(_) if is_nearly_now(expr) => self.fixed_field(F64, offset_of!(Context, nearly_now)),
+            Op::Arithmetic(_) if expr.is_nearly_now() => self.fixed_field(F64, offset_of!(Context, nearly_now)),
             Op::Frame => self.fixed_field(I32, offset_of!(Context, frame)),
             Op::IsBound(native) => self.is_bound(native),
-            Op::TracesTrees => self.is_tracing(),
+            Op::TakesShortcuts => self.takes_shortcuts(),
             Op::Delivery => self.delivery(),
             Op::FullBudget => self.context_field(I64, offset_of!(Context, budget)),
             Op::BudgetLeft => self.b.use_var(self.budget),

@@ -28,7 +28,7 @@ impl Lowering<'_> {
         let (room, params) = self.take_hidden_arguments(function, args);
         self.own.site.unit = Some(id);
         // A tree is ticked for each instance in every frame.
-        self.own.site.is_in_loop = function.steps().any(|step| matches!(step.kind, Action::Trace(..)));
+        self.own.site.is_in_loop = function.ticks_trees();
         if let Some(levels) = self.optimiser.and_then(|optimiser| optimiser.levels_inlined(id)) {
             self.version_for_deep_recursion(id, levels, params, room);
         }

@@ -2,20 +2,14 @@
 
 use super::lowering::{Lowering, service};
 use super::memory::ANY_ADDRESS;
-use crate::ir::{Action, Arithmetic, Callee, Expr, Op, Scalar, Step, Type};
+use crate::ir::{Action, Callee, Step, Type};
 use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use cuewire_runtime::internal::abi::{Context, NativeSlot, TOLERANCE_SECONDS};
+use cuewire_runtime::internal::abi::{Context, NativeSlot};
 use cuewire_runtime::{Counts, TreeStatus};
 use std::mem::offset_of;
-
-pub(super) fn is_nearly_now(expr: &Expr) -> bool {
-    expr.kind == Op::Arithmetic(Arithmetic::Add)
-        && expr.args[0].kind == Op::Time
-        && expr.args[1].as_scalar() == Some(Scalar::Double(TOLERANCE_SECONDS))
-}
 
 impl Lowering<'_> {
     /// Calls a function, and gives whether it ran to its end.
@@ -56,10 +50,10 @@ impl Lowering<'_> {
         self.b.ins().load(I64, ANY_ADDRESS, counts, offset_of!(Counts, events) as i32)
     }
 
-    pub fn is_tracing(&mut self) -> Value {
+    pub fn takes_shortcuts(&mut self) -> Value {
         let trace =
             if self.traces_trees { self.fixed_field(I64, offset_of!(Context, trace_tree)) } else { self.long(0) };
-        self.b.ins().icmp_imm_u(IntCC::NotEqual, trace, 0)
+        self.b.ins().icmp_imm_u(IntCC::Equal, trace, 0)
     }
 
     pub fn trace_tree(&mut self, node: u32, status: TreeStatus) {

@@ -32,7 +32,7 @@ impl Activation<'_> {
             Op::Time => scalar(Scalar::Double(self.world.context().time.get())),
             Op::Frame => scalar(Scalar::Int(self.world.context().frame.get())),
             Op::IsBound(native) => scalar(Scalar::Bool(self.world.is_bound(native))),
-            Op::TracesTrees => scalar(Scalar::Bool(self.world.context().trace_tree.get().is_some())),
+            Op::TakesShortcuts => scalar(Scalar::Bool(false)),
             Op::Delivery => scalar(Scalar::Long(self.world.delivery())),
             Op::FullBudget => scalar(Scalar::Long(self.world.budget())),
             Op::BudgetLeft => scalar(Scalar::Long(*self.budget)),

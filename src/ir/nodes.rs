@@ -94,8 +94,8 @@ pub(crate) enum Op {
     Key(MemberRef),
     /// A `long` that tells the event being delivered from every other.
     Delivery,
-    /// Whether the host is tracing trees.
-    TracesTrees,
+    /// Whether a tree may go straight to its leaf. It may not while it is traced, nor on the interpreter, which is the oracle.
+    TakesShortcuts,
     /// What a handler starts with, and what is left of it.
     FullBudget,
     BudgetLeft,

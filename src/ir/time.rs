@@ -1,8 +1,8 @@
 //! Flow that takes time, as the checker leaves it, and what is left of it once linking has compiled it away.
 
-use super::{BlockId, EventRef, Exit, Expr, FunctionId};
+use super::{Action, Arithmetic, BlockId, EventRef, Exit, Expr, Function, FunctionId, Op, Scalar, Type};
 use crate::source::Origin;
-use cuewire_runtime::internal::abi::NO_NATIVE;
+use cuewire_runtime::internal::abi::{NO_NATIVE, TOLERANCE_SECONDS};
 use cuewire_runtime::internal::manifest::Awaited;
 
 /// The last target is where flow goes on. Any before it start *regions*, whose blocks nothing else leads to: tracks,
@@ -143,5 +143,25 @@ impl Timed {
 impl Exit {
     pub fn as_timed(&self) -> Option<&Timed> {
         if let Exit::Timed(timed) = self { Some(timed) } else { None }
+    }
+}
+
+impl Expr {
+    /// What a deadline in seconds is compared with.
+    pub fn nearly_now(origin: Origin) -> Expr {
+        Expr::leaf(Op::Time, Type::DOUBLE, origin)
+            .with(Arithmetic::Add, Expr::scalar(Scalar::Double(TOLERANCE_SECONDS), origin))
+    }
+
+    pub fn is_nearly_now(&self) -> bool {
+        self.kind == Op::Arithmetic(Arithmetic::Add)
+            && self.args[0].kind == Op::Time
+            && self.args[1].as_scalar() == Some(Scalar::Double(TOLERANCE_SECONDS))
+    }
+}
+
+impl Function {
+    pub fn ticks_trees(&self) -> bool {
+        self.steps().any(|step| matches!(step.kind, Action::Trace(..)))
     }
 }

@@ -102,5 +102,6 @@ impl Stage {
             let waits = |&index: &u32| !self.script_of(catalog, index).1.waiters.is_empty();
             self.turns.replace_all(self.instances.started_in_order().into_iter().filter(waits));
         }
+        self.turns.wake_all();
     }
 }

@@ -149,6 +149,10 @@ impl Stage {
                 let _mode = super::float_mode::DefaultFloatMode::enter();
                 self.write_keys(catalog.library_of(ScriptId(slot.script.get())), index);
             }
+            // A tree may be resting until it changes.
+            if slot.phase.get() == STARTED && !self.script_of(catalog, index).1.waiters.is_empty() {
+                self.wake_at_once(index);
+            }
         }
         room.free(write, VALUE + size);
     }

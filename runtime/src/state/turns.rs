@@ -92,12 +92,11 @@ impl Turns {
         }
     }
 
-    /// Starts again with these instances, each of which gets a turn.
+    /// Starts again with these instances.
     pub fn replace_all(&self, instances: impl Iterator<Item = u32>) {
         (0..self.len.take()).for_each(|rank| _ = self.upcoming().remove(rank));
         for instance in instances {
             self.append(instance);
-            self.wake(instance);
         }
         self.live.set(self.len.get());
     }
@@ -122,6 +121,10 @@ impl Turns {
     #[inline]
     pub fn wake(&self, instance: u32) {
         self.upcoming().insert(self.ranks[instance as usize].get());
+    }
+
+    pub fn wake_all(&self) {
+        self.in_order().for_each(|instance| self.wake(instance));
     }
 
     /// Gives it one in the step 2 that is running, unless its place there is past; and else in the next.

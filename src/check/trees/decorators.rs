@@ -3,9 +3,8 @@
 use super::Ways;
 use crate::check::Checker;
 use crate::graph::{Argument, FlowId, Parent};
-use crate::ir::{Arithmetic, Compare, Exit, Expr, Op, Scalar, Step, Type};
+use crate::ir::{Arithmetic, Compare, Exit, Expr, Op, Step, Type};
 use crate::source::Origin;
-use cuewire_runtime::internal::abi::TOLERANCE_SECONDS;
 
 impl Checker<'_> {
     pub(super) fn decorator(&mut self, kind: Parent, args: &[Argument], child: FlowId, ways: Ways, origin: Origin) {
@@ -46,7 +45,7 @@ impl Checker<'_> {
 
     fn timer(&mut self, kind: Parent, seconds: Expr, child: FlowId, ways: Ways, origin: Origin) {
         let now = Expr::leaf(Op::Time, Type::DOUBLE, origin);
-        let nearly_now = now.clone().with(Arithmetic::Add, Expr::scalar(Scalar::Double(TOLERANCE_SECONDS), origin));
+        let nearly_now = Expr::nearly_now(origin);
         let is_ahead = |deadline: &Expr| deadline.clone().compared(Compare::Greater, nearly_now.clone());
         let later = now.with(Arithmetic::Add, seconds);
         if kind == Parent::Cooldown {

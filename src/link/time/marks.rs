@@ -83,6 +83,8 @@ impl<'a> Marker<'a> {
             Some(record) if timed.kind.native().is_some() => {
                 Record::Action { record, result: self.result_of(timed).map(number_of) }
             }
+            // Between frames, every tree is due in the next.
+            _ if matches!(timed.kind, Timing::NextFrame(_)) => Record::None,
             record => record.map_or(Record::None, Record::Number),
         };
         self.out.pauses.push(Pause {

@@ -12,6 +12,7 @@ mod outline;
 mod overlay;
 mod prefilter;
 mod regions;
+mod resting;
 mod rooms;
 mod run;
 mod shortcuts;
@@ -50,6 +51,7 @@ struct Lowering<'a> {
     size: u64,
     /// While a state's handler is lowered.
     overlay: Option<Overlay>,
+    watched: &'a mut resting::Watched,
 }
 
 /// Gives each script its handlers. `None` if the program is past a limit.
@@ -61,9 +63,11 @@ pub(super) fn lower(
     report: &mut Report,
 ) -> Option<()> {
     actions::check_size(program, scripts.iter().flat_map(|(_, listed, _)| listed), report)?;
+    let mut watched = resting::Watched::new();
     for (script, (origin, listed, outline)) in (0..).zip(scripts) {
         let size = program.manifest.scripts[script as usize].size.into();
-        let mut lowering = Lowering { program, sources, types, report, script, size, overlay: None };
+        let mut lowering =
+            Lowering { program, sources, types, report, script, size, overlay: None, watched: &mut watched };
         let mut outliner = Outliner::new(outline);
         let handlers = lowering.handlers(&listed, &mut outliner)?;
         let (size, info) = (lowering.size, &mut program.manifest.scripts[script as usize]);
@@ -74,6 +78,7 @@ pub(super) fn lower(
     for action in program.functions.iter_mut().filter(|function| function.is_action) {
         *action = Function { is_action: true, ..Function::new(action.name.clone(), action.origin, action.result) };
     }
+    resting::wake_on_writes(program, &watched);
     Some(())
 }
 

@@ -35,7 +35,7 @@ impl Machine<'_> {
         };
         scheduler.write_looks(&mut carver);
         carver.copy_blocks(|carver, block, timed| scheduler.leave(carver, block, timed));
-        scheduler.ticks.add_shortcuts(self, &mut carver.out);
+        self.add_shortcuts(&mut carver.out, &scheduler.ticks, lowering);
         lowering.add(carver.out)
     }
 }
@@ -100,6 +100,14 @@ impl Scheduler<'_> {
                 let by = (amount.ty != Type::INT || amount.as_whole() != Some(1)).then(|| deadline.clone());
                 carver.out.assign(deadline, now.with(Arithmetic::Add, amount));
                 (!is_in_tree).then(|| carver.out.tell(Action::Wake, Vec::from_iter(by)));
+                if timed.kind != Timing::Sleep && !is_in_tree {
+                    let (waits, rests) = (carver.out.block(), carver.out.block());
+                    carver.out.jump(waits);
+                    carver.out.go_on_in(rests);
+                    carver.out.assign(deadline, Expr::leaf(Op::Frame, Type::INT, timed.origin).plus(1));
+                    carver.out.flow_into(waits);
+                    self.ticks.rests.insert(machine.regions.ticked_from(block, 0), rests);
+                }
                 self.wait(&mut carver.out, block);
             }
             Timing::Listen(_) | Timing::Host(_) | Timing::NextTick | Timing::Pause => {

@@ -5,9 +5,11 @@
 //! them goes another way.
 
 use super::machine::{BUSY, Machine};
-use super::member_of;
+use super::resting::Rest;
+use super::ticks::Ticks;
 use super::writer::Writer;
-use crate::ir::{Action, BlockId, Compare, Driver, Exit, Expr, FunctionId, LocalKind, Op, Step, Timing, Type};
+use super::{Lowering, member_of};
+use crate::ir::{Action, BlockId, Compare, Driver, Exit, Expr, FunctionId, LocalKind, Op, Program, Step, Timing, Type};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// Limits on the search for one leaf, and on the shortcuts of one handler.
@@ -56,19 +58,15 @@ impl Machine<'_> {
         }
     }
 
-    /// `roots` gives, by the branch of each tree, the block that resumes it.
-    pub(super) fn add_shortcuts(
-        &self,
-        out: &mut Writer,
-        roots: &BTreeMap<usize, BlockId>,
-        leaves: &[Leaf],
-        unknown: &[FunctionId],
-    ) {
+    /// Once all else is written.
+    pub(super) fn add_shortcuts(&self, out: &mut Writer, ticks: &Ticks, lowering: &mut Lowering<'_>) {
+        let tests = ticks.branches.values().filter_map(|branch| branch.test_waits);
+        let unknown: &Vec<FunctionId> = &self.cancels.iter().copied().chain(tests).collect();
         let (Some(hint), mut nodes) = (&self.latest_leaf, 0) else { return };
         let mut cases = BTreeMap::<usize, (BlockId, Vec<(i64, BlockId)>)>::new();
-        let ways = leaves.iter().filter_map(|leaf| Some((leaf, self.way_to_leaf(leaf.wait)?)));
+        let ways = ticks.leaves.iter().filter_map(|leaf| Some((leaf, self.way_to_leaf(leaf.wait)?)));
         for (&Leaf { wait, test }, (tree, waits)) in ways.take(MAX_LEAVES) {
-            let Some(&root) = roots.get(&tree).filter(|_| nodes < MAX_NODES) else { continue };
+            let Some(&root) = ticks.roots.get(&tree).filter(|_| nodes < MAX_NODES) else { continue };
             let (full, cases) = cases.entry(tree).or_insert_with(|| (out.move_block(root), Vec::new()));
             let known = Known::new(self, tree, &waits, unknown);
             let Some(way) = known.shortest_way(out, *full, test) else { continue };
@@ -76,14 +74,21 @@ impl Machine<'_> {
             out.go_on_in(first);
             // The hint may be out of date.
             out.continue_if(self.slot_of(wait).point.clone().is(Compare::Equal, number), *full);
-            known.copy(out, &way);
+            let rest = known.copy(out, &way, lowering.program).filter(|_| self.can_rest_at(wait));
+            match rest.zip(ticks.rests.get(&tree)) {
+                Some((rest, &rests)) => {
+                    self.rest_at(out, wait, rest, test, lowering.watched);
+                    out.jump(rests);
+                }
+                None => out.jump(test),
+            }
             nodes += out.function.blocks[first.0 as usize..].iter().map(|block| block.node_count()).sum::<u64>();
             cases.push((number.into(), first));
         }
         for (tree, (full, mut cases)) in cases {
             cases.sort_by_key(|&(number, _)| number);
-            out.go_on_in(roots[&tree]);
-            out.continue_if(Expr::leaf(Op::TracesTrees, Type::BOOL, hint.origin).wrapped(Op::Not), full);
+            out.go_on_in(ticks.roots[&tree]);
+            out.continue_if(Expr::leaf(Op::TakesShortcuts, Type::BOOL, hint.origin), full);
             out.branch_on_wait(hint, &cases, full);
         }
     }
@@ -121,7 +126,9 @@ impl<'a> Known<'a> {
         Some(stops.into_iter().zip(0..).filter(|(_, at)| way.contains(at)).map(|(stop, _)| stop).collect())
     }
 
-    fn copy(&self, out: &mut Writer, way: &[Stop]) {
+    /// Gives what the way depends on, if it changes nothing.
+    fn copy(&self, out: &mut Writer, way: &[Stop], program: &Program) -> Option<Rest> {
+        let mut rest = Some(Rest::default());
         for [stop, next] in way.array_windows() {
             let (block, mut changes) = (out.function.block(stop.block).clone(), stop.changes.clone());
             for step in block.steps.into_iter().filter(|step| self.is_copied(step, &mut changes) == Some(true)) {
@@ -132,26 +139,30 @@ impl<'a> Known<'a> {
                     .filter(|local| local.kind == LocalKind::Fixed)
                     .into_iter()
                     .for_each(|local| local.kind = LocalKind::Var);
+                rest.take_if(|rest| rest.add_step(&step, program).is_none());
                 out.push(step);
             }
             if self.target(&block.exit, &changes).is_none() {
+                rest.take_if(|rest| rest.add_exit(&block.exit, next.block, program).is_none());
                 let (mut exit, ways): (_, HashMap<u32, BlockId>) =
                     (block.exit.clone(), block.exit.targets().iter().map(|target| (target.0, out.block())).collect());
                 exit.retarget(|target| ways[&target.0]);
                 out.end_with(exit);
                 for target in block.exit.targets().into_iter().filter(|&target| target != next.block) {
                     out.go_on_in(ways[&target.0]);
-                    self.leave(out, &changes, target);
+                    self.store(out, &changes);
+                    out.jump(target);
                 }
                 out.go_on_in(ways[&next.block.0]);
             }
         }
-        way.last().into_iter().for_each(|goal| self.leave(out, &goal.changes, goal.block));
+        let changes = &way.last()?.changes;
+        self.store(out, changes);
+        rest.filter(|_| changes.is_empty())
     }
 
-    fn leave(&self, out: &mut Writer, changes: &Changes, next: BlockId) {
+    fn store(&self, out: &mut Writer, changes: &Changes) {
         changes.iter().for_each(|(member, &value)| out.set(self.values[member].0, value as u32));
-        out.jump(next);
     }
 
     /// `None` if a shortcut cannot pass the step. A store can be put off only if a fault meanwhile has nothing to cancel.

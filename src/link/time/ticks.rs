@@ -20,8 +20,10 @@ pub(super) struct Ticks {
     /// By the block that adds them, for branches that run one at a time: that note, and the block that acts on it.
     halts: HashMap<usize, (Expr, BlockId)>,
     /// By the branch of each tree, the block that resumes it.
-    roots: BTreeMap<usize, BlockId>,
-    leaves: Vec<Leaf>,
+    pub roots: BTreeMap<usize, BlockId>,
+    /// For each tree that is in no other, the block that ends its tick with no turn asked for.
+    pub rests: HashMap<usize, BlockId>,
+    pub leaves: Vec<Leaf>,
 }
 
 pub(super) struct Branch {
@@ -35,7 +37,7 @@ pub(super) struct Branch {
     lone_waits: Vec<usize>,
     other_pauses: Vec<usize>,
     /// If it has tracks: the function that tests their waits.
-    test_waits: Option<FunctionId>,
+    pub test_waits: Option<FunctionId>,
 }
 
 impl Branch {
@@ -87,13 +89,6 @@ impl Ticks {
             branch.test_waits = polled.get(region).map(|waits| lowering.add(test(waits).0));
         }
         ticks
-    }
-
-    /// Once all else is written.
-    pub fn add_shortcuts(&self, machine: &Machine<'_>, out: &mut Writer) {
-        let tests = self.branches.values().filter_map(|branch| branch.test_waits);
-        let unknown: Vec<FunctionId> = machine.cancels.iter().copied().chain(tests).collect();
-        machine.add_shortcuts(out, &self.roots, &self.leaves, &unknown);
     }
 
     /// `None` unless an event can resume that branch.

@@ -4,10 +4,8 @@ use super::carver::Carver;
 use super::machine::Machine;
 use super::run::wake_soon;
 use super::writer::Writer;
-use crate::ir::{Action, Arithmetic, BlockId, Compare, Expr, FunctionId, Op, Scalar, Timing, Type};
-use cuewire_runtime::internal::abi::{
-    ACTION_GIVES_ZERO, ACTION_IS_RUNNING, ACTION_PROGRESS_SHIFT, ACTION_STATUS, TOLERANCE_SECONDS,
-};
+use crate::ir::{Action, Arithmetic, BlockId, Compare, Expr, FunctionId, Op, Timing, Type};
+use cuewire_runtime::internal::abi::{ACTION_GIVES_ZERO, ACTION_IS_RUNNING, ACTION_PROGRESS_SHIFT, ACTION_STATUS};
 
 struct Turn<'a> {
     carver: Carver<'a>,
@@ -44,12 +42,15 @@ impl<'a> Machine<'a> {
     /// Goes on if a wait that has a deadline or a native action is over.
     pub(super) fn continue_if_over(&self, out: &mut Writer, wait: usize, record: &Expr, goes_on: BlockId) {
         let (timed, origin) = (self.exit_of(wait), self.exit_of(wait).origin);
+        if let Timing::NextFrame(_) = timed.kind {
+            // It has been ticked in this frame, or else is due, however long it has rested.
+            let next = Expr::leaf(Op::Frame, Type::INT, origin).plus(1);
+            return out.continue_if(record.clone().compared(Compare::NotEqual, next), goes_on);
+        }
         let Some(native) = timed.kind.native() else { return out.continue_if(is_due(record.clone()), goes_on) };
-        // A tree asks on every frame, and the answer is nearly always this one.
+        // A tree may ask on every frame.
         if self.regions.branch_of(wait) != 0 {
-            let status = Expr::new(Op::Field(ACTION_STATUS), vec![record.clone()], Type::INT, origin);
-            let progress = status.with(Arithmetic::ShiftRight, Expr::int(ACTION_PROGRESS_SHIFT, origin));
-            out.continue_if(progress.is(Compare::NotEqual, ACTION_IS_RUNNING), goes_on);
+            out.continue_if(has_news(record), goes_on);
         }
         let progress = out.ask(Action::PollRecord(native), vec![record.clone().wrapped(Op::Place)], Type::INT, origin);
         out.continue_if(progress.clone().is(Compare::NotEqual, 0), goes_on);
@@ -94,6 +95,8 @@ impl Turn<'_> {
                 return carver.go_on_at(timed.after());
             }
             machine.is_keyed(wait).then(|| carver.out.tell(Action::Rekey, Vec::new()));
+            // Its tree may be resting.
+            (machine.regions.branch_of(wait) != 0).then(|| wake_soon(&mut carver.out));
             wake(carver, timed.after(), &self.is_any_ready, next);
         });
     }
@@ -106,13 +109,19 @@ fn wake(carver: &mut Carver<'_>, at: BlockId, is_any_ready: &Expr, next: BlockId
 }
 
 /// `frame()` wraps.
-fn is_due(deadline: Expr) -> Expr {
+pub(super) fn is_due(deadline: Expr) -> Expr {
     let origin = deadline.origin;
     if deadline.ty == Type::INT {
         return deadline
             .with(Arithmetic::Subtract, Expr::leaf(Op::Frame, Type::INT, origin))
             .is(Compare::LessOrEqual, 0);
     }
-    let tolerance = Expr::scalar(Scalar::Double(TOLERANCE_SECONDS), origin);
-    deadline.compared(Compare::LessOrEqual, Expr::leaf(Op::Time, Type::DOUBLE, origin).with(Arithmetic::Add, tolerance))
+    deadline.compared(Compare::LessOrEqual, Expr::nearly_now(origin))
+}
+
+/// Whether a native action has been finished, or has lost an object.
+pub(super) fn has_news(record: &Expr) -> Expr {
+    let status = Expr::new(Op::Field(ACTION_STATUS), vec![record.clone()], Type::INT, record.origin);
+    let progress = status.with(Arithmetic::ShiftRight, Expr::int(ACTION_PROGRESS_SHIFT, record.origin));
+    progress.is(Compare::NotEqual, ACTION_IS_RUNNING)
 }
