@@ -83,6 +83,12 @@ fn a_running_leaf_goes_on_with_siblings_added_before_and_after_it() {
 }
 
 #[test]
+fn a_running_leaf_goes_on_with_an_earlier_sibling_removed() {
+    let old = r#"tree Top() { delay(0) { sequence { succeed; repeat { do job("lap", 3) } } } }"#;
+    check_reload(&with_main(old), &[["succeed; ", ""]], &[], &["4 lap is over", "5 lap begins"]);
+}
+
+#[test]
 fn an_edited_condition_takes_effect_at_the_next_tick() {
     let printed = ["3 flight begins", "3 patrol is over", "4 flight is over", "4 gives true"];
     check_reload(&with_main(GUARD), &[["> 99", "> 0"]], &[], &printed);
