@@ -52,6 +52,19 @@ fn recursion_that_would_need_too_much_of_the_games_stack() {
 }
 
 #[test]
+fn a_short_defer_pays_nothing_for_the_stretch_before_it() {
+    for length in (100..220).step_by(10) {
+        let (padding, freeing) = (lines(length, "n += 1"), lines(30, "held = false"));
+        let source = format!(
+            "script Main {{ var held = false; var n = 0
+               on Start {{ while true {{ {padding} held = true; defer {{ {freeing} }}; defer {{ while true {{ }} }}; while true {{ }} }} }}
+               on Start {{ print(held) }} }}"
+        );
+        assert_eq!(cuewire_on(source, &["run", "--backend", "interp", "--budget", "99"]).stdout, "false\n");
+    }
+}
+
+#[test]
 fn long_stretches_of_code_cost_budget_where_they_can_repeat() {
     let passes = |declarations: &str, body: &str| {
         let source =

@@ -106,6 +106,34 @@ fn the_c_api_works_from_cpp_and_from_the_dev_library() {
 }
 
 #[test]
+fn a_c_host_of_the_dev_library_sees_inside_a_tree() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "tree Idle() {\n  selector { fail; keep_running }\n}\nscript Main { on Start { wait Idle() } }";
+    let host = r#"#include "cuewire.h"
+        #include <stdio.h>
+        static void show(void *user, const cw_tree_node *node) {
+            printf("%s%s %u %s: %s %d at %s:%u:%u\n", (char *)user, node->script, node->depth, node->label, node->status,
+                   (int)node->frames_ago, node->file, node->line, node->column);
+        }
+        int main(void) {
+            const char *path = "a.cw"; cw_world *world; cw_program *program; char mark[] = "- ";
+            return cw_program_compile(&path, 1, NULL, NULL, &program) || cw_world_create(NULL, &world) || cw_load(world, program, NULL) ||
+                   cw_trace_trees(world, 1) || cw_spawn(world, "Main", CW_NONE, NULL, 0, 0, NULL) || cw_frame(world, 0) ||
+                   cw_frame(world, 0) || cw_for_each_tree_node(world, NULL, NULL) != CW_INVALID_ARGUMENT ||
+                   cw_for_each_tree_node(world, show, mark);
+        }
+    "#;
+    fs::write(folder.path().join("a.cw"), script).unwrap();
+    fs::write(folder.path().join("game.c"), host).unwrap();
+    succeeds(c_compiler("cc", folder.path()).arg("game.c").arg(built("libcuewire_dev.so")).args(["-o", "game"]));
+    assert_eq!(
+        succeeds(Command::new(folder.path().join("game")).current_dir(folder.path())),
+        "- Main 0 tree Idle: running 0 at a.cw:1:6\n- Main 1 selector: running 0 at a.cw:2:3\n\
+         - Main 2 fail: failed 1 at a.cw:2:14\n- Main 2 keep_running: running 0 at a.cw:2:20\n"
+    );
+}
+
+#[test]
 fn a_dependency_file_rebuilds_just_when_it_should() {
     for (tool, file, rules) in [
         (

@@ -9,7 +9,7 @@ use std::fmt;
 const MAX_RECORDS: usize = 100_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Record {
+pub enum Record {
     /// The host took the step at this position.
     Step(usize),
     /// The world refused what the host asked.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Scenario {
+pub struct Scenario {
     pub budget: u64,
     pub seed: u64,
     pub dt: f64,

@@ -112,6 +112,9 @@ impl Checker<'_> {
     }
 
     fn start_branches(&mut self, driver: Driver, count: usize, ways: Ways, origin: Origin) -> Branches {
+        if count == 0 {
+            return Branches { firsts: Vec::new(), top: self.enter_new_block(), ways, origin };
+        }
         let (firsts, top) = (Vec::from_iter((0..count).map(|_| self.body.new_block())), self.body.new_block());
         self.body.leave(Timing::Branches(driver).exit(None, [&firsts[..], &[top]].concat(), origin), top);
         let [succeeded, failed] = [ways.succeeded, ways.failed]

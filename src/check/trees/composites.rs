@@ -25,7 +25,7 @@ impl Checker<'_> {
             let params = defaults.map(|(name, count)| (name, Type::INT, Some(Expr::int(count, origin))));
             let wanted = self.node_arguments(kind, args, params, origin);
             if wanted[0].as_whole() > Some(children.len() as i64) {
-                let message = format!("this has {} children, so it can never succeed", children.len());
+                let message = format!("this can never succeed, since it has only {} to run", children.len());
                 self.report.warning("unreachable_code", wanted[0].origin, message);
             }
             return self.parallel(wanted, children, ways, origin);

@@ -182,9 +182,12 @@ pub(super) fn objects_given(start: &Step) -> impl Iterator<Item = &Expr> {
 impl<'a> Survey<'a> {
     fn new(handler: &'a Function, regions: &'a Regions) -> Survey<'a> {
         let (mut exits, mut ends) = (Vec::new(), vec![0; regions.cleanups.len()]);
+        let mut next = 1;
         for (block, place) in handler.blocks.iter().zip(&regions.places) {
-            ends[place.cleanup] = exits.last().unwrap_or(&0) + block.steps.len() as u32 + 1;
+            ends[place.cleanup] = next + block.steps.len() as u32;
             exits.push(ends[place.cleanup]);
+            // The position at which flow leaves a wait is not that of the next block.
+            next = ends[place.cleanup] + 1 + u32::from(block.exit.as_timed().is_some());
         }
         for (number, cleanup) in regions.cleanups.iter().enumerate().rev() {
             ends[cleanup.before_in_region] = ends[number].max(ends[cleanup.before_in_region]);

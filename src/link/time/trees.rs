@@ -15,8 +15,9 @@ pub(super) fn simplify(handler: &mut Function) {
         handler.blocks = tidied(std::mem::take(&mut handler.blocks));
         skip_known_results(&mut handler.blocks);
         handler.blocks = tidied(std::mem::take(&mut handler.blocks));
-        // Results that are now known may leave branches that nothing ticks.
+        // Results that are now known may leave branches that nothing ticks, or that no event resumes.
         let regions = Regions::of(handler);
+        drop_needless_settling(handler, &regions);
         flatten_branches(handler, &regions, vec![true; regions.all.len()]);
         handler.blocks = tidied(std::mem::take(&mut handler.blocks));
     }

@@ -205,7 +205,10 @@ fn try_seed(seed: u64) -> BTreeSet<(&'static str, &'static str)> {
             panic!("seed {seed}, {how}:\n it did {:?}\nand not {:?}", around(&log), around(&expected));
         }
     };
-    let back_end = |compiled: Compiled| if seed % 16 == 7 { compiled.jit().unwrap() } else { compiled.interpreted() };
+    // The JIT is slow to compile, so it gets few of the first seeds.
+    let back_end = |compiled: Compiled| {
+        if seed % 16 == 7 || seed > 100 && seed % 2 == 1 { compiled.jit().unwrap() } else { compiled.interpreted() }
+    };
     let program = back_end(compile(&source));
     compare("undisturbed", Game::new(&program).play(&moves));
 
