@@ -3,7 +3,6 @@
 use crate::common::graph::{MAIN, graph, outcome};
 
 const TEXT: &str = "native fn say(word: name) -> bool { print(word); return word != \"no\" }
-    var count = 0
     native query next_count() -> int";
 
 /// Waits for the tree `root`, and prints its result. A node whose id is in `says` says that id.
@@ -39,7 +38,7 @@ fn a_bypassed_node_is_skipped_or_left_out_or_succeeds() {
 #[test]
 fn flow_on_the_way_to_a_node_runs_each_time_that_it_starts() {
     let sketch = r#"thrice: repeater; thrice.times = 3; bump: set count {"operator": "add"}; bump.value = 1
-        now: get count; odd: equal; now => odd.a; odd.b = 2; fork: branch; odd => fork.condition
+        count: var count; count.value = 0; now: get count; odd: equal; now => odd.a; odd.b = 2; fork: branch; odd => fork.condition
         root -> thrice.child -> bump -> fork.then -> two; fork.else -> one"#;
     assert_eq!(ticked(sketch, &["one", "two"]), ["one", "two", "one", "true"]);
 }
