@@ -49,11 +49,11 @@ fn bind(world: &mut World, meddle: impl Fn(&Stage) + Send + 'static) {
 
 #[test]
 fn each_way_to_change_a_variable_is_seen_in_the_next_tick() {
-    let changes: [&dyn Fn(&mut World, Instance); 4] = [
-        &|world, sleeper| world.set(sleeper, "level", &1).unwrap(),
-        &|world, sleeper| world.set(sleeper, "limit", &-1).unwrap(),
-        &|world, _| emit(world, 0),
-        &|world, _| emit(world, 2),
+    let changes: [fn(&mut World, Instance); 4] = [
+        |world, sleeper| world.set(sleeper, "level", &1).unwrap(),
+        |world, sleeper| world.set(sleeper, "limit", &-1).unwrap(),
+        |world, _| emit(world, 0),
+        |world, _| emit(world, 2),
     ];
     on_each_back_end(SLEEPER, &Config::default(), |world, program, log| {
         bind(world, |_| {});
