@@ -100,7 +100,7 @@ impl World {
     /// Lets scripts print a name as its text.
     pub fn add_name(&mut self, text: &str) -> Name {
         self.note(Deed::AddName(text));
-        self.stage.catalog.borrow_mut().names.insert(Name::new(text).0, text.into());
+        self.stage.catalog.borrow_mut().names.add(text);
         Name::new(text)
     }
 

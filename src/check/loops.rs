@@ -1,7 +1,7 @@
 //! Loops. Each pass starts by spending one unit of budget.
 
 use super::body::Role;
-use super::extent::Loop;
+use super::extent::{Loop, Region};
 use super::loose::{Loose, Number};
 use super::{Checker, poison};
 use crate::graph::{DataId, FlowId, Range, Word};
@@ -115,6 +115,7 @@ impl Checker<'_> {
             Some(innermost) => {
                 self.body.jump_to(if keyword == "break" { innermost.after } else { innermost.next_pass })
             }
+            None if matches!(self.body.extent.region, Region::Do(_)) => self.cannot_leave(keyword, origin),
             None => _ = self.report.error("outside_loop", origin, format!("`{keyword}` works only inside a loop")),
         }
     }

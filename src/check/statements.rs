@@ -40,7 +40,7 @@ impl Checker<'_> {
         self.pure(condition)
     }
 
-    fn statement(&mut self, id: FlowId) {
+    pub(super) fn statement(&mut self, id: FlowId) {
         let origin = self.graph[id].origin;
         match &self.graph[id].kind {
             Flow::Block(statements) => self.block(statements),

@@ -50,7 +50,13 @@ impl TreeTrace {
 
 impl Node {
     fn of(node: &TreeNode<'_>, needs_place: bool) -> Node {
-        let (at, label) = (node.place, node.label.into());
+        let (at, mut label) = (node.place, node.label.to_owned());
+        if !needs_place {
+            label.extend((!at.node.is_empty()).then(|| format!(" [{}]", at.node)));
+            label.extend(
+                (node.depth == 0 && !at.embed_path.is_empty()).then(|| format!(" (embed `{}`)", at.embed_path)),
+            );
+        }
         let place = needs_place.then(|| {
             json!({"file": at.file, "line": at.line, "column": at.column, "node": at.node, "embed_path": at.embed_path})
         });

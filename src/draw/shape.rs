@@ -166,6 +166,7 @@ fn shape<'a>(
                 if is_flow { matches!(pin, "in" | "next" | "child") } else { matches!(pin, "value" | "result") };
             let label = match types.get(pin).filter(|_| !is_flow) {
                 Some(ty) => format!("{pin}: {ty}"),
+                None if !is_flow && node.type_name().starts_with("random") => format!("weight of {pin}:"),
                 None => if is_plain { "" } else { pin }.to_owned(),
             };
             let value = value_on(node, pin).filter(|_| is_input && !is_flow);

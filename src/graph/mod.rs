@@ -12,6 +12,7 @@ pub(crate) use nodes::*;
 pub(crate) use trees::{Parent, TreeNode};
 
 use crate::source::Origin;
+use std::collections::HashMap;
 use std::ops::Index;
 
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Graph {
     pub items: Vec<Item>,
     data: Vec<DataNode>,
     flow: Vec<FlowNode>,
+    /// By the origin of a tree's node in text, all of it, with its children.
+    pub whole_nodes: HashMap<Origin, Origin>,
 }
 
 #[derive(Clone, Debug)]

@@ -159,6 +159,7 @@ impl<'a> Lowering<'a> {
         for pin in used.into_iter().filter(|pin| !is_known.contains(pin)) {
             let message = format!("this `{}` node has no {noun} `{pin}`", self.node(node).type_name());
             let help = match &known[..known.len().min(20)] {
+                _ if self.node(node).is("repeat") => "it makes an array; a tree's node is `repeater`".into(),
                 [] => format!("it has no {noun}s"),
                 pins => format!("its {noun}s are: {}", pins.join(", ")),
             };

@@ -73,6 +73,7 @@ impl Parser<'_> {
             (_, "do") if self.spelling(0) == "{" => (TreeNode::Do(self.block()?), start),
             (_, leaf) => (self.leaf(leaf)?, self.since(start)),
         };
+        self.graph.whole_nodes.insert(origin, self.since(start));
         Ok(self.graph.add_flow(Flow::Tree(node), origin))
     }
 
@@ -107,6 +108,13 @@ impl Parser<'_> {
     }
 
     fn parent(&mut self, kind: Parent, start: Origin) -> Parsed<(TreeNode, Origin)> {
+        let takes_a_number =
+            matches!(kind, Parent::Repeat | Parent::Retry | Parent::Timeout | Parent::Cooldown | Parent::Delay);
+        if takes_a_number && self.continues() && !matches!(self.spelling(0), "(" | "{" | "}" | ";") {
+            let help = format!("write `{}(3) {{ … }}`", kind.words());
+            self.error("syntax", self.here(), "a node's arguments go in brackets").help(help);
+            return Err(Reported);
+        }
         let (mut args, origin) = (self.optional_arguments()?, self.since(start));
         let children =
             if kind.has_one_child() { vec![self.only_child(kind.words(), origin)?] } else { self.children()? };
@@ -160,7 +168,13 @@ impl Parser<'_> {
 
     fn not_a_node(&mut self, words: &str) -> Reported {
         if self.token(0).kind != Kind::Word {
-            return self.expected("a tree node");
+            let (origin, found) = (self.here(), self.spelling(0));
+            if found != "{" {
+                return self.expected("a tree node");
+            }
+            self.error("syntax", origin, "expected a tree node, found `{`")
+                .help("leave out the braces, or write `sequence { … }`");
+            return Reported;
         }
         let (origin, is_call) = (self.here(), self.spelling(1) == "(");
         self.declared = (matches!(words, "let" | "var" | "const") && self.is_name(1))
@@ -174,6 +188,11 @@ impl Parser<'_> {
         match words {
             "let" | "var" | "const" => error.help("a tree's variables go at its top, or inside `do { … }`"),
             "weight" => error.help("a `weight` goes directly inside a `random selector`"),
+            _ if words.starts_with("random ") => error.help("there is only `random selector`"),
+            _ if words.starts_with("memory ") => error.help("there is only `memory sequence`"),
+            _ if words.starts_with("reactive ") => {
+                error.help("write `sequence`, `selector` or `match` after `reactive`")
+            }
             "fallback" => error.help("write `selector`"),
             "switch" => error.help("write `match`"),
             "if" => error.help("a condition is a node of its own: `sequence { check …; … }`"),

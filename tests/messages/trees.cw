@@ -15,3 +15,8 @@ tree Again() { do Again() }
 tree Wrong(target: int) : Style { succeed }
 tree Gives() -> int { succeed }
 script Main { on Start { Fine() } }
+tree Braces() { match 1 { 1 => { succeed } } }
+tree Shuffled() { random sequence { succeed } }
+tree Bare() { repeat 3 { succeed } }
+tree Breaks() { for _ in [1, 2] { do { break } } }
+tree Inner() { sequence { var x = 1; check x > 0 } }

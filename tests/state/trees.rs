@@ -150,9 +150,9 @@ fn a_running_leaf_under_another_timeout_or_in_a_wider_parallel_starts_again() {
 }
 
 #[test]
-fn a_running_random_selector_with_another_child_starts_again() {
-    let old = "tree Top() { random selector { do job(\"song\", 9) } }";
-    assert_eq!(restarted(old, ["9) }", "9); weight(0) { fail } }"]), ["2 song is over", "2 song begins"]);
+fn a_child_that_is_added_to_a_running_random_selector_waits_for_its_next_run() {
+    let old = with_main("tree Top() { random selector { invert { do job(\"song\", 2) } } }");
+    check_reload(&old, &[["2) } }", "2) }; succeed }"]], &[], &["3 song is over", "3 gives false"]);
 }
 
 #[test]
@@ -171,4 +171,39 @@ fn a_running_native_leaf_keeps_its_handle_through_a_reload() {
         game.world.finish(started.try_recv().unwrap(), ());
         assert_eq!(game.frames(8), ["3 arrives", "10 song is over", "10 gives true"]);
     }
+}
+
+#[test]
+fn memory_follows_its_node_when_one_like_it_is_added_before() {
+    let source = with_main(
+        r#"tree Greet(who: name) { once { do say("greets {who}") } }
+        tree Top() {
+          repeat(3) {
+            sequence {
+              once { do say("reward") }
+              always_succeed { cooldown(9) { do say("shout") } }
+              do Greet("ann")
+            }
+          }
+        }"#,
+    );
+    let edits = [
+        ["once { do say(\"reward", "once { do say(\"hello\") }\nonce { do say(\"reward"],
+        ["always_succeed {", "cooldown(9) { do say(\"wave\") }\nalways_succeed {"],
+        ["do Greet(", "do Greet(\"bob\")\ndo Greet("],
+    ];
+    check_reload(&source, &edits, &[], &["3 hello", "3 wave", "3 greets bob", "3 gives true"]);
+}
+
+#[test]
+fn children_that_are_swapped_keep_their_results() {
+    let [short, long] = ["sequence { do say(\"short\") }", "sequence { do frames(4); do say(\"long\") }"];
+    let (before, after) = (format!("{short}\n{long}"), format!("{long}\n{short}"));
+    let source = with_main(&format!("tree Top() {{ parallel {{\n{before}\n}} }}"));
+    check_reload(&source, &[[&before, &after]], &[], &["5 long", "5 gives true"]);
+
+    let [first, second] = ["do frames(4)", "do seconds(1)"];
+    let (before, after) = (format!("{first}\n{second}"), format!("{second}\n{first}"));
+    let source = with_main(&format!("tree Top() {{ random selector {{\n{before}\n}} }}"));
+    check_reload(&source, &[[&before, &after]], &[], &["5 gives true"]);
 }

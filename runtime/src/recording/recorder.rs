@@ -74,7 +74,7 @@ impl Stage {
         bindings
             .into_iter()
             .for_each(|(name, binding)| self.note(Deed::Bind { name, is_action: binding.cancel.is_some() }));
-        let mut names: Vec<&String> = catalog.names.values().collect();
+        let mut names: Vec<&String> = catalog.names.texts.iter().collect();
         names.sort_unstable();
         names.into_iter().for_each(|text| self.note(Deed::AddName(text)));
         catalog

@@ -128,7 +128,11 @@ impl Carrier<'_> {
                 (None, None) => Some("the old code did not keep it".into()),
             };
             if let Some(problem) = problem {
-                let name = member.name.strip_prefix('(').map_or(format!("`{}`", member.name), |_| "a value".into());
+                let name = match &*member.name {
+                    "(temporary)" => "a value".into(),
+                    hidden if hidden.starts_with('(') => format!("a value {hidden}"),
+                    name => format!("`{name}`"),
+                };
                 return Err(format!("it needs {name} from before its wait, but {problem}"));
             }
             self.out.writes.push((member.offset, value));

@@ -10,8 +10,15 @@ pub(crate) struct NameHasher(Name);
 
 /// A name keeps its position once it has had a value.
 pub(crate) struct ByName<V> {
-    positions: SmallMap<String, usize>,
+    names: Names,
     values: Vec<Option<V>>,
+}
+
+/// Texts by their hash. One whose hash is taken has the next that is free.
+#[derive(Default)]
+pub(crate) struct Names {
+    positions: SmallMap<u64, usize>,
+    pub texts: Vec<String>,
 }
 
 impl Default for NameHasher {
@@ -25,30 +32,58 @@ impl Hasher for NameHasher {
         self.0 = bytes.iter().fold(self.0, |name, &byte| name.followed_by(byte));
     }
 
+    fn write_u64(&mut self, number: u64) {
+        self.0 = Name((self.0.0 ^ number).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    }
+
     fn finish(&self) -> u64 {
         self.0.0 ^ self.0.0 >> 32
     }
 }
 
+impl Names {
+    pub fn text_of(&self, name: Name) -> Option<&str> {
+        Some(&self.texts[*self.positions.get(&name.0)?])
+    }
+
+    /// Gives its position.
+    pub fn add(&mut self, text: &str) -> usize {
+        self.find(text).unwrap_or_else(|free| {
+            self.positions.insert(free, self.texts.len());
+            self.texts.push(text.into());
+            self.texts.len() - 1
+        })
+    }
+
+    fn find(&self, text: &str) -> Result<usize, u64> {
+        let mut hash = Name::new(text).0;
+        loop {
+            match *self.positions.get(&hash).ok_or(hash)? {
+                position if self.texts[position] == text => return Ok(position),
+                _ => hash = hash.wrapping_add(1),
+            }
+        }
+    }
+}
+
 impl<V> Default for ByName<V> {
     fn default() -> ByName<V> {
-        ByName { positions: SmallMap::default(), values: Vec::new() }
+        ByName { names: Names::default(), values: Vec::new() }
     }
 }
 
 impl<V> ByName<V> {
     pub fn get(&self, name: &str) -> Option<&V> {
-        self.values[*self.positions.get(name)?].as_ref()
+        self.values[self.names.find(name).ok()?].as_ref()
     }
 
-    /// In no order.
     pub fn all(&self) -> impl Iterator<Item = (&str, &V)> {
-        self.positions.iter().filter_map(|(name, &position)| Some((name.as_str(), self.values[position].as_ref()?)))
+        self.names.texts.iter().zip(&self.values).filter_map(|(name, value)| Some((name.as_str(), value.as_ref()?)))
     }
 
     pub fn entry(&mut self, name: &str) -> &mut Option<V> {
-        let position = *self.positions.entry(name.into()).or_insert(self.values.len());
-        self.values.resize_with(self.positions.len(), || None);
+        let position = self.names.add(name);
+        self.values.resize_with(self.names.texts.len(), || None);
         &mut self.values[position]
     }
 }

@@ -1,7 +1,7 @@
 //! What a world knows about its loaded programs. It changes only when one is loaded or unloaded.
 
 use super::audience::Audience;
-use super::by_name::{ByName, SmallMap};
+use super::by_name::{ByName, Names};
 use super::context::ContextBlock;
 use super::waits::Resume;
 use crate::natives::Binding;
@@ -11,7 +11,6 @@ use crate::program::manifest::{self, Awaited, EventKind, Manifest};
 use crate::program::outline::Outline;
 use crate::saves::SavedMember;
 use crate::state::roster::Roster;
-use crate::value::Name;
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -91,7 +90,7 @@ pub(crate) struct Catalog {
     pub scripts: ByName<Vec<ScriptId>>,
     pub globals: ByName<SharedGlobal>,
     pub bindings: ByName<Rc<Binding>>,
-    pub names: SmallMap<u64, String>,
+    pub names: Names,
 }
 
 impl Catalog {
@@ -117,7 +116,7 @@ impl Catalog {
     /// Puts a library after the others.
     pub fn add(&mut self, library: &Rc<Library>) {
         let (manifest, slot) = (library.manifest(), library.slot as usize);
-        manifest.names.iter().for_each(|text| _ = self.names.insert(Name::new(text).0, text.clone()));
+        manifest.names.iter().for_each(|text| _ = self.names.add(text));
         for (index, script) in manifest.scripts.iter().enumerate() {
             self.scripts.entry(&script.name).get_or_insert_default().push(library.script_id(index as u32));
             for handler in

@@ -43,7 +43,7 @@ impl World {
             let variable = file.variables.partition_point(|(earlier, _)| *earlier < description);
             file.variables[variable].1.walk(&value.bytes, &mut |token| {
                 if let Token::Name(name) = token {
-                    names.extend(catalog.names.get(&name.0).map(String::as_str));
+                    names.extend(catalog.names.text_of(name));
                 }
             });
             let objects = value.objects.iter().map(number).collect();

@@ -107,7 +107,10 @@ impl Checker<'_> {
             let weight = weight.map_or(float(1.0), |weight| self.value_of(weight, Some(Type::FLOAT)));
             let weight = self.fold(bounded(Builtin::Max, [float(0.0), weight]));
             let weight = self.fold(bounded(Builtin::Min, [weight, float(MAX_WEIGHT)]));
-            self.node_variable("(weight)", weight, self.graph[child].origin)
+            // Then a reload has it, whichever child is running.
+            let variable = self.lasting_variable("(weight)", Type::FLOAT, self.graph[child].origin);
+            self.assign(variable.clone(), weight, origin);
+            variable
         };
         let weights: Vec<Expr> = children.iter().map(weight).collect();
         let is_positive = |value: &Expr| value.clone().compared(Compare::Greater, float(0.0));

@@ -12,7 +12,7 @@ use super::extent::{Extent, Landing, Region};
 use super::members::Base;
 use super::names::Wanted;
 use super::{BuiltIn, Checker};
-use crate::graph::{Clock, Data, DataId, FlowId, ItemKind, Routine, TreeNode};
+use crate::graph::{Clock, Data, DataId, Flow, FlowId, ItemKind, Routine, TreeNode};
 use crate::ir::{Action, BlockId, Exit, Expr, LocalKind, Op, Step, Timing, TreeStep, Type};
 use crate::source::Origin;
 
@@ -127,7 +127,12 @@ impl Checker<'_> {
             child: Some(Child { ways, position: position as u32, end }),
             ..Extent::default()
         };
-        self.scoped(flow);
+        // A variable that was declared in the wrong place has been reported, and its uses need not be.
+        if matches!(self.graph[flow].kind, Flow::Broken(_)) {
+            self.statement(flow)
+        } else {
+            self.scoped(flow)
+        }
         self.body.extent = outer;
         self.go_to(end);
     }
@@ -208,7 +213,7 @@ impl Checker<'_> {
     /// A variable of a node. A reload finds it again by its name and its origin.
     fn node_variable(&mut self, name: &str, value: Expr, origin: Origin) -> Expr {
         let local = self.body.new_local(&self.out.types, name, value.ty, LocalKind::Var);
-        let variable = self.body.read(local, origin);
+        let variable = self.body.read(local, self.whole_node(origin));
         self.assign(variable.clone(), value, origin);
         variable
     }
@@ -216,6 +221,11 @@ impl Checker<'_> {
     /// One that is zero when the outermost tree starts, and outlasts its node.
     fn lasting_variable(&mut self, name: &str, ty: Type, origin: Origin) -> Expr {
         let local = self.body.new_local(&self.out.types, name, ty, LocalKind::Lasting);
-        self.body.read(local, origin)
+        self.body.read(local, self.whole_node(origin))
+    }
+
+    /// Many nodes start with the same words, and are told apart by their children.
+    fn whole_node(&self, origin: Origin) -> Origin {
+        self.graph.whole_nodes.get(&origin).copied().unwrap_or(origin)
     }
 }

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::{Lowering, member_of};
 use crate::digraph::{Dominators, walk};
 use crate::ir::{Action, Expr, LocalKind, Op, Timed, Timing};
-use crate::link::identity::{hash, key};
+use crate::link::identity::{self, hash, key};
 use crate::source::Origin;
 use cuewire_runtime::internal::outline::{self, Cleanup, Held, Key, Local, Mark, Pause, Record};
 use std::collections::HashMap;
@@ -159,7 +159,8 @@ impl<'a> Marker<'a> {
         for (number, (kept, span)) in machine.rooms.kept.iter().zip(&machine.rooms.spans).enumerate() {
             let Some(((kept, span), life)) = kept.as_ref().zip(*span).zip(lives[number]) else { continue };
             let (local, member) = (&machine.handler.locals[number], number_of(kept));
-            let depth = machine.calls.all[machine.calls.of_locals.get(number).map_or(0, |&call| call as usize)].depth;
+            let call = machine.calls.of_locals.get(number).map_or(0, |&call| call as usize);
+            let depth = machine.calls.all[call].depth;
             let is_node = self.lowering.sources.blamed(life.origin).is_some();
             let key = match fields.get(&member) {
                 Some(field) => Key { kind: hash(&("field", field)), ..Key::default() },
@@ -169,6 +170,11 @@ impl<'a> Marker<'a> {
                 }
                 None => key(self.lowering.sources, &(depth, if is_node { "" } else { &local.name }), life.origin),
             };
+            // What a node remembers is there at every pause, for each use of its subtree.
+            let calls = std::iter::successors(Some(call), |&call| Some(machine.calls.all[call].inside as usize));
+            let uses = calls.take_while(|&call| call != 0 && local.kind == LocalKind::Lasting);
+            let uses = uses.map(|call| identity::key(self.lowering.sources, &(), machine.calls.all[call].origin).text);
+            let key = Key { text: uses.fold(key.text, |text, call| hash(&(text, call))), ..key };
             let dominance =
                 self.dominators.range(if fields.contains_key(&member) { 0 } else { self.has_value_from(life) });
             let constant = life.only_value.filter(|_| local.kind == LocalKind::Fixed).and_then(Expr::as_scalar);
