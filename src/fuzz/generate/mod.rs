@@ -11,6 +11,7 @@ mod drills;
 mod expressions;
 mod filters;
 mod flow;
+mod sentries;
 mod statements;
 mod sweeps;
 mod time;

@@ -33,6 +33,7 @@ impl Generator {
             (7 * waits, &Generator::wait_for_action),
             (waits * nests, &Generator::injection),
             (5 * waits * nests, &Generator::wait_for_tree),
+            (3 * waits, &Generator::sentry),
             (3 * waits * u32::from(self.has_jumps), &Generator::wait_for_scene),
             (5 * waits * nests, &Generator::tracks),
             (2 * waits * nests, &|this| this.region("background", true)),
@@ -109,8 +110,8 @@ impl Generator {
         }
     }
 
-    /// Declares an action type and its values, and runs one of them.
-    fn injection(&mut self) -> Option<()> {
+    /// Declares an action type, its values and a variable of it. Gives the type, the variable and the values.
+    pub(super) fn action_variable(&mut self) -> Option<(Function, String, Vec<String>)> {
         self.may_declare().then_some(())?;
         let (kind, result) = (self.new_name("Kind"), if self.dice.percent(50) { Type::NOTHING } else { Type::BOOL });
         let model = Function { name: kind.clone(), script: None, ..self.draft(Routine::Action, result) };
@@ -120,8 +121,14 @@ impl Generator {
             let name = this.new_name("do");
             this.declare(Function { name, ..model.clone() }, &format!(" : {kind}")).name
         });
-        let (variable, first, other) = (self.new_name("g"), self.dice.pick(&values)?, self.dice.pick(&values)?);
+        let (variable, first) = (self.new_name("g"), self.dice.pick(&values)?);
         self.top_level += &format!("var {variable}: {kind} = {first}\n");
+        Some((model, variable, values))
+    }
+
+    fn injection(&mut self) -> Option<()> {
+        let (model, variable, values) = self.action_variable()?;
+        let (kind, result, other) = (&model.name, model.result, self.dice.pick(&values)?);
         let next = self.dice.one_of([other.clone(), format!("{kind}(\"{other}\")"), "none".into()]);
         let head = format!("if {}", self.varying(Type::BOOL));
         self.block(&head, |this| this.line(format!("{variable} = {next}")));

@@ -45,7 +45,10 @@ impl Generator {
                 let (condition, period) = (this.reading_only(|this| this.varying(Type::BOOL)), this.dice.within(2..5));
                 Some(Some(format!("check ({condition} != (frame() % {period} == 1))")))
             }),
-            (4, &|this| Some(Some(format!("check {}", this.test_of_a_member()?)))),
+            (3, &|this| {
+                let (model, variable, _) = this.action_variable()?;
+                Some(Some(format!("do {variable}({})", this.deeper(|this| this.arguments(&model))?)))
+            }),
             (6, &|this| this.region("do", true).map(|()| None)),
             (4, &|this| {
                 let result = this.dice.one_of([Type::NOTHING, Type::BOOL]);
@@ -80,18 +83,6 @@ impl Generator {
                 Some(())
             }),
             (2, &Generator::switch),
-            (3, &|this| {
-                let (guard, frames) = (this.test_of_a_member()?, this.dice.within(2..9));
-                let kind = this.dice.one_of(["sequence", "selector"]);
-                this.block(&format!("reactive {kind}"), |this| {
-                    this.line(format!("check {guard}"));
-                    this.block("sequence", |this| {
-                        this.line(format!("do frames({frames})"));
-                        this.tree_node();
-                    });
-                });
-                Some(())
-            }),
         ]);
     }
 
@@ -117,21 +108,6 @@ impl Generator {
         let count = if kind.has_one_child() { 1 } else { self.dice.one_of([0, 1, 2, 2, 2, 2, 3, 3, 4]) };
         self.block(&format!("{words}{arguments}"), |this| (0..count).for_each(|_| this.tree_node()));
         Some(())
-    }
-
-    /// A tree can rest under such a guard, until a handler or the host changes the variable.
-    fn test_of_a_member(&mut self) -> Option<String> {
-        let (script, name) = (self.body.script?, self.new_name("m"));
-        let (period, change) = (
-            self.dice.within(2..7),
-            self.dice.one_of([
-                "on Tick where frame() % # == 0 { @ += 1 }",
-                "on Start { for _ in 0..3 { wait frames(#); @ += 1 } }",
-            ]),
-        );
-        let change = change.replace('#', &period.to_string()).replace('@', &name);
-        self.scripts[script].text += &format!("  var {name} = 0\n  {change}\n");
-        Some(format!("({name} % 2 == {})", self.dice.within(..2)))
     }
 
     fn small_count(&mut self) -> String {
