@@ -10,6 +10,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Signature, Value};
 use cranelift_codegen::isa::CallConv;
+use cuewire_runtime::TreeStatus;
 use cuewire_runtime::internal::Reason;
 use cuewire_runtime::internal::abi::Context;
 use std::mem::offset_of;
@@ -28,6 +29,19 @@ impl Lowering<'_> {
         let fields = [(I64, INSTANCE), (I32, SITE), (I32, REASON), (I64, NUMBERS[0]), (I64, NUMBERS[1])];
         let (args, zero) = (fields.map(|(ty, offset)| self.context_field(ty, offset)), self.long(0));
         NUMBERS.into_iter().for_each(|offset| self.set_context_field(offset, zero));
+        if self.traces_trees {
+            let (status, fault) = (self.b.ins().bnot(args[2]), self.b.create_block());
+            let is_traced = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, args[2], 0);
+            self.continue_if(is_traced, fault);
+            let trace = self.context_field(I64, offset_of!(Context, trace_tree));
+            let (is_on, done) = (self.b.ins().icmp_imm_u(IntCC::NotEqual, trace, 0), self.b.create_block());
+            self.continue_if(is_on, done);
+            self.call_c(trace, &[self.context, args[0], args[1], status], None);
+            self.jump(done, &[]);
+            self.enter(done);
+            self.b.ins().return_(&[]);
+            self.enter(fault);
+        }
         self.tell(service!(fault), &[&[self.context], &args[..]].concat());
         self.b.ins().return_(&[]);
     }
@@ -38,7 +52,25 @@ impl Lowering<'_> {
             let number = self.widened(number);
             self.set_context_field(offset, number);
         }
-        let fields = [(INSTANCE, self.own.instance), (SITE, self.site(origin)), (REASON, self.int(reason as u32))];
+        let site = self.site(origin);
+        self.report(site, reason as u32);
+    }
+
+    /// A tree's node is traced in the same way, with its number for the site and its status complemented for the reason.
+    pub fn trace_tree(&mut self, node: u32, status: TreeStatus) {
+        if self.traces_trees {
+            let is_off = self.takes_shortcuts();
+            let report = |this: &mut Self| {
+                let node = this.int(node);
+                this.report(node, !(status as u32));
+                None
+            };
+            self.checked(is_off, |_| None, report);
+        }
+    }
+
+    fn report(&mut self, site: Value, reason: u32) {
+        let fields = [(INSTANCE, self.own.instance), (SITE, site), (REASON, self.int(reason))];
         fields.into_iter().for_each(|(offset, value)| self.set_context_field(offset, value));
         let reporter = self.import(super::units::reporter_number(self.program), signature);
         self.b.ins().call(reporter, &[self.context]);

@@ -7,8 +7,8 @@ use crate::source::Origin;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
+use cuewire_runtime::Counts;
 use cuewire_runtime::internal::abi::{Context, NativeSlot};
-use cuewire_runtime::{Counts, TreeStatus};
 use std::mem::offset_of;
 
 impl Lowering<'_> {
@@ -54,18 +54,6 @@ impl Lowering<'_> {
         let trace =
             if self.traces_trees { self.fixed_field(I64, offset_of!(Context, trace_tree)) } else { self.long(0) };
         self.b.ins().icmp_imm_u(IntCC::Equal, trace, 0)
-    }
-
-    pub fn trace_tree(&mut self, node: u32, status: TreeStatus) {
-        if self.traces_trees {
-            let trace = self.fixed_field(I64, offset_of!(Context, trace_tree));
-            let is_off = self.b.ins().icmp_imm_u(IntCC::Equal, trace, 0);
-            let call = |this: &mut Self| {
-                let args = [this.context, this.own.instance, this.int(node), this.int(status as u32)];
-                this.call_c(trace, &args, None)
-            };
-            self.checked(is_off, |_| None, call);
-        }
     }
 
     pub fn time_service(&mut self, step: &Step, inputs: &[Value]) -> Option<Value> {

@@ -31,9 +31,10 @@ impl Lowering<'_> {
         self.own.instance = instance;
         let used = self.run_with_budget(id, &[], None);
 
-        let (uncleared, due) = (self.context_field(I64, TURN), self.context_field(I64, DUE));
+        let (marked, due) = (self.context_field(I64, TURN), self.context_field(I64, DUE));
         let rest = self.without_first(due);
-        self.b.ins().brif(uncleared, rests, &[], has_ended, &[]);
+        let has_asked = self.b.ins().band_imm_u(marked, 1);
+        self.b.ins().brif(has_asked, has_ended, &[], rests, &[]);
         self.enter(rests);
         let own_bit = self.b.ins().bxor(due, rest);
         self.add_to_context_field(RESTING, own_bit);
@@ -61,13 +62,13 @@ impl Lowering<'_> {
     /// In its own turn, an instance needs no call to ask for the next.
     pub fn wake_soon(&mut self) -> Option<Value> {
         let turn = self.context_field(I64, TURN);
-        let is_own_turn = self.b.ins().icmp(IntCC::Equal, turn, self.own.instance);
-        let clear = |this: &mut Self| {
-            let null = this.long(0);
-            this.set_context_field(TURN, null);
+        let [marked, own] = [turn, self.own.instance].map(|instance| self.b.ins().bor_imm_u(instance, 1));
+        let is_own_turn = self.b.ins().icmp(IntCC::Equal, marked, own);
+        let mark = |this: &mut Self| {
+            this.set_context_field(TURN, marked);
             None
         };
-        self.checked(is_own_turn, clear, |this| {
+        self.checked(is_own_turn, mark, |this| {
             let frame = this.fixed_field(I32, offset_of!(Context, frame));
             let args = [this.context, this.own.instance, this.b.ins().iadd_imm_u(frame, 1)];
             this.tell(service!(wake_at_frame), &args);

@@ -146,6 +146,13 @@ impl Exit {
     }
 }
 
+impl Timed {
+    pub fn is_one_frame(&self) -> bool {
+        let is_one = |amount: &Expr| amount.ty == Type::INT && amount.as_whole() == Some(1);
+        matches!(self.kind, Timing::Sleep | Timing::NextFrame(_)) && self.input.as_ref().is_some_and(is_one)
+    }
+}
+
 impl Expr {
     /// What a deadline in seconds is compared with.
     pub fn nearly_now(origin: Origin) -> Expr {

@@ -108,7 +108,7 @@ pub struct Table {
 pub struct Batch {
     /// A bit for the one whose turn it is, or that had the last, and for each that is still to come.
     pub due: Cell<u64>,
-    /// The instance whose turn it is, or 0. To clear this is to ask for another, as `Services::wake_at_frame` would.
+    /// The instance whose turn it is, or 0. To set its lowest bit is to ask for another, as `Services::wake_at_frame` would.
     pub turn: Cell<u64>,
     /// The entry adds the bit of each that does not ask so.
     pub resting: Cell<u64>,

@@ -72,9 +72,9 @@ impl Machine<'_> {
     /// Whether something other than a tick will say when a wait is over.
     pub(super) fn can_rest_at(&self, wait: usize) -> bool {
         let timed = self.exit_of(wait);
-        let is_long = timed.kind == Timing::Sleep
-            && timed.input.as_ref().and_then(Expr::as_whole).is_none_or(|frames| frames > 1);
-        is_long || timed.kind.native().is_some() || heard_by(timed).is_some()
+        timed.kind == Timing::Sleep && !timed.is_one_frame()
+            || timed.kind.native().is_some()
+            || heard_by(timed).is_some()
     }
 
     /// Goes on, having asked for the turns that it needs, unless the wait may be over.

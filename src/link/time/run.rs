@@ -97,7 +97,7 @@ impl Scheduler<'_> {
                 let (amount, deadline) = (carver.input_of(timed), &machine.rooms.records[&block]);
                 let now =
                     Expr::leaf(if amount.ty == Type::INT { Op::Frame } else { Op::Time }, amount.ty, timed.origin);
-                let by = (amount.ty != Type::INT || amount.as_whole() != Some(1)).then(|| deadline.clone());
+                let by = (!timed.is_one_frame()).then(|| deadline.clone());
                 carver.out.assign(deadline, now.with(Arithmetic::Add, amount));
                 (!is_in_tree).then(|| carver.out.tell(Action::Wake, Vec::from_iter(by)));
                 if timed.kind != Timing::Sleep && !is_in_tree {

@@ -86,7 +86,7 @@ impl Ticks {
         for (region, branch) in &mut ticks.branches {
             let test =
                 |waits: &Vec<usize>| machine.test_waits(machine.writer(&format!("test branch {region}"), None), waits);
-            branch.test_waits = polled.get(region).map(|waits| lowering.add(test(waits).0));
+            branch.test_waits = polled.get(region).map(|waits| lowering.add(test(waits)));
         }
         ticks
     }

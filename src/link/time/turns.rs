@@ -4,29 +4,42 @@ use super::carver::Carver;
 use super::machine::Machine;
 use super::run::wake_soon;
 use super::writer::Writer;
-use crate::ir::{Action, Arithmetic, BlockId, Compare, Expr, FunctionId, Op, Timing, Type};
+use crate::ir::{Action, Arithmetic, BlockId, Compare, Exit, Expr, FunctionId, Op, Timing, Type};
 use cuewire_runtime::internal::abi::{ACTION_GIVES_ZERO, ACTION_IS_RUNNING, ACTION_PROGRESS_SHIFT, ACTION_STATUS};
 
 struct Turn<'a> {
     carver: Carver<'a>,
-    is_any_ready: Expr,
+    is_any_ready: Option<Expr>,
+    /// With no such flag, where flow goes once a track is ready.
+    ready: BlockId,
 }
 
 impl<'a> Machine<'a> {
     /// Tests some of its waits, and if any is over, runs the machine and returns. Gives the writer for what follows else.
-    pub(super) fn take_turn(&'a self, out: Writer, waits: &[usize], run: FunctionId) -> Writer {
-        let (mut out, is_any_ready) = self.test_waits(out, waits);
-        let rest = out.block();
-        out.continue_if(is_any_ready, rest);
+    pub(super) fn take_turn(&'a self, mut out: Writer, waits: &[usize], run: FunctionId) -> Writer {
+        let (ready, rest) = (out.block(), out.block());
+        // The one wait of a tree or a short loop needs no flag.
+        let is_any_ready = (waits.len() > 1).then(|| out.variable(Expr::bool(false, out.origin())));
+        let mut out =
+            self.test_each(Turn { carver: Carver::new(self, out), is_any_ready: is_any_ready.clone(), ready }, waits);
+        match is_any_ready {
+            Some(condition) => out.end_with(Exit::Branch { condition, then: ready, otherwise: rest }),
+            None => out.jump(rest),
+        }
+        out.go_on_in(ready);
         out.call(run);
         out.go_on_in(rest);
         out
     }
 
-    /// Makes each track ready that is at one of these waits, if that is over. Gives whether any is.
-    pub(super) fn test_waits(&'a self, mut out: Writer, waits: &[usize]) -> (Writer, Expr) {
-        let is_any_ready = out.variable(Expr::bool(false, out.origin()));
-        let (mut turn, mut waits) = (Turn { carver: Carver::new(self, out), is_any_ready }, waits.to_vec());
+    /// Makes each track ready that is at one of these waits, if that is over.
+    pub(super) fn test_waits(&'a self, mut out: Writer, waits: &[usize]) -> Writer {
+        let (is_any_ready, ready) = (Some(out.variable(Expr::bool(false, out.origin()))), out.block());
+        self.test_each(Turn { carver: Carver::new(self, out), is_any_ready, ready }, waits)
+    }
+
+    fn test_each(&self, mut turn: Turn<'_>, waits: &[usize]) -> Writer {
+        let mut waits = waits.to_vec();
         waits.sort_by_key(|&wait| self.regions.slot_of(wait));
         for waits in waits.chunk_by(|&a, &b| self.regions.slot_of(a) == self.regions.slot_of(b)) {
             let out = &mut turn.carver.out;
@@ -36,7 +49,7 @@ impl<'a> Machine<'a> {
             waits.iter().zip(tests).for_each(|(&wait, test)| turn.test(wait, test, next));
             turn.carver.out.go_on_in(next);
         }
-        (turn.carver.out, turn.is_any_ready)
+        turn.carver.out
     }
 
     /// Goes on if a wait that has a deadline or a native action is over.
@@ -80,7 +93,7 @@ impl Turn<'_> {
         out.go_on_in(start);
         let Some(record) = record else { return self.decide(wait, goes_on, next) };
         machine.continue_if_over(out, wait, record, goes_on);
-        wake(&mut self.carver, timed.after(), &self.is_any_ready, next);
+        wake(&mut self.carver, timed.after(), &self.is_any_ready, [next, self.ready]);
     }
 
     /// Runs the blocks that decide a `wait until` or a `wait for`.
@@ -97,15 +110,15 @@ impl Turn<'_> {
             machine.is_keyed(wait).then(|| carver.out.tell(Action::Rekey, Vec::new()));
             // Its tree may be resting.
             (machine.regions.branch_of(wait) != 0).then(|| wake_soon(&mut carver.out));
-            wake(carver, timed.after(), &self.is_any_ready, next);
+            wake(carver, timed.after(), &self.is_any_ready, [next, self.ready]);
         });
     }
 }
 
-fn wake(carver: &mut Carver<'_>, at: BlockId, is_any_ready: &Expr, next: BlockId) {
+fn wake(carver: &mut Carver<'_>, at: BlockId, is_any_ready: &Option<Expr>, [next, ready]: [BlockId; 2]) {
     carver.machine.make_ready(&mut carver.out, at);
-    carver.out.assign(is_any_ready, Expr::bool(true, is_any_ready.origin));
-    carver.out.jump(next);
+    is_any_ready.iter().for_each(|flag| carver.out.assign(flag, Expr::bool(true, flag.origin)));
+    carver.out.jump(if is_any_ready.is_some() { next } else { ready });
 }
 
 /// `frame()` wraps.
