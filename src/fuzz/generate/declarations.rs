@@ -30,6 +30,9 @@ impl Generator {
         if self.dice.percent(5) {
             self.crowd();
         }
+        if self.takes_time && self.dice.percent(25) {
+            self.sentry();
+        }
         let scripts = self.scripts.iter().map(|script| format!("script {} {{\n{}}}\n", script.name, script.text));
         std::iter::once(self.top_level.clone()).chain(scripts).collect()
     }

@@ -8,8 +8,8 @@ const GUARDS: [&str; 6] =
     ["level % 2 == 0", "level % 3 == 1", "seen[1] % 2 == 1", "is_alert()", "marks.len() > 0", "level > limit"];
 
 impl Generator {
-    pub(super) fn sentry(&mut self) -> Option<()> {
-        self.may_declare().then_some(())?;
+    /// The host spawns it.
+    pub(super) fn sentry(&mut self) {
         let (name, tree) = (self.new_name("Sentry"), self.sentry_node(0));
         let [often, later] = [(); 2].map(|()| self.dice.one_of(CHANGES));
         let [period, pause] = [(); 2].map(|()| self.dice.within(3..9));
@@ -19,14 +19,13 @@ impl Generator {
   tree Watch() {{\nrepeat {{\nalways_succeed {{\n{tree}}}\n}}\n  }}\n  on Start {{ wait Watch() }}
   on Tick where frame() % {period} == 0 {{ {often} }}\n  on Start {{ wait frames({pause}); {later} }}\n}}\n"
         );
-        self.line(format!("spawn {name}()"));
-        Some(())
     }
 
     fn sentry_node(&mut self, depth: u32) -> String {
         let (guard, mark) = (self.dice.one_of(GUARDS), self.new_name("at"));
         let (head, first) = match self.dice.within(if depth == 0 { 0..4 } else { depth.min(11)..12 }) {
-            0..2 => ("reactive selector".into(), self.sentry_node(depth + 3)),
+            0 => ("reactive selector".into(), self.sentry_node(depth + 3)),
+            1 => ("reactive selector".into(), format!("reactive sequence {{\ncheck {guard}\n{}}}\n", self.sentry_node(8))),
             2 => ("reactive selector".into(), format!("cooldown(0.1) {{ do print(\"{mark}\") }}\n")),
             3..5 => ("reactive sequence".into(), format!("check {guard}\n")),
             5..7 => ("sequence".into(), format!("check {guard}\n")),

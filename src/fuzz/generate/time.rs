@@ -33,7 +33,6 @@ impl Generator {
             (7 * waits, &Generator::wait_for_action),
             (waits * nests, &Generator::injection),
             (5 * waits * nests, &Generator::wait_for_tree),
-            (3 * waits, &Generator::sentry),
             (3 * waits * u32::from(self.has_jumps), &Generator::wait_for_scene),
             (5 * waits * nests, &Generator::tracks),
             (2 * waits * nests, &|this| this.region("background", true)),
