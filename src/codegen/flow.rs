@@ -32,6 +32,7 @@ impl Lowering<'_> {
         if let Some(levels) = self.optimiser.and_then(|optimiser| optimiser.levels_inlined(id)) {
             self.version_for_deep_recursion(id, levels, params, room);
         }
+        self.version_without_tracing(id, params, room);
         self.flow(id, params, room);
         self.finish_cancelled(function);
     }
@@ -80,8 +81,17 @@ impl Lowering<'_> {
     }
 
     pub fn block(&mut self, function: &Function, block: &ir::Block, blocks: Targets<'_>, room: Option<Value>) {
-        for step in &block.steps {
+        for (step, after) in block.steps.iter().zip((0..block.steps.len()).rev()) {
             self.own.scratch = function.scratch_start();
+            // The outcome of an attempt is only ever branched on, so here it needs no value.
+            if let (Action::Attempt(callee), Exit::Branch { condition, then, otherwise }, 0) =
+                (&step.kind, &block.exit, after)
+                && condition.kind == Op::Not
+                && step.result.is_some_and(|result| condition.args[0].as_local() == Some(result))
+            {
+                let inputs = self.inputs(step);
+                return self.attempt_and_branch(*callee, &inputs, step.origin, [*otherwise, *then].map(blocks));
+            }
             self.step(function, step);
         }
         self.own.scratch = function.scratch_start();

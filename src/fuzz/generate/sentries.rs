@@ -25,7 +25,10 @@ impl Generator {
         let (guard, mark) = (self.dice.one_of(GUARDS), self.new_name("at"));
         let (head, first) = match self.dice.within(if depth == 0 { 0..4 } else { depth.min(11)..12 }) {
             0 => ("reactive selector".into(), self.sentry_node(depth + 3)),
-            1 => ("reactive selector".into(), format!("reactive sequence {{\ncheck {guard}\n{}}}\n", self.sentry_node(8))),
+            1 => (
+                "reactive selector".into(),
+                format!("reactive sequence {{\ncheck {guard}\n{}}}\n", self.sentry_node(8)),
+            ),
             2 => ("reactive selector".into(), format!("cooldown(0.1) {{ do print(\"{mark}\") }}\n")),
             3..5 => ("reactive sequence".into(), format!("check {guard}\n")),
             5..7 => ("sequence".into(), format!("check {guard}\n")),

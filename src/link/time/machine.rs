@@ -41,7 +41,7 @@ pub(super) struct Machine<'a> {
     pub cancels: Vec<FunctionId>,
     /// By the cleanup of a node's branches, the wait that the node is at while one of them runs.
     pub pauses: HashMap<usize, usize>,
-    /// The number of the latest wait that may have a shortcut. It is only a hint, so a reload need not keep it.
+    /// It stands for the latest wait that may have a shortcut. It is only a hint, so a reload need not keep it.
     pub latest_leaf: Option<Expr>,
 }
 

@@ -163,7 +163,7 @@ impl Scheduler<'_> {
         let has_shortcut =
             || self.machine.exit_of(wait).kind != Timing::Pause && self.machine.way_to_leaf(wait).is_some();
         let hint = self.machine.latest_leaf.as_ref().filter(|_| has_shortcut());
-        hint.into_iter().for_each(|hint| out.set(hint, self.machine.waiting_at(wait)));
+        hint.into_iter().for_each(|hint| out.set(hint, self.machine.hint_for(wait)));
         self.trace_running(out, wait);
         self.look_from(out, wait, self.machine.regions.slot_of(wait) + 1);
     }

@@ -10,6 +10,7 @@ use super::ticks::Ticks;
 use super::writer::Writer;
 use super::{Lowering, member_of};
 use crate::ir::{Action, BlockId, Compare, Driver, Exit, Expr, FunctionId, LocalKind, Op, Program, Step, Timing, Type};
+use cuewire_runtime::internal::abi::FIRST_WAIT;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// Limits on the search for one leaf, and on the shortcuts of one handler.
@@ -58,6 +59,11 @@ impl Machine<'_> {
         }
     }
 
+    /// These count up from the 0 that stands for none, so that one table has them all.
+    pub(super) fn hint_for(&self, wait: usize) -> u32 {
+        self.waiting_at(wait) - FIRST_WAIT + 1
+    }
+
     /// Once all else is written.
     pub(super) fn add_shortcuts(&self, out: &mut Writer, ticks: &Ticks, lowering: &mut Lowering<'_>) {
         let tests = ticks.branches.values().filter_map(|branch| branch.test_waits);
@@ -67,7 +73,10 @@ impl Machine<'_> {
         let ways = ticks.leaves.iter().filter_map(|leaf| Some((leaf, self.way_to_leaf(leaf.wait)?)));
         for (&Leaf { wait, test }, (tree, waits)) in ways.take(MAX_LEAVES) {
             let Some(&root) = ticks.roots.get(&tree).filter(|_| nodes < MAX_NODES) else { continue };
-            let (full, cases) = cases.entry(tree).or_insert_with(|| (out.move_block(root), Vec::new()));
+            let (full, cases) = cases.entry(tree).or_insert_with(|| {
+                let full = out.move_block(root);
+                (full, vec![(0, full)])
+            });
             let known = Known::new(self, tree, &waits, unknown);
             let Some(way) = known.shortest_way(out, *full, test) else { continue };
             let (first, number) = (out.block(), self.waiting_at(wait));
@@ -83,7 +92,7 @@ impl Machine<'_> {
                 None => out.jump(test),
             }
             nodes += out.function.blocks[first.0 as usize..].iter().map(|block| block.node_count()).sum::<u64>();
-            cases.push((number.into(), first));
+            cases.push((self.hint_for(wait).into(), first));
         }
         for (tree, (full, mut cases)) in cases {
             cases.sort_by_key(|&(number, _)| number);
@@ -128,7 +137,15 @@ impl<'a> Known<'a> {
 
     /// Gives what the way depends on, if it changes nothing.
     fn copy(&self, out: &mut Writer, way: &[Stop], program: &Program) -> Option<Rest> {
-        let mut rest = Some(Rest::default());
+        // Locals that are given constants, and are not read on the way, are set only as it is left too.
+        let (mut rest, mut constants) = (Some(Rest::default()), BTreeMap::<u32, Step>::new());
+        let mut read = HashSet::new();
+        for block in way[..way.len() - 1].iter().map(|stop| out.function.block(stop.block)) {
+            let steps = block.steps.iter().filter(|step| constant_local(step).is_none());
+            let inputs = steps.clone().flat_map(|step| &step.args).chain(block.exit.input());
+            inputs.for_each(|input| input.visit(&mut |node| read.extend(node.as_local().map(|local| local.0))));
+            read.extend(steps.filter_map(|step| Some(step.result?.0)));
+        }
         for [stop, next] in way.array_windows() {
             let (block, mut changes) = (out.function.block(stop.block).clone(), stop.changes.clone());
             for step in block.steps.into_iter().filter(|step| self.is_copied(step, &mut changes) == Some(true)) {
@@ -140,7 +157,10 @@ impl<'a> Known<'a> {
                     .into_iter()
                     .for_each(|local| local.kind = LocalKind::Var);
                 rest.take_if(|rest| rest.add_step(&step, program).is_none());
-                out.push(step);
+                match constant_local(&step).filter(|local| !read.contains(local)) {
+                    Some(local) => _ = constants.insert(local, step),
+                    None => out.push(step),
+                }
             }
             if self.target(&block.exit, &changes).is_none() {
                 rest.take_if(|rest| rest.add_exit(&block.exit, next.block, program).is_none());
@@ -150,18 +170,19 @@ impl<'a> Known<'a> {
                 out.end_with(exit);
                 for target in block.exit.targets().into_iter().filter(|&target| target != next.block) {
                     out.go_on_in(ways[&target.0]);
-                    self.store(out, &changes);
+                    self.store(out, &changes, &constants);
                     out.jump(target);
                 }
                 out.go_on_in(ways[&next.block.0]);
             }
         }
         let changes = &way.last()?.changes;
-        self.store(out, changes);
+        self.store(out, changes, &constants);
         rest.filter(|_| changes.is_empty())
     }
 
-    fn store(&self, out: &mut Writer, changes: &Changes) {
+    fn store(&self, out: &mut Writer, changes: &Changes, constants: &BTreeMap<u32, Step>) {
+        constants.values().for_each(|step| out.push(step.clone()));
         changes.iter().for_each(|(member, &value)| out.set(self.values[member].0, value as u32));
     }
 
@@ -204,4 +225,9 @@ impl<'a> Known<'a> {
             _ => None,
         }
     }
+}
+
+fn constant_local(step: &Step) -> Option<u32> {
+    let (place, _) = step.as_assignment().filter(|(_, value)| value.as_scalar().is_some())?;
+    Some(place.as_local()?.0)
 }

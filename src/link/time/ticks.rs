@@ -19,7 +19,7 @@ pub(super) struct Ticks {
     pub branches: BTreeMap<usize, Branch>,
     /// By the block that adds them, for branches that run one at a time: that note, and the block that acts on it.
     halts: HashMap<usize, (Expr, BlockId)>,
-    /// By the branch of each tree, the block that resumes it.
+    /// By the branch of each tree, the block that ticks it.
     pub roots: BTreeMap<usize, BlockId>,
     /// For each tree that is in no other, the block that ends its tick with no turn asked for.
     pub rests: HashMap<usize, BlockId>,
@@ -105,6 +105,11 @@ impl Scheduler<'_> {
     pub(super) fn tick(&mut self, carver: &mut Carver<'_>, block: usize, position: u32) {
         let (machine, number) = (self.machine, self.machine.regions.ticked_from(block, position));
         let (region, [start, resume]) = (machine.regions.all[number], [(); 2].map(|()| carver.out.block()));
+        if machine.exit_of(region.start).kind == Timing::Branches(Driver::Tree) {
+            let root = carver.out.block();
+            carver.out.flow_into(root);
+            self.ticks.roots.insert(number, root);
+        }
         self.ticks.note_ticked(&mut carver.out, number, true);
         carver.out.continue_if(machine.slots[region.slot as usize].point.clone().is(Compare::Equal, 0), resume);
         carver.out.jump(start);
@@ -118,9 +123,6 @@ impl Scheduler<'_> {
         carver.go_on_at(region.first);
         carver.out.go_on_in(resume);
         started.iter().for_each(|started| carver.out.set(started, RESUMED));
-        if machine.exit_of(region.start).kind == Timing::Branches(Driver::Tree) {
-            self.ticks.roots.insert(number, resume);
-        }
         let leaves = self.resume(carver, number);
         self.ticks.leaves.extend(leaves);
     }
