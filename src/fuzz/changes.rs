@@ -151,7 +151,7 @@ fn reloading(versions: &[Program]) -> impl FnMut(&mut Game<'_>, Moment) -> Outco
         turn += 1;
         if moment == Moment::End {
             game.world.stop_recording()?;
-            return versions.iter().try_for_each(|program| start_from_a_save(game, program));
+            return versions.iter().try_for_each(|program| start_from_a_save(game, program, versions));
         }
         if turn % 3 == 0 {
             let outcome = game.reload(&versions[turn / 3 % versions.len()]);
@@ -165,8 +165,10 @@ fn reloading(versions: &[Program]) -> impl FnMut(&mut Game<'_>, Moment) -> Outco
     }
 }
 
-fn start_from_a_save(game: &Game<'_>, program: &Program) -> Outcome {
+fn start_from_a_save(game: &Game<'_>, program: &Program, versions: &[Program]) -> Outcome {
     let (save, Ok(mut world)) = (game.world.save(), game.another_world(program)) else { return Ok(()) };
+    // A recompiled program still has the texts of names that only its earlier versions mention, and a save lists those.
+    versions.iter().flat_map(|version| &version.manifest().names).for_each(|name| _ = world.add_name(name));
     world.load_save(&save)?.iter().for_each(|change| game.player.record(|| Record::Change(format!("save {change}"))));
     let on = world.object_at("main")?.unwrap_or(Object::NONE);
     program.scripts().for_each(|script| _ = world.spawn(script, on, &[]));

@@ -39,6 +39,17 @@ pub(super) fn handler_key(sources: &Sources, kind: &impl Hash, origin: Origin) -
     Key { text: hash_of_text(rest().take(first_step)), context, ..key }
 }
 
+/// A tree's node, by its first words, with all of it for its context.
+pub(super) fn tree_node_key(sources: &Sources, kind: &impl Hash, whole: Origin) -> Key {
+    let key = key(sources, kind, whole);
+    if key.is_exact {
+        return key;
+    }
+    let text = || sources.text(whole).as_bytes().iter();
+    let context = hash_of_text(text().take(20 * TELLING_BYTES).filter(|byte| !byte.is_ascii_whitespace()));
+    Key { text: hash_of_text(text().take_while(|&&byte| byte != b'{')), context, ..key }
+}
+
 /// The same in every process.
 pub(crate) fn hash(value: &impl Hash) -> u64 {
     let mut hasher = XxHash64::with_seed(0);

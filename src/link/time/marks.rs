@@ -168,13 +168,16 @@ impl<'a> Marker<'a> {
                     let kind = ("temporary", depth, self.lowering.types.name(local.ty));
                     Key { is_exact: false, ..key(self.lowering.sources, &kind, life.origin) }
                 }
+                None if local.name.starts_with('(') => {
+                    identity::tree_node_key(self.lowering.sources, &(depth, &local.name), life.origin)
+                }
                 None => key(self.lowering.sources, &(depth, if is_node { "" } else { &local.name }), life.origin),
             };
             // What a node remembers is there at every pause, for each use of its subtree.
             let calls = std::iter::successors(Some(call), |&call| Some(machine.calls.all[call].inside as usize));
             let uses = calls.take_while(|&call| call != 0 && local.kind == LocalKind::Lasting);
             let uses = uses.map(|call| identity::key(self.lowering.sources, &(), machine.calls.all[call].origin).text);
-            let key = Key { text: uses.fold(key.text, |text, call| hash(&(text, call))), ..key };
+            let key = Key { context: uses.fold(key.context, |context, call| hash(&(context, call))), ..key };
             let dominance =
                 self.dominators.range(if fields.contains_key(&member) { 0 } else { self.has_value_from(life) });
             let constant = life.only_value.filter(|_| local.kind == LocalKind::Fixed).and_then(Expr::as_scalar);

@@ -9,8 +9,6 @@ use crate::common::dice::Dice;
 use crate::common::world::{Log, compile, config};
 use cuewire::runtime::{Action, ChangeKind, LibraryId, Object, Stage, World};
 use cuewire::{Compiled, Program};
-use rayon::iter::Either;
-use rayon::prelude::*;
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -236,9 +234,15 @@ fn try_seed(seed: u64) -> BTreeSet<(&'static str, &'static str)> {
 fn random_trees_agree_with_a_tick_from_the_root_model_also_across_snapshots_and_reloads() {
     let count = std::env::var("TREES").map_or(72, |count| count.parse().unwrap());
     // Caught, so that a panic in the compiler also comes with a script.
-    let (all, failed): (Vec<_>, Vec<_>) = (0..count)
-        .into_par_iter()
-        .partition_map(|seed| std::panic::catch_unwind(|| try_seed(seed)).map_or(Either::Right(seed), Either::Left));
+    let attempt = |seed: u64| (seed, std::panic::catch_unwind(|| try_seed(seed)).ok());
+    // Not on Rayon's threads: one that waits for the JIT would start on further seeds, until its stack was full.
+    let outcomes = std::thread::scope(|scope| {
+        let halves =
+            [0..count / 2, count / 2..count].map(|seeds| scope.spawn(move || Vec::from_iter(seeds.map(attempt))));
+        halves.map(|half| half.join().unwrap()).concat()
+    });
+    let failed: Vec<u64> = outcomes.iter().filter(|(_, seen)| seen.is_none()).map(|&(seed, _)| seed).collect();
+    let all: Vec<_> = outcomes.into_iter().filter_map(|(_, seen)| seen).collect();
     let scripts = failed.iter().map(|&seed| format!("// seed {seed}{}", text(&Forest::new(&mut Dice(seed)), false)));
     if let Some(shortest) = scripts.min_by_key(String::len) {
         panic!("{shortest}\nthese seeds failed: {failed:?}");

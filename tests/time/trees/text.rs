@@ -71,7 +71,8 @@ fn node(this: &Node, is_edited: bool) -> String {
     };
     if let Some(idle) = idle.filter(|_| is_edited) {
         children.insert(0, idle.into());
-        children.push(idle.into());
+        // A last child could be resumed at, so the new code might need a count that the old has no use for.
+        children.extend((!matches!(this.kind, Kind::MemorySequence)).then(|| idle.into()));
     }
     let times = |count: &Option<Number>| count.map_or(String::new(), |count| format!("({})", number(count)));
     let head = match &this.kind {
