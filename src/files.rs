@@ -2,6 +2,8 @@
 
 use crate::compile::Error;
 use crate::limits::{MAX_GRAPH_BYTES, MAX_STORED_BYTES};
+use crate::project::Project;
+use crate::project::scan::SceneName;
 use crate::source::{Sources, is_graph};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -12,6 +14,8 @@ use walkdir::WalkDir;
 
 impl Sources {
     /// Reads files, and the `.cw` and `.cwg` files in folders at any depth, in the byte order of their paths.
+    ///
+    /// A `cuewire.toml`, or a folder that has one, stands for that project's sources, and its scenes are scanned.
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Sources, Error> {
         find(paths)?.read()
     }
@@ -23,17 +27,26 @@ pub(crate) struct Found {
     pub folders: Vec<PathBuf>,
     /// Where the files that are symbolic links lead.
     pub linked: Vec<PathBuf>,
+    pub project: Option<Project>,
+    pub scenes: Vec<SceneName>,
 }
 
 pub(crate) fn find(paths: &[impl AsRef<Path>]) -> Result<Found, Error> {
     let (mut files, mut folders) = (Vec::new(), Vec::new());
-    for path in paths.iter().map(AsRef::as_ref) {
-        if fs::metadata(path).map_err(|error| cannot_read(path, &error))?.is_dir() {
-            files.extend(scripts_in(path, &mut folders)?);
-        } else {
+    let (project, others) =
+        (Project::among(paths)?, paths.iter().map(AsRef::as_ref).filter(|path| Project::file_at(path).is_none()));
+    for path in others.chain(project.iter().flat_map(|project| &project.sources).map(PathBuf::as_path)) {
+        if !fs::metadata(path).map_err(|error| cannot_read(path, &error))?.is_dir() {
             files.push(path.to_owned());
+            continue;
         }
+        let scripts = files_in(path, is_script, &mut folders)?;
+        if scripts.is_empty() {
+            return Err(Error(format!("there are no `.cw` or `.cwg` files in the folder `{}`", path.display())));
+        }
+        files.extend(scripts);
     }
+    let scenes = project.as_ref().map_or(Ok(Vec::new()), |project| project.find_scenes(&mut folders))?;
     // `./b.cw` is the same path as `b.cw`, and the order must not depend on the system's separator.
     files.sort_by_cached_key(|path| {
         let bytes = path.strip_prefix(".").unwrap_or(path).as_os_str().as_encoded_bytes().iter();
@@ -48,7 +61,8 @@ pub(crate) fn find(paths: &[impl AsRef<Path>]) -> Result<Found, Error> {
         }
         None => seen.insert(linked.push_mut(real(path)).clone()),
     });
-    Ok(Found { files, folders, linked })
+    linked.extend(scenes.iter().filter(|scene| scene.path.is_symlink()).map(|scene| real(&scene.path)));
+    Ok(Found { files, folders, linked, project, scenes })
 }
 
 impl Found {
@@ -64,7 +78,16 @@ impl Found {
             sources.add_unless_known(&name, &read(path)?, is_graph(path), known.get(&*name).copied());
         }
         sources.files.iter_mut().zip(self.portable_names()).for_each(|(file, name)| file.portable_name = name);
+        if let Some(project) = self.project.as_ref().filter(|project| !project.scenes.is_empty()) {
+            project.add_assets(&self.scenes, &mut sources, before)?;
+        }
         Ok(sources)
+    }
+
+    /// Every file that the program is made from.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        let scenes = self.scenes.iter().map(|scene| &scene.path);
+        self.files.iter().chain(self.project.iter().map(|project| &project.file)).chain(scenes)
     }
 
     fn portable_names(&self) -> Vec<String> {
@@ -116,9 +139,21 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
 
 /// Writes a file whole or not at all. A game that has the old one loaded keeps it.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8], is_executable: bool) -> Result<(), Error> {
-    let mut draft = Draft::new(path, is_executable)?;
-    draft.file.write_all(bytes).map_err(|cause| cannot_write(path, &cause))?;
-    draft.publish()
+    Draft::with(path, bytes, is_executable)?.publish()
+}
+
+/// None takes its place until all have been written.
+pub(crate) fn write_all_atomically(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Error> {
+    let draft = |(path, bytes): &(PathBuf, Vec<u8>)| {
+        let Draft { file, path, target } = Draft::with(path, bytes, false)?;
+        // There may be more of them than can be open at once.
+        file.as_file().sync_all().map_err(|cause| cannot_write(&path, &cause))?;
+        Ok((file.into_temp_path(), path, target))
+    };
+    let drafts: Vec<_> = files.iter().map(draft).collect::<Result<_, Error>>()?;
+    drafts
+        .into_iter()
+        .try_for_each(|(draft, path, target)| draft.persist(target).map_err(|error| cannot_write(&path, &error.error)))
 }
 
 /// A file that takes the place of another once it is whole, with its permissions.
@@ -134,6 +169,11 @@ impl Draft {
         let draft =
             |target: PathBuf| Ok(Draft { file: Draft::beside(&target, is_executable)?, path: path.into(), target });
         file_to_replace(path).and_then(draft).map_err(|cause| cannot_write(path, &cause))
+    }
+
+    fn with(path: &Path, bytes: &[u8], is_executable: bool) -> Result<Draft, Error> {
+        let mut draft = Draft::new(path, is_executable)?;
+        draft.file.write_all(bytes).map(|()| draft).map_err(|cause| cannot_write(path, &cause))
     }
 
     fn beside(target: &Path, is_executable: bool) -> io::Result<tempfile::NamedTempFile> {
@@ -194,28 +234,29 @@ pub(crate) fn is_text_script(path: &Path) -> bool {
 }
 
 /// Hidden files and folders are left out: they are editors' locks and backups, and version control.
-fn scripts_in(folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn files_in(
+    folder: &Path,
+    is_wanted: fn(&Path) -> bool,
+    searched: &mut Vec<PathBuf>,
+) -> Result<Vec<PathBuf>, Error> {
     let is_hidden =
         |path: &Path| path != folder && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let mut scripts = Vec::new();
+    let mut files = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_script(entry.path()) => scripts.push(entry.into_path()),
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => files.push(entry.into_path()),
             Ok(entry) if entry.file_type().is_dir() => searched.push(entry.into_path()),
             Ok(_) => {}
             Err(error) => {
                 let path = error.path().unwrap_or(folder);
-                let is_harmless = is_hidden(path) || path.is_symlink() && !is_script(path);
+                let is_harmless = is_hidden(path) || path.is_symlink() && !is_wanted(path);
                 if let Some(cause) = error.io_error().filter(|_| !is_harmless) {
                     return Err(cannot_read(path, cause));
                 }
             }
         }
     }
-    if scripts.is_empty() {
-        return Err(Error(format!("there are no `.cw` or `.cwg` files in the folder `{}`", folder.display())));
-    }
-    Ok(scripts)
+    Ok(files)
 }
 
 pub(crate) fn cannot_read(path: &Path, cause: &io::Error) -> Error {

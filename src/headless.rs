@@ -1,5 +1,6 @@
 //! The host that runs scripts with no engine: every path is an object, and a native without a body prints its call.
 
+use crate::assets::{Assets, By};
 use cuewire_runtime::internal::probe;
 use cuewire_runtime::{Call, Change, Config, Counts, Error, Fault, Host, Instance, LibraryId, Program, Stage, World};
 use std::collections::HashSet;
@@ -41,10 +42,13 @@ pub(crate) struct Headless {
     output: Arc<dyn Output>,
     reported: Reported,
     loaded: Option<(LibraryId, Program)>,
+    assets: SharedAssets,
 }
 
 /// A hash of the kind and place of each fault so far.
 type Reported = Arc<Mutex<HashSet<u64>>>;
+
+type SharedAssets = Arc<Mutex<Option<Arc<Assets>>>>;
 
 /// Says whether to go on. It is told how many frames have run.
 pub(crate) type BeforeFrame<'a> = &'a mut dyn FnMut(&mut Headless, u64) -> bool;
@@ -55,6 +59,7 @@ struct HeadlessHost {
     frame: AtomicI32,
     reported: Reported,
     hasher: RandomState,
+    assets: SharedAssets,
 }
 
 impl Host for HeadlessHost {
@@ -75,28 +80,48 @@ impl Host for HeadlessHost {
         }
     }
 
-    fn resolve(&self, _path: &str) -> Option<u64> {
-        Some(0)
+    /// The scenes give whichever of the two is lacking.
+    fn resolve_with_guid(&self, stage: &Stage, path: &str, guid: &str) -> Option<u64> {
+        let assets = self.assets.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let by = if guid.is_empty() { Some(By::Path(path)) } else { path.is_empty().then_some(By::Guid(guid)) };
+        let found = assets.zip(by).and_then(|(assets, by)| assets.find(by).ok()).unwrap_or_default();
+        match found.iter().find(|asset| asset.is_object && asset.has_own_guid) {
+            Some(asset) if stage.add_object_with_guid(&asset.path, &asset.guid, 0).is_ok() => None,
+            // An object of another scene may have its path.
+            _ if !guid.is_empty()
+                && [path, ""].iter().any(|path| stage.add_object_with_guid(path, guid, 0).is_ok()) =>
+            {
+                None
+            }
+            _ => Some(0),
+        }
     }
 }
 
 impl Headless {
-    pub fn new(program: &Program, settings: Settings, output: Arc<dyn Output>) -> Result<Headless, Error> {
-        let mut headless = Headless::with_room_for(program, settings, output)?;
-        headless.load(program).map(|()| headless)
-    }
-
     /// Nothing is loaded yet.
     pub fn with_room_for(program: &Program, settings: Settings, output: Arc<dyn Output>) -> Result<Headless, Error> {
         let (frame, reported, hasher) = (AtomicI32::new(0), Reported::default(), RandomState::new());
-        let host = HeadlessHost { output: output.clone(), frame, reported: reported.clone(), hasher };
+        let assets = SharedAssets::default();
+        let host =
+            HeadlessHost { output: output.clone(), frame, reported: reported.clone(), hasher, assets: assets.clone() };
         Ok(Headless {
             world: World::new(&config_for(program, settings), host)?,
             settings,
             output,
             reported,
             loaded: None,
+            assets,
         })
+    }
+
+    pub fn use_assets(&self, assets: Option<Arc<Assets>>) {
+        *self.assets.lock().unwrap_or_else(PoisonError::into_inner) = assets;
+    }
+
+    /// `None` stands for all of them.
+    pub fn start_scene(&mut self, scene: Option<&str>) -> Result<(), Error> {
+        self.loaded.clone().map_or(Ok(()), |(library, _)| self.world.start_scene(library, scene))
     }
 
     pub fn load(&mut self, program: &Program) -> Result<(), Error> {
@@ -172,6 +197,8 @@ pub(crate) fn config_for(program: &Program, settings: Settings) -> Config {
     let largest_event = manifest.events.iter().map(|event| size(event.payload)).max().unwrap_or(0);
     config.heap_bytes = ((256 << 20) + globals + largest_script).min(1 << 31) as u32;
     config.large_event_bytes = (largest_event * u64::from(config.queue_entries + 2)).clamp(1 << 20, 256 << 20) as u32;
+    let placements: usize = manifest.scenes().iter().map(|scene| scene.placements.len()).sum();
+    config.queue_entries += placements.min(1 << 20) as u32;
     (config.max_instances, config.max_objects) = (1 << 20, (1 << 20) - 1);
     (config.budget, config.seed) = (settings.budget, settings.seed);
     config

@@ -16,6 +16,7 @@
 //! ```
 #![deny(missing_docs, clippy::unwrap_used, clippy::expect_used)]
 
+mod assets;
 mod bindgen;
 mod build;
 mod check;
@@ -44,6 +45,7 @@ mod lower;
 pub mod measuring;
 mod nodes;
 mod opt;
+mod project;
 mod recompile;
 mod source;
 mod syntax;

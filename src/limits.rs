@@ -2,6 +2,8 @@
 
 pub(crate) const MAX_FILE_BYTES: usize = 16 << 20;
 pub(crate) const MAX_GRAPH_BYTES: usize = 64 << 20;
+/// The text of a glTF scene or a manifest.
+pub(crate) const MAX_SCENE_BYTES: usize = 512 << 20;
 /// A save game or a recording that the command line reads.
 pub(crate) const MAX_STORED_BYTES: u64 = 4 << 30;
 /// Brackets, blocks and operators inside one another, and constants defined by one another.

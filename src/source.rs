@@ -1,11 +1,19 @@
 //! Source files, as text or as node graphs, and positions in them.
 
+use crate::assets::{Assets, Lookup};
 use crate::diagnostic::{Diagnostic, Severity, point_out_pasted_characters};
 use crate::graph_file::{Blamed, GraphFile};
 use crate::limits::{MAX_FILE_BYTES, MAX_GRAPH_BYTES};
 use cuewire_runtime::internal::SourceTexts;
+use cuewire_runtime::internal::manifest::Address;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+
+/// The number of the first scene, as the file of an [`Origin`].
+const FIRST_SCENE: u32 = 1 << 31;
+/// What a recording has its assets under, among the names of its files.
+const RECORDED_ASSETS: &str = "\0assets";
 
 /// The files of one program, in program order.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +21,10 @@ pub struct Sources {
     pub(crate) files: Vec<SourceFile>,
     /// Files that could not be decoded stay in the list, empty, and are reported here.
     pub(crate) problems: Vec<Diagnostic>,
+    /// Those of a project that has scenes.
+    pub(crate) assets: Option<Arc<Assets>>,
+    /// For each of these, a line for each object that has scripts.
+    pub(crate) scenes: Vec<SourceFile>,
 }
 
 #[derive(Clone, Debug)]
@@ -28,6 +40,15 @@ pub(crate) struct SourceFile {
     line_starts: Arc<[u32]>,
     /// A graph counts its columns in bytes, since all of it may be on one line.
     has_byte_columns: bool,
+    /// For a scene, the line and column in its own file that each line is from.
+    places: Arc<[(u32, u32)]>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Encoding {
+    Utf8,
+    Utf16Little,
+    Utf16Big,
 }
 
 /// Where a node came from: a range of bytes in a file.
@@ -43,6 +64,11 @@ pub(crate) struct Origin {
 impl Origin {
     pub fn new(file: u32, start: u32, end: u32) -> Origin {
         Origin { file, start, end, embed_path: 0 }
+    }
+
+    /// The position of the scene that it is in, if it is in one.
+    pub fn scene(self) -> Option<usize> {
+        self.file.checked_sub(FIRST_SCENE).map(|scene| scene as usize)
     }
 
     pub fn to(self, last: Origin) -> Origin {
@@ -83,7 +109,7 @@ impl Sources {
             Ok(text) => (text, None),
             Err((readable, problem)) => (readable, Some(problem)),
         };
-        let text = without_carriage_returns(text);
+        let text = without_carriage_returns(&text);
         let (graph, problem) = match (is_graph && problem.is_none()).then(|| GraphFile::read(&text)) {
             Some(Ok(graph)) => (Some(Arc::new(graph)), None),
             Some(Err(unreadable)) => (None, Some((unreadable.offset as u32, unreadable.message))),
@@ -93,18 +119,7 @@ impl Sources {
             let origin = Origin::new(self.files.len() as u32, offset, offset);
             self.problems.push(Diagnostic::new(Severity::Error, "unreadable_file", origin, message));
         }
-        let line_ends = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-        let line_starts = std::iter::once(0).chain(line_ends).collect();
-        self.files.push(SourceFile {
-            name: name.into(),
-            portable_name: name.into(),
-            has_byte_columns: graph.is_some() || text.is_ascii(),
-            graph,
-            text_hash: twox_hash::XxHash3_64::oneshot(text.as_bytes()),
-            bytes_hash,
-            text: text.into(),
-            line_starts,
-        });
+        self.files.push(SourceFile::new(name, text, graph, bytes_hash));
         let mut problems = std::mem::take(&mut self.problems);
         point_out_pasted_characters(&mut problems, self);
         self.problems = problems;
@@ -118,11 +133,44 @@ impl Sources {
     }
 
     pub(crate) fn texts(&self) -> SourceTexts {
-        self.files.iter().map(|file| (file.name.clone(), file.text.clone())).collect()
+        let assets = self.assets.iter().map(|assets| (RECORDED_ASSETS.into(), assets.to_text().into()));
+        self.files.iter().map(|file| (file.name.clone(), file.text.clone())).chain(assets).collect()
+    }
+
+    /// The inverse of `texts`.
+    pub(crate) fn of_texts(texts: &[(&str, &str)]) -> Sources {
+        let mut sources = Sources::new();
+        for &(name, text) in texts {
+            match name {
+                RECORDED_ASSETS => sources.assets = Assets::from_text(text).map(Arc::new),
+                _ => _ = sources.add(name, text),
+            }
+        }
+        sources
+    }
+
+    pub(crate) fn add_scene_problem(&mut self, name: &str, place: (u32, u32), message: String) {
+        let origin = Origin::new(FIRST_SCENE + self.scenes.len() as u32, 0, 0);
+        self.scenes.push(SourceFile::of_scene(name, String::new(), vec![place]));
+        self.problems.push(Diagnostic::new(Severity::Error, "unreadable_file", origin, message));
+    }
+
+    /// Each object that has scripts: its file's number and text, and its own part of that.
+    pub(crate) fn placed(&self) -> impl Iterator<Item = (u32, &str, &(Address, Range<usize>))> {
+        let scenes = self.assets.iter().flat_map(|assets| &assets.scenes).zip(&self.scenes).zip(FIRST_SCENE..);
+        scenes.flat_map(|((scene, file), number)| scene.placed.iter().map(move |placed| (number, &*file.text, placed)))
+    }
+
+    /// What an `@` reference that compiles leads to.
+    pub(crate) fn address_of(&self, written: &str) -> Address {
+        match self.assets.as_ref().map(|assets| assets.look_up(written)) {
+            Some(Ok(Lookup::Found(address))) => address,
+            _ => Address::new(written, None),
+        }
     }
 
     pub(crate) fn file(&self, origin: Origin) -> &SourceFile {
-        &self.files[origin.file as usize]
+        origin.scene().map_or_else(|| &self.files[origin.file as usize], |scene| &self.scenes[scene])
     }
 
     pub(crate) fn text(&self, origin: Origin) -> &str {
@@ -138,6 +186,9 @@ impl Sources {
     pub(crate) fn position(&self, origin: Origin) -> (u32, u32) {
         let file = self.file(origin);
         let line = file.line_of(origin.start);
+        if let Some(&place) = file.places.get(line as usize - 1) {
+            return place;
+        }
         let before = &file.text[file.line_range(line).start..origin.start as usize];
         (line, 1 + if file.has_byte_columns { before.len() } else { before.chars().count() } as u32)
     }
@@ -155,14 +206,43 @@ impl Sources {
 }
 
 impl SourceFile {
+    pub fn of_scene(name: &str, text: String, places: Vec<(u32, u32)>) -> SourceFile {
+        SourceFile { places: places.into(), ..SourceFile::new(name, text, None, 0) }
+    }
+
+    fn new(name: &str, text: String, graph: Option<Arc<GraphFile>>, bytes_hash: u64) -> SourceFile {
+        let line_ends = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        SourceFile {
+            name: name.into(),
+            portable_name: name.into(),
+            has_byte_columns: graph.is_some() || text.is_ascii(),
+            graph,
+            text_hash: twox_hash::XxHash3_64::oneshot(text.as_bytes()),
+            bytes_hash,
+            line_starts: std::iter::once(0).chain(line_ends).collect(),
+            text: text.into(),
+            places: Arc::default(),
+        }
+    }
+
     pub fn line_of(&self, offset: u32) -> u32 {
         self.line_starts.partition_point(|&start| start <= offset) as u32
     }
 
     /// The bytes of a line, without its end.
-    pub fn line_range(&self, line: u32) -> std::ops::Range<usize> {
+    pub fn line_range(&self, line: u32) -> Range<usize> {
         let end = self.line_starts.get(line as usize).map_or(self.text.len(), |&next| next as usize - 1);
         self.line_starts[line as usize - 1] as usize..end
+    }
+}
+
+impl Encoding {
+    pub fn of(bytes: &[u8]) -> Encoding {
+        match bytes {
+            [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => Encoding::Utf16Little,
+            [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => Encoding::Utf16Big,
+            _ => Encoding::Utf8,
+        }
     }
 }
 
@@ -171,7 +251,7 @@ pub(crate) fn is_graph(path: &Path) -> bool {
 }
 
 /// The text of a file, or as much as can be read and why the rest cannot.
-fn decode(bytes: &[u8], limit: usize) -> Result<String, (String, String)> {
+pub(crate) fn decode(bytes: &[u8], limit: usize) -> Result<String, (String, String)> {
     const SAVE_AS: &str = "save it as UTF-8";
     match bytes {
         _ if bytes.len() > limit => {
@@ -184,8 +264,8 @@ fn decode(bytes: &[u8], limit: usize) -> Result<String, (String, String)> {
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
             Err((String::new(), format!("this file is UTF-32; {SAVE_AS}")))
         }
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => decode_utf16(bytes, u16::from_be_bytes),
+        _ if let Encoding::Utf16Little = Encoding::of(bytes) => decode_utf16(bytes, u16::from_le_bytes),
+        _ if let Encoding::Utf16Big = Encoding::of(bytes) => decode_utf16(bytes, u16::from_be_bytes),
         _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
             let (readable, rest) = bytes.split_at(error.utf8_error().valid_up_to());
             let in_windows = match rest[0] {
@@ -212,7 +292,7 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, (Strin
 }
 
 /// Drops the byte-order mark and carriage returns. In a file with no other line ends, they are the line ends.
-fn without_carriage_returns(text: String) -> String {
+pub(crate) fn without_carriage_returns(text: &str) -> String {
     let text = text.trim_start_matches('\u{FEFF}');
     text.replace('\r', if text.contains('\n') { "" } else { "\n" })
 }

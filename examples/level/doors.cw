@@ -18,9 +18,9 @@ script TwoWayDoor {
   event Closed()
   event Rattled(from: Side)
 
-  // Found once, when the door starts.
-  var front = child(self, "front")
-  var back = child(self, "back")
+  // Found once, when the door starts. The north gate is the sample, and each gate that is placed must have both.
+  var front = relative(self, @north_gate, @"north_gate/front")
+  var back = relative(self, @north_gate, @"north_gate/back")
 
   fn unlock() { locked = false }
 

@@ -153,6 +153,10 @@ typedef struct cw_config {
     void (*on_frame_end)(void *user, const cw_counts *counts);
     /* Asked for a path that the world does not know. If an object is there, set its id and return true. */
     cw_bool (*resolve)(void *user, const char *path, uint64_t *id);
+    /* Asked in its place, for a game whose objects have GUIDs. Where both are given the GUID decides, since the object may
+     * have moved; either may be empty. An id makes the object known with this path and GUID. To give it the ones that it
+     * really has, call cw_add_object_with_guid instead. */
+    cw_bool (*resolve_with_guid)(void *user, const char *path, const char *guid, uint64_t *id);
 
     uint64_t budget; /* the work a handler may do; 0 for no limit */
     uint64_t seed;
@@ -205,6 +209,14 @@ cw_status cw_load(cw_world *world, const cw_program *program, cw_library *out);
 /* Runs the queue; then its instances hear Stop and store their saved variables. */
 cw_status cw_unload(cw_world *world, cw_library library);
 
+/* Asks again for each `@` reference that has no object, as after a level has streamed in or out. One that still has none
+ * is `none` afterwards. */
+cw_status cw_resolve_references(cw_world *world);
+/* Says that a scene has streamed in: it resolves references, and queues the start of each script that the scene places.
+ * `scene` is its file's path in the project, or NULL for all of them, and `flags` is 0 or CW_NOT_URGENT. It passes over an
+ * object that is not there or has the script already, so after an error it can be called again. See docs/assets.md. */
+cw_status cw_start_scene(cw_world *world, cw_library library, const char *scene, uint32_t flags);
+
 /* Scripts need up to 192 KiB of the calling thread's stack, besides what natives and callbacks use. */
 cw_status cw_frame(cw_world *world, double dt);
 /* Runs the queue until it is empty, at another safe point of the game's frame. */
@@ -222,11 +234,14 @@ cw_status cw_finish(cw_world *world, cw_action action, const void *result, size_
 
 /* Makes an object known, with the host's own id for it. `path` and `out` may be NULL. */
 cw_status cw_add_object(cw_world *world, const char *path, uint64_t id, cw_object *out);
+/* The same for one with a GUID, of up to 128 bytes, by which scripts and save games find it whatever its path is now. */
+cw_status cw_add_object_with_guid(cw_world *world, const char *path, const char *guid, uint64_t id, cw_object *out);
 /* The object at a path, added before or known to `resolve`. */
 cw_status cw_object_at(cw_world *world, const char *path, cw_object *out);
 cw_status cw_object_id(cw_world *world, cw_object object, uint64_t *out);
 /* Empty if it has none. Valid until the object is destroyed. */
 cw_status cw_object_path(cw_world *world, cw_object object, const char **out);
+cw_status cw_object_guid(cw_world *world, cw_object object, const char **out);
 /* Its handles are stale at once, and its instances are despawned in their turn. Each native action that was given it
  * is cancelled at its handler's next turn, and gives the zero value. */
 cw_status cw_destroy_object(cw_world *world, cw_object object);

@@ -1,6 +1,7 @@
 //! What a world tells and asks its host.
 
 use crate::fault::Fault;
+use crate::stage::Stage;
 use std::any::Any;
 
 /// The game's side of a world. Every method has a default, and `()` is a host with only those.
@@ -18,6 +19,15 @@ pub trait Host: Any + Send {
     /// The host's own id for the object at a path that the world does not know yet, if there is one.
     fn resolve(&self, _path: &str) -> Option<u64> {
         None
+    }
+
+    /// In place of [`resolve`](Self::resolve), for a host whose objects have GUIDs. Where both are given the GUID decides,
+    /// since the object may have moved; either may be empty.
+    ///
+    /// An id makes the object known with this path and GUID. To give it the ones that it really has, call
+    /// [`Stage::add_object_with_guid`] instead.
+    fn resolve_with_guid(&self, _stage: &Stage, path: &str, _guid: &str) -> Option<u64> {
+        self.resolve(Some(path).filter(|path| !path.is_empty())?)
     }
 
     /// A frame has ended. The counts cover everything since the frame before it ended.

@@ -19,6 +19,7 @@ mod recording;
 mod reload;
 mod run;
 mod saves;
+mod scenes;
 mod snapshot;
 mod stage;
 mod state;
@@ -58,6 +59,7 @@ pub mod internal {
     pub use crate::program::library;
     pub use crate::program::manifest;
     pub use crate::program::outline;
+    pub use crate::program::placements;
     pub use crate::program::types;
     pub use crate::recording::{file as recording, replay};
     pub use crate::run::probe;

@@ -5,8 +5,8 @@ use crate::error::{Error, ErrorKind};
 use crate::events::TRUSTED_STAMPS;
 use crate::host::{Counts, Host, MemoryUse};
 use crate::memory::{Block, Carver, Heap, Region};
-use crate::program::abi::{ANY_SCRIPT, Context, LINE_BYTES, MAX_PATH_BYTES, STACK_BYTES, Services, TraceTree};
-use crate::recording::{Deed, Sight, Tap};
+use crate::program::abi::{ANY_SCRIPT, Context, LINE_BYTES, STACK_BYTES, Services, TraceTree};
+use crate::recording::{Deed, Tap};
 use crate::run::library::{Catalog, ScriptId};
 use crate::run::mailbox::Mailbox;
 use crate::run::report::Hosted;
@@ -17,7 +17,6 @@ use crate::state::actions::Actions;
 use crate::state::alarms::Alarms;
 use crate::state::instances::Instances;
 use crate::state::objects::Objects;
-use crate::state::paths;
 use crate::state::queue::{self, Queue};
 use crate::state::turns::Turns;
 use crate::value::{Argument, Instance, Object, Text, Value, expect_type};
@@ -144,63 +143,10 @@ impl Stage {
             .ok_or(Error::fixed(ErrorKind::Mismatch, "the world's host is of another type"))
     }
 
-    /// Makes an object known under a path, with the host's own id for it. The path may be empty.
-    ///
-    /// Each `@path` in a script gives this object from now on.
-    pub fn add_object(&self, path: &str, id: u64) -> Result<Object, Error> {
-        self.new_object(path, id).inspect(|_| self.note(Deed::AddObject { path, id }))
-    }
-
-    fn new_object(&self, path: &str, id: u64) -> Result<Object, Error> {
-        let refuse = |why: &str| Err(Error::new(ErrorKind::InvalidArgument, format!("the path `{path}` {why}")));
-        if path.len() > MAX_PATH_BYTES as usize {
-            return refuse("is longer than 1,024 bytes");
-        }
-        if self.objects.find(&self.heap, path).is_some() {
-            return refuse("already has an object");
-        }
-        let object = self.objects.add(&self.heap, path, id)?;
-        for library in self.catalog.borrow().loaded().filter(|library| library.manifest().reference(path).is_some()) {
-            if self.delivering.get() {
-                self.has_new_references.set(true);
-                self.note_held_change();
-            } else {
-                self.update_reference(library, path);
-            }
-        }
-        Ok(object)
-    }
-
-    /// The object at a path, if it has been added or [`Host::resolve`] knows it.
-    pub fn object_at(&self, path: &str) -> Result<Option<Object>, Error> {
-        if self.is_tapped.get() && self.objects.find(&self.heap, path).is_none() {
-            self.note(Deed::Resolve(path));
-        }
-        self.resolved(path)
-    }
-
-    /// The same, when it is not the host that asks.
-    pub(crate) fn resolved(&self, path: &str) -> Result<Option<Object>, Error> {
-        let known = || self.objects.find(&self.heap, path);
-        if path.is_empty() || known().is_some() {
-            return Ok(known());
-        }
-        // A C host may add the object itself while it is being asked.
-        match self.call_host(|host| self.seen(Sight::Resolve(path, host.resolve(path)))).flatten() {
-            Some(id) if known().is_none() => self.new_object(path, id).map(Some),
-            _ => Ok(known()),
-        }
-    }
-
     /// The host's id for an object, unless the handle is none or stale.
     #[inline]
     pub fn id(&self, object: Object) -> Option<u64> {
         self.objects.live(object).map(|slot| slot.host_id.get())
-    }
-
-    /// The path of an object that has one. A destroyed object keeps it until the queue has run.
-    pub fn path(&self, object: Object) -> Option<&str> {
-        self.objects.path_of(object).map(|path| paths::text_of(&self.heap, path))
     }
 
     /// Makes every handle to an object stale at once, and queues the despawn of its instances.
@@ -373,9 +319,19 @@ impl Stage {
         on: Object,
         params: impl Iterator<Item = (&'a str, &'a dyn Argument)> + Clone,
     ) -> Result<Instance, Error> {
-        let catalog = self.catalog.borrow();
-        let id: Option<ScriptId> = catalog.scripts.get(script).and_then(|ids| ids.last().copied());
+        let id: Option<ScriptId> = self.catalog.borrow().scripts.get(script).and_then(|ids| ids.last().copied());
         let id = id.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no script named `{script}` is loaded")))?;
+        self.spawn_script(kind, id, on, params)
+    }
+
+    pub(crate) fn spawn_script<'a>(
+        &self,
+        kind: u8,
+        id: ScriptId,
+        on: Object,
+        params: impl Iterator<Item = (&'a str, &'a dyn Argument)> + Clone,
+    ) -> Result<Instance, Error> {
+        let catalog = self.catalog.borrow();
         if on != Object::NONE && self.objects.live(on).is_none() {
             return Err(Error::STALE_OBJECT);
         }
@@ -385,7 +341,8 @@ impl Stage {
                 .inspect_err(|_| self.remove_instance(&catalog, index))
                 .map(|()| index)
         });
-        self.note(Deed::Spawn { kind, script, on: on.0, is_refused: index.is_err() });
+        let script = &library.manifest().scripts[id.index()].name;
+        self.note(Deed::Spawn { kind, library: library.sequence, script, on: on.0, is_refused: index.is_err() });
         let index = index?;
         self.queue_start(kind, index, self.blame_host());
         Ok(self.instances.handle(index))

@@ -36,6 +36,8 @@ pub struct World {
     /// Generated code holds its address, so it must not move or be borrowed uniquely.
     stage: Rc<Stage>,
     pub(crate) changes: Vec<Change>,
+    /// A hash of each library and scene that has been started, for a reload to follow.
+    pub(crate) started_scenes: Vec<u64>,
 }
 
 #[allow(unsafe_code)]
@@ -50,7 +52,7 @@ impl World {
     /// A world in memory that it maps now. The system commits pages only as they are used.
     pub fn new(config: &Config, host: impl Host) -> Result<World, Error> {
         let block = Block::map(config.memory_needed()?)?;
-        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, host)), changes: Vec::new() })
+        Ok(World::of(Stage::new(config.clone(), block, host)))
     }
 
     /// A world in memory from the host, of at least [`Config::memory_needed`] bytes.
@@ -61,7 +63,7 @@ impl World {
             return Err(Error::new(ErrorKind::OutOfMemory, message));
         }
         let block = Block::adopt(&mut memory[..needed]);
-        Ok(World { stage: Rc::new(Stage::new(config.clone(), block, host)), changes: Vec::new() })
+        Ok(World::of(Stage::new(config.clone(), block, host)))
     }
 
     /// Binds a closure to a native, for the programs that are loaded and those to come. Its signature is checked
@@ -145,6 +147,10 @@ impl World {
             stage.run_queue();
             stage.after_running_the_queue();
         });
+    }
+
+    fn of(stage: Stage) -> World {
+        World { stage: Rc::new(stage), changes: Vec::new(), started_scenes: Vec::new() }
     }
 
     pub(crate) fn run<R>(&mut self, work: impl FnOnce(&Stage) -> R) -> R {

@@ -2,6 +2,7 @@
 
 pub(crate) mod depfile;
 mod linker;
+pub(crate) mod names;
 mod object;
 
 use crate::codegen::{Cpu, Progress, Target};

@@ -124,7 +124,14 @@ impl Checker<'_> {
         let origin = self.graph[arg.value].origin;
         let by_ref = arg.passing == Passing::Ref || arg.passing != Passing::Value && param.by_ref;
         match (by_ref, param.by_ref) {
-            (false, false) => return self.value_of(arg.value, Some(param.ty)),
+            (false, false) => {
+                let value = match origin.scene() {
+                    Some(_) => self.placed_value(arg.value, param.ty),
+                    None => self.value_of(arg.value, Some(param.ty)),
+                };
+                self.require_kind(&value, param.kind.as_deref());
+                return value;
+            }
             (true, false) => self.needless_ref(callee, arg),
             (false, true) => {
                 let error =

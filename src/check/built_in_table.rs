@@ -28,7 +28,7 @@ const fn built_in(signature: &'static str, rule: Rule, doc: &'static str) -> Bui
 }
 
 #[rustfmt::skip]
-pub(crate) static BUILT_INS: [BuiltIn; 38] = [
+pub(crate) static BUILT_INS: [BuiltIn; 39] = [
     built_in("abs(x: number) -> number", Rule::Numbers(Builtin::Abs), "The size of a number, without its sign."),
     built_in("min(a: number, b: number) -> number", Rule::Numbers(Builtin::Min), "The smaller of two numbers."),
     built_in("max(a: number, b: number) -> number", Rule::Numbers(Builtin::Max), "The larger of two numbers."),
@@ -63,6 +63,7 @@ pub(crate) static BUILT_INS: [BuiltIn; 38] = [
     built_in("frame() -> int", Rule::Special, "The number of this frame, from 1."),
     built_in("exists(object: object) -> bool", Rule::Special, "Whether an object is there and not destroyed."),
     built_in("child(object: object, path: string) -> object", Rule::Special, "The object at a path below another."),
+    built_in("relative(object: object, base: object, target: object) -> object", Rule::Special, "What is below an object as `target` is below the sample `base`."),
     built_in("print(x: any)", Rule::Changes, "Writes one line."),
     built_in("assert(ok: bool, message: string)", Rule::Changes, "Faults unless `ok` is true."),
     built_in("random() -> float", Rule::Changes, "From 0 up to, but not including, 1."),

@@ -37,6 +37,7 @@ impl Checker<'_> {
             }
             Rule::Vectors(built_in, ty) => (Op::Builtin(built_in), self.all_as(&inputs, Type::VEC3), ty),
             Rule::ConvertTo(ty) => return self.conversion(inputs[0], ty, origin).into(),
+            Rule::Special if name.text == "relative" => return self.relative(&inputs, origin).into(),
             Rule::Special => self.special(name, &inputs),
             Rule::Changes => {
                 self.note_call(origin, CallKind::Changes);

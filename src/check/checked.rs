@@ -1,9 +1,9 @@
 //! What the checker hands to `link`: scripts whose embeds are not expanded yet.
 
 use super::TypeTable;
-use crate::ir::{EventRef, Expr, Function, FunctionId, Policy, Type};
+use crate::ir::{EventRef, Expr, Function, FunctionId, Policy, Test, Type};
 use crate::source::Origin;
-use cuewire_runtime::internal::manifest::{Event, Lineage, MemberKind};
+use cuewire_runtime::internal::manifest::{Address, Event, Lineage, MemberKind};
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Default)]
@@ -23,8 +23,10 @@ pub(crate) struct Checked {
     pub native_actions: HashMap<u32, FunctionId>,
     /// The texts of name literals.
     pub names: BTreeSet<String>,
-    /// The paths of `@` references, by number.
-    pub paths: Vec<String>,
+    /// What `@` references lead to, by number.
+    pub paths: Vec<Address>,
+    /// For the manifest.
+    pub scenes: Vec<u8>,
     pub docs: HashMap<String, String>,
 }
 
@@ -32,7 +34,7 @@ pub(crate) struct Checked {
 pub(crate) struct ScriptTemplate {
     pub name: String,
     pub origin: Origin,
-    pub test: Option<String>,
+    pub test: Option<Test>,
     /// Its params and vars, in order.
     pub members: Vec<Stored>,
     /// Its functions and queries, which each embedded copy gets its own copy of.

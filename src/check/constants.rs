@@ -6,7 +6,6 @@ use crate::graph::{self, Word};
 use crate::ir::{Expr, Op, Scalar, Type};
 use crate::limits::MAX_CONSTANT_BYTES;
 use crate::source::Origin;
-use cuewire_runtime::internal::abi::MAX_PATH_BYTES;
 use cuewire_runtime::internal::types::TEXT_START;
 use cuewire_runtime::{Name, Value};
 
@@ -104,22 +103,6 @@ impl Checker<'_> {
     pub(super) fn name_literal(&mut self, text: &str, origin: Origin) -> Expr {
         self.out.names.insert(text.into());
         Expr::scalar(Scalar::Name(Name::new(text).0), origin)
-    }
-
-    pub(super) fn reference(&mut self, path: &str, origin: Origin) -> Expr {
-        if path.len() > MAX_PATH_BYTES as usize {
-            self.report.error(
-                "limit",
-                origin,
-                format!("an object's path cannot be longer than {MAX_PATH_BYTES} bytes"),
-            );
-            return poison(origin);
-        }
-        let number = *self.path_numbers.entry(path.into()).or_insert_with(|| {
-            self.out.paths.push(path.into());
-            self.out.paths.len() as u32
-        });
-        self.constant_from(Type::OBJECT, &u64::from(number).to_le_bytes(), origin)
     }
 }
 

@@ -4,7 +4,7 @@ use super::body::{Body, Context};
 use super::loose::Loose;
 use super::names::{ItemId, Wanted};
 use super::{Checker, poison};
-use crate::graph::{self, ItemKind, Parameter, Routine, Word};
+use crate::graph::{self, ItemKind, Parameter, Routine, TypeName, Word};
 use crate::ir::{Expr, FunctionId, Op, Shape, Type};
 use crate::limits::{MAX_NESTING, MAX_PARAMETERS, with_stack};
 use crate::source::Origin;
@@ -57,6 +57,18 @@ pub(super) struct Param {
     pub ty: Type,
     pub by_ref: bool,
     pub default: Option<Expr>,
+    /// The kind of asset that its names must be of.
+    pub kind: Option<String>,
+}
+
+impl Param {
+    pub fn plain(name: &str, ty: Type, default: Option<Expr>) -> Param {
+        Param { name: name.into(), ty, by_ref: false, default, kind: None }
+    }
+}
+
+pub(super) fn asset_kind(written: Option<&TypeName>) -> Option<String> {
+    Some(written?.asset_kind()?.text.to_lowercase())
 }
 
 pub(super) struct Signature {
@@ -187,7 +199,7 @@ impl Checker<'_> {
             ItemKind::ActionType(_) => Decl::ActionType(self.declare_action_type(id)),
             ItemKind::State(_) => Decl::State(index),
             ItemKind::Script(_) => Decl::Script(index),
-            ItemKind::Handler(_) | ItemKind::Test(_) | ItemKind::SavedState => Decl::Nameless,
+            ItemKind::Handler(_) | ItemKind::Test(..) | ItemKind::SavedState => Decl::Nameless,
             // `count_parts` has resolved every embed that is sound.
             ItemKind::Embed { .. } | ItemKind::Broken => Decl::Broken,
         }
@@ -195,9 +207,10 @@ impl Checker<'_> {
 
     fn variable_declaration(&mut self, id: ItemId, variable: &graph::Variable) -> Decl {
         let item = self.items[id.0].item;
-        let ty = variable.ty.as_ref().map(|ty| self.resolve_type(ty));
         let is_param = matches!(item.kind, ItemKind::Param(_));
+        let ty = variable.ty.as_ref().map(|ty| if is_param { self.parameter_type(ty) } else { self.resolve_type(ty) });
         let value = variable.value.filter(|_| ty.is_none() || is_param).map(|value| self.initial_value(id, value, ty));
+        value.iter().for_each(|value| self.require_kind(value, asset_kind(variable.ty.as_ref()).as_deref()));
         let ty = ty.or(value.as_ref().map(|value| value.ty)).unwrap_or_else(|| self.needs_type_or_value(&item.name));
         self.note_declared(&item.name, ty);
         Decl::Variable { ty, value: value.map(Rc::new) }
@@ -256,7 +269,7 @@ impl Checker<'_> {
     fn params(&mut self, declared: &[Parameter]) -> Vec<Param> {
         self.report_duplicates(declared.iter().map(|param| &param.name));
         let param = |param: &Parameter| {
-            let ty = self.resolve_type(&param.ty);
+            let (ty, kind) = (self.parameter_type(&param.ty), asset_kind(Some(&param.ty)));
             if param.allows_none && !matches!(ty, Type::OBJECT | Type::UNKNOWN) {
                 self.report.error("bad_type", param.ty.origin, "only `object` can be followed by `?`");
             }
@@ -266,10 +279,11 @@ impl Checker<'_> {
                     self.report.error("bad_default", value.origin, "a `ref` parameter cannot have a default");
                     return poison(value.origin);
                 }
+                self.require_kind(&value, kind.as_deref());
                 self.require_constant(value, "a default")
             });
             self.note_declared(&param.name, ty);
-            Param { name: param.name.text.clone(), ty, by_ref: param.by_ref, default }
+            Param { name: param.name.text.clone(), ty, by_ref: param.by_ref, default, kind }
         };
         declared.iter().map(param).collect()
     }

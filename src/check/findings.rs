@@ -1,6 +1,6 @@
 //! What the checker learns of the unchecked graph, kept on request for the tools that describe or convert it.
 
-use super::Checker;
+use super::{AssetUse, Checker};
 use crate::graph::{Clock, DataId, Word};
 use crate::ir::Type;
 use crate::source::Origin;
@@ -20,6 +20,7 @@ pub(crate) struct Findings {
     pub calls: HashMap<Origin, CallKind>,
     /// What stands before a dot and is an embed or an instance.
     pub owners: HashSet<DataId>,
+    pub assets: Vec<(Origin, AssetUse)>,
     pub variants: HashSet<Origin>,
     /// Each `match` that has an arm for every value.
     pub complete_matches: HashSet<Origin>,

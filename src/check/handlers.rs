@@ -5,7 +5,7 @@ use super::declarations::{Decl, EventDecl};
 use super::names::{ItemId, Wanted, describe};
 use super::{Checker, Element, Reaction, Trigger, impossible, poison};
 use crate::graph::{self, ItemKind, Listener, Word};
-use crate::ir::{EventRef, Expr, Function, LocalKind, Op, Policy, Type};
+use crate::ir::{EventRef, Expr, Function, LocalKind, Op, Policy, Test, Type};
 use crate::limits::MAX_HELD_EVENTS;
 use crate::source::Origin;
 use cuewire_runtime::internal::manifest::{START_EVENT as START, STOP_EVENT as STOP};
@@ -52,8 +52,11 @@ impl Checker<'_> {
     }
 
     /// A test is a script of its own, with its body as the handler of `Start`.
-    pub(super) fn test(&mut self, id: ItemId, body: graph::Body) {
+    pub(super) fn test(&mut self, id: ItemId, body: graph::Body, scene: Option<&Word>) {
         let (title, script, errors) = (&self.items[id.0].item.name, self.items[id.0].index, self.report.errors());
+        let test = Test { title: title.text.clone(), scene: scene.map(|scene| scene.text.clone()) };
+        self.out.scripts[script as usize].test = Some(test);
+        scene.into_iter().for_each(|scene| self.require_scene(scene));
         self.body = Body::new(Context::Handler, Some(script)).of(body);
         self.body.new_local(&self.out.types, "event", self.out.events[START as usize].payload, BY_VALUE);
         self.scoped(body.flow);
@@ -63,7 +66,6 @@ impl Checker<'_> {
         let (template, trigger) =
             (&mut self.out.scripts[script as usize], Trigger::Event(EventRef { event: START, part: 0 }));
         template.elements.push(Element::Handler(Reaction { trigger, function, state: 0, policy: None }));
-        template.test = Some(title.text.clone());
     }
 
     /// The event of `Event` or `embed.Output`, and the part that it comes from, unless that is bypassed.

@@ -99,7 +99,7 @@ impl Checker<'_> {
 
     /// `Combat(n)`.
     pub(super) fn look_up_action(&mut self, ty: Type, name: &Word, args: &[Argument], origin: Origin) -> Expr {
-        let param = Param { name: "name".into(), ty: Type::NAME, by_ref: false, default: None };
+        let param = Param::plain("name", Type::NAME, None);
         let Some((args, _)) = self.arguments(name, args, &[param], None, origin) else { return poison(origin) };
         let names = self.out.types.variants(ty).unwrap_or_default().iter().zip(0..).skip(1);
         let mut cases =

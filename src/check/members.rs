@@ -58,7 +58,7 @@ impl Checker<'_> {
             Data::Call { receiver: None, name, args } => {
                 match self.find(&name.text, Wanted::Callable).map(|id| self.resolve(id)) {
                     Some(Decl::Script(script)) => {
-                        let object = Param { name: "object".into(), ty: Type::OBJECT, by_ref: false, default: None };
+                        let object = Param::plain("object", Type::OBJECT, None);
                         match self.arguments(name, args, &[object], None, origin) {
                             Some((mut object, _)) => {
                                 Base::Owner(Owner { script, part: Some(0), remote: Some((script, object.remove(0))) })

@@ -5,6 +5,7 @@
 
 mod actions;
 mod arguments;
+mod assets;
 mod body;
 mod built_in_table;
 mod builtins;
@@ -30,8 +31,10 @@ mod members;
 mod methods;
 mod names;
 mod operators;
+mod placements;
 mod places;
 mod queueing;
+mod relatives;
 mod routines;
 mod scripts;
 mod sharing;
@@ -44,22 +47,26 @@ mod types;
 mod waits;
 mod wired;
 
+pub(crate) use assets::AssetUse;
 pub(crate) use built_in_table::{BUILT_INS, BuiltIn};
 pub(crate) use checked::*;
 pub(crate) use findings::{CallKind, Findings};
 pub(crate) use type_table::TypeTable;
 
+use crate::assets::Assets;
 use crate::diagnostic::Report;
 use crate::graph::{Graph, ItemKind};
 use crate::ir::{Expr, Op, Type};
 use crate::source::Origin;
 use body::Body;
+use cuewire_runtime::internal::manifest::Address;
 use declarations::Decl;
 use names::{Declared, ItemId, ScriptScope};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 struct Checker<'g> {
     graph: &'g Graph,
+    assets: Option<&'g Assets>,
     report: &'g mut Report,
     out: Checked,
     items: Vec<Declared<'g>>,
@@ -69,7 +76,10 @@ struct Checker<'g> {
     body: Body,
     /// How many declarations are waiting for the one being resolved.
     resolving: u32,
-    path_numbers: HashMap<String, u32>,
+    path_numbers: HashMap<Address, u32>,
+    relatives: relatives::Relatives,
+    /// The name literals of the scripts, while those of a scene are gathered.
+    script_names: BTreeSet<String>,
     image_bytes: usize,
     sharing: sharing::Sharing,
     /// The calls into bypassed embeds.
@@ -83,9 +93,15 @@ struct Checker<'g> {
     findings: Option<&'g mut Findings>,
 }
 
-pub(crate) fn check(graph: &Graph, report: &mut Report, findings: Option<&mut Findings>) -> Checked {
+pub(crate) fn check(
+    graph: &Graph,
+    assets: Option<&Assets>,
+    report: &mut Report,
+    findings: Option<&mut Findings>,
+) -> Checked {
     let mut checker = Checker {
         graph,
+        assets,
         report,
         out: Checked::default(),
         items: Vec::new(),
@@ -94,6 +110,8 @@ pub(crate) fn check(graph: &Graph, report: &mut Report, findings: Option<&mut Fi
         body: Body::default(),
         resolving: 0,
         path_numbers: HashMap::new(),
+        relatives: Default::default(),
+        script_names: BTreeSet::new(),
         image_bytes: 0,
         sharing: Default::default(),
         skipped_calls: HashSet::new(),
@@ -115,10 +133,12 @@ pub(crate) fn check(graph: &Graph, report: &mut Report, findings: Option<&mut Fi
             ItemKind::Var { .. } => checker.global(id),
             ItemKind::Function(function) => checker.function(id, function),
             ItemKind::Script(_) => checker.script(checker.items[id.0].index),
-            ItemKind::Test(body) => checker.test(id, *body),
+            ItemKind::Test(body, scene) => checker.test(id, *body, scene.as_ref()),
             _ => {}
         }
     }
+    checker.place_scripts();
+    checker.check_relatives();
     checker.refuse_recursive_actions();
     if checker.report.errors() == 0 {
         checker.warn_of_unused_declarations();

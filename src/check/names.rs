@@ -58,7 +58,7 @@ impl Wanted {
             ItemKind::Enum(_) => self == Wanted::Type,
             ItemKind::Event(_) => self == Wanted::Event,
             ItemKind::Script(_) => matches!(self, Wanted::Callable | Wanted::Script),
-            ItemKind::Handler(_) | ItemKind::Test(_) | ItemKind::SavedState => false,
+            ItemKind::Handler(_) | ItemKind::Test(..) | ItemKind::SavedState => false,
             ItemKind::Broken => true,
         }
     }
@@ -98,7 +98,7 @@ pub(super) fn describe(kind: &ItemKind) -> &'static str {
         ItemKind::Script(_) => "a script",
         ItemKind::Embed { .. } => "an embed",
         ItemKind::Handler(_) => "a handler",
-        ItemKind::Test(_) => "a test",
+        ItemKind::Test(..) => "a test",
         ItemKind::Broken => "a declaration",
     }
 }
@@ -109,7 +109,7 @@ impl<'g> Checker<'g> {
         self.declare_built_in_events();
         // Tests are the last scripts, so that leaving them out renumbers nothing.
         let (tests, others): (Vec<&Item>, Vec<&Item>) =
-            self.graph.items.iter().partition(|item| matches!(item.kind, ItemKind::Test(_)));
+            self.graph.items.iter().partition(|item| matches!(item.kind, ItemKind::Test(..)));
         others.into_iter().chain(tests).map(|item| self.declare(item, None)).collect()
     }
 
@@ -235,7 +235,7 @@ impl<'g> Checker<'g> {
 
     fn declare(&mut self, item: &'g Item, script: Option<u32>) -> ItemId {
         let id = ItemId(self.items.len());
-        if script.is_none() && !matches!(item.kind, ItemKind::Test(_))
+        if script.is_none() && !matches!(item.kind, ItemKind::Test(..))
             || matches!(&item.kind, ItemKind::Function(function) if function.is_native)
         {
             self.out.docs.entry(item.name.text.clone()).or_insert_with(|| item.doc.clone());
@@ -244,7 +244,7 @@ impl<'g> Checker<'g> {
         let index = if is_placed_well { self.number(item, script) } else { 0 };
         let state = if is_placed_well { State::Unresolved } else { State::BROKEN };
         self.items.push(Declared { item, script, index, state, is_mentioned: false });
-        if !matches!(item.kind, ItemKind::Handler(_) | ItemKind::Test(_)) {
+        if !matches!(item.kind, ItemKind::Handler(_) | ItemKind::Test(..)) {
             let names = script.map_or(&mut self.top_level, |script| &mut self.scripts[script as usize].names);
             match names.entry(&item.name.text) {
                 Entry::Vacant(free) => _ = free.insert(id),
@@ -278,7 +278,7 @@ impl<'g> Checker<'g> {
             | ItemKind::Enum(_)
             | ItemKind::ActionType(_)
             | ItemKind::Script(_)
-            | ItemKind::Test(_) => false,
+            | ItemKind::Test(..) => false,
             _ => in_script,
         };
         if belongs_in_script != in_script {
@@ -322,7 +322,7 @@ impl<'g> Checker<'g> {
                 states.push(ItemId(self.items.len()));
                 states.len() as u32
             }
-            ItemKind::Script(_) | ItemKind::Test(_) => {
+            ItemKind::Script(_) | ItemKind::Test(..) => {
                 self.scripts.push(ScriptScope::default());
                 self.out.scripts.push(ScriptTemplate { name, origin, ..Default::default() });
                 self.scripts.len() as u32 - 1

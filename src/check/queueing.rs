@@ -1,6 +1,6 @@
 //! The statements that add to the queue: `emit`, `spawn` and `despawn`.
 
-use super::declarations::{Decl, Param};
+use super::declarations::{Decl, Param, asset_kind};
 use super::names::Wanted;
 use super::{Checker, is_poisoned};
 use crate::graph::{Argument, DataId, ItemKind, Word};
@@ -43,6 +43,7 @@ impl Checker<'_> {
             return;
         };
         if self.may_change("spawn a script", origin) {
+            self.note_start(script, on.as_ref().and_then(Self::referred), (&members, &values), origin);
             order.extend(on.iter().map(|_| values.len() as u32));
             values.extend(on);
             self.emit_node(Node::new(Action::Spawn { script, members }, values, Type::NOTHING, origin).in_order(order));
@@ -83,10 +84,9 @@ impl Checker<'_> {
             let (item, index) = (self.items[id.0].item, self.items[id.0].index);
             if matches!(item.kind, ItemKind::Param(_) | ItemKind::Broken) {
                 let Decl::Variable { ty, value } = self.resolve(id) else { return None };
-                params.push((
-                    index,
-                    Param { name: item.name.text.clone(), ty, by_ref: false, default: value.as_deref().cloned() },
-                ));
+                let written = if let ItemKind::Param(variable) = &item.kind { variable.ty.as_ref() } else { None };
+                let plain = Param::plain(&item.name.text, ty, value.as_deref().cloned());
+                params.push((index, Param { kind: asset_kind(written), ..plain }));
             }
         }
         Some(params.into_iter().unzip())

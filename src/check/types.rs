@@ -24,15 +24,29 @@ const SIMPLE: [(&str, Type); 8] = [
 
 impl Checker<'_> {
     pub(super) fn resolve_type(&mut self, written: &TypeName) -> Type {
+        if let Some(kind) = written.asset_kind() {
+            let error = self.report.error(
+                "bad_type",
+                kind.origin,
+                "only a parameter, a param or a field can have a kind of asset",
+            );
+            error.help("write plain `name` here");
+        }
+        self.parameter_type(written)
+    }
+
+    /// It may have a kind of asset, which is no part of the type.
+    pub(super) fn parameter_type(&mut self, written: &TypeName) -> Type {
         let shape = match &written.kind {
             TypeKind::Named(name) => return self.named_type(name),
+            TypeKind::Asset(_) => return Type::NAME,
             TypeKind::Text(capacity) => self.size(*capacity, 1).map(|capacity| Shape::Text { capacity }),
             TypeKind::Array(item, count) => {
-                let item = self.resolve_type(item);
+                let item = self.parameter_type(item);
                 self.size(*count, 1).map(|count| Shape::Array { item, count })
             }
             TypeKind::List(item, capacity) => {
-                let item = self.resolve_type(item);
+                let item = self.parameter_type(item);
                 self.size(*capacity, 1).map(|capacity| Shape::List { item, capacity })
             }
         };

@@ -3,9 +3,11 @@
 use super::console::Console;
 use super::{Failure, Paths, compile_and_report};
 use crate::bindgen::{check_prefix, stem_of};
+use crate::build::names::{CPUS, TARGETS, cpu_named, system_named};
 use crate::build::{BuildOptions, Plan, System, depfile};
 use crate::codegen::Cpu;
 use crate::files::{self, Found, is_same_file, write_atomically};
+use crate::project::{BuildSettings, Project};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::{Path, PathBuf};
@@ -19,12 +21,12 @@ const PROGRESS_EVERY: Duration = Duration::from_secs(1);
 pub(super) struct Build {
     #[command(flatten)]
     paths: Paths,
-    /// A shared library (.so, .dll), or an object file to link into the game (.o, .obj)
+    /// A shared library (.so, .dll), or an object file to link into the game (.o, .obj) [default: the project's]
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-    /// The instructions that the code may use
-    #[arg(long, default_value = "jaguar", value_parser = cpus())]
-    cpu: Cpu,
+    output: Option<PathBuf>,
+    /// The instructions that the code may use [default: jaguar]
+    #[arg(long, value_parser = cpus())]
+    cpu: Option<Cpu>,
     /// The system to build for [default: by the output's extension]
     #[arg(long, value_name = "TRIPLE", value_parser = systems())]
     target: Option<System>,
@@ -43,8 +45,8 @@ pub(super) struct Build {
 pub(super) struct Bindgen {
     #[command(flatten)]
     paths: Paths,
-    /// A header for C and C++ (.h, .hpp), or a Rust module (.rs); may be given twice
-    #[arg(short, long, value_name = "FILE", required = true)]
+    /// A header for C and C++ (.h, .hpp), or a Rust module (.rs); may be given twice [default: the project's]
+    #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// What each name in a header starts with [default: the output's stem]
     #[arg(long, value_name = "NAME")]
@@ -55,29 +57,30 @@ pub(super) struct Bindgen {
 }
 
 fn cpus() -> impl TypedValueParser<Value = Cpu> {
-    let names = [
-        PossibleValue::new("jaguar").help("PS4 and Xbox One: SSE4.2, AVX, BMI1"),
-        PossibleValue::new("x86-64-v2").help("Older desktops: SSE4.2"),
-        PossibleValue::new("native").help("This machine"),
-    ];
-    PossibleValuesParser::new(names).map(|name| match name.as_str() {
-        "jaguar" => Cpu::Jaguar,
-        "native" => Cpu::Native,
-        _ => Cpu::X86_64V2,
-    })
+    let names = CPUS.map(|(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).try_map(|name| cpu_named(&name))
 }
 
 fn systems() -> impl TypedValueParser<Value = System> {
-    let names = ["x86_64-unknown-linux-gnu", "x86_64-pc-windows-msvc", "x86_64-pc-windows-gnu"];
-    PossibleValuesParser::new(names).map(|name| if name.contains("windows") { System::Windows } else { System::Linux })
+    PossibleValuesParser::new(TARGETS).try_map(|name| system_named(&name))
 }
 
 impl Build {
     pub fn execute(self, console: &Console) -> Result<(), Failure> {
-        let options = BuildOptions { cpu: self.cpu, system: self.target, symbol: self.symbol, linker: self.linker };
-        let plan = Plan::new(&self.output, &options).map_err(|error| Failure::Usage(error.0))?;
-        let (found, last_report) = (files::find(&self.paths.paths)?, Mutex::new(Instant::now()));
-        refuse_to_overwrite(self.depfile.as_deref(), std::slice::from_ref(&self.output), &found)?;
+        let paths = self.paths.get()?;
+        let BuildSettings { output, cpu, target, symbol, depfile } =
+            Project::among(&paths)?.map(|project| project.build).unwrap_or_default();
+        // The rest of the project's settings are for its own output.
+        let (target, symbol, depfile) =
+            if self.output.is_none() { (target, symbol, depfile) } else { (None, None, None) };
+        let output = self.output.or(output).ok_or_else(|| no_output("`output` under `[build]`"))?;
+        let cpu = self.cpu.or(cpu).unwrap_or(Cpu::Jaguar);
+        let options =
+            BuildOptions { cpu, system: self.target.or(target), symbol: self.symbol.or(symbol), linker: self.linker };
+        let plan = Plan::new(&output, &options).map_err(|error| Failure::Usage(error.0))?;
+        let (found, last_report, depfile) =
+            (files::find(&paths)?, Mutex::new(Instant::now()), self.depfile.or(depfile));
+        refuse_to_overwrite(depfile.as_deref(), std::slice::from_ref(&output), &found)?;
         let compiled = compile_and_report(found.read()?, false, console)?;
         let built = plan.build(&compiled, &|done, total| {
             let mut last_report = last_report.lock().unwrap_or_else(PoisonError::into_inner);
@@ -88,12 +91,19 @@ impl Build {
         });
         console.end_progress();
         built?;
-        write_depfile(self.depfile.as_deref(), &self.output, &found)
+        write_depfile(depfile.as_deref(), &output, &found)
     }
 }
 
 impl Bindgen {
-    pub fn execute(self, console: &Console) -> Result<(), Failure> {
+    pub fn execute(mut self, console: &Console) -> Result<(), Failure> {
+        let paths = self.paths.get()?;
+        if self.output.is_empty() {
+            let settings =
+                Project::among(&paths)?.map(|project| project.bindgen).filter(|settings| !settings.outputs.is_empty());
+            let settings = settings.ok_or_else(|| no_output("`outputs` under `[bindgen]`"))?;
+            (self.output, self.prefix) = (settings.outputs, self.prefix.or(settings.prefix));
+        }
         let is_rust = |output: &PathBuf| match output.extension().and_then(|extension| extension.to_str()) {
             Some("rs") => Ok(true),
             Some("h" | "hpp" | "hh") => Ok(false),
@@ -103,7 +113,7 @@ impl Bindgen {
             ))),
         };
         let languages: Vec<bool> = self.output.iter().map(is_rust).collect::<Result<_, _>>()?;
-        let found = files::find(&self.paths.paths)?;
+        let found = files::find(&paths)?;
         refuse_to_overwrite(self.depfile.as_deref(), &self.output, &found)?;
         let compiled = compile_and_report(found.read()?, false, console)?;
         for (output, is_rust) in self.output.iter().zip(languages) {
@@ -125,12 +135,18 @@ impl Bindgen {
     }
 }
 
+fn no_output(setting: &str) -> Failure {
+    Failure::Usage(format!("name the file to write with `-o FILE`, or with {setting} in `cuewire.toml`"))
+}
+
 fn write_depfile(path: Option<&Path>, output: &Path, found: &Found) -> Result<(), Failure> {
-    Ok(path.map_or(Ok(()), |path| depfile::write(path, output, &found.files, &found.folders))?)
+    Ok(path.map_or(Ok(()), |path| {
+        depfile::write(path, output, &Vec::from_iter(found.inputs().cloned()), &found.folders)
+    })?)
 }
 
 fn refuse_to_overwrite(depfile: Option<&Path>, outputs: &[PathBuf], found: &Found) -> Result<(), Failure> {
-    let is_script = |path: &&Path| files::is_script(path) || found.files.iter().any(|file| is_same_file(path, file));
+    let is_script = |path: &&Path| files::is_script(path) || found.inputs().any(|file| is_same_file(path, file));
     let clash = outputs.iter().map(PathBuf::as_path).chain(depfile).find(is_script);
     match clash.or(depfile.filter(|depfile| outputs.iter().any(|output| is_same_file(depfile, output)))) {
         Some(path) => {

@@ -8,6 +8,7 @@ use crate::document::Document;
 use crate::draw::{Declarations, draw, lay_out};
 use crate::files::{self, is_same_file, is_text_script, write_atomically};
 use crate::nodes::catalogue;
+use crate::project::Project;
 use crate::source::{Sources, is_graph};
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ pub(super) struct Graph {
     /// A node graph (.cwg) or a picture (.svg)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The rest of the program, if the file needs it [default: the file's folder]
+    /// The rest of the program, if the file needs it [default: the file's project, or else its folder]
     #[arg(long, value_name = "PATH")]
     with: Vec<PathBuf>,
     /// Give a graph's nodes new positions
@@ -65,7 +66,7 @@ impl Graph {
 
 /// It lists what it can even of a program with errors, since an editor needs its palette most then.
 pub(super) fn nodes(paths: &Paths, console: &Console) -> Result<(), Failure> {
-    let sources = Sources::read(&paths.paths)?;
+    let sources = Sources::read(&paths.get()?)?;
     let analysis = analyse(&sources);
     console.write(&catalogue(&analysis));
     require_no_errors(&analysis, &sources, console)
@@ -104,7 +105,7 @@ fn require_no_errors(analysis: &Analysis, sources: &Sources, console: &Console) 
 }
 
 impl InProgram {
-    /// The file with `others`; or with none given, alone if that compiles and else with its folder if that does.
+    /// The file with `others`; or with none given, alone if that compiles and else with its project or folder if that does.
     /// A graph is only being drawn, which a folder with errors still helps.
     fn find(file: &Path, others: &[PathBuf], output: Option<&Path>) -> Result<InProgram, Failure> {
         let with = |others: &[PathBuf]| -> Result<InProgram, Failure> {
@@ -127,7 +128,7 @@ impl InProgram {
         let errors = |program: &InProgram| program.analysis.diagnostics.len();
         let is_better =
             |whole: &InProgram| is_graph(file) || !whole.analysis.has_errors() || errors(whole) < errors(&given);
-        Ok(with(&[folder.into()]).ok().filter(is_better).unwrap_or(given))
+        Ok(with(&[Project::around(folder).unwrap_or(folder.into())]).ok().filter(is_better).unwrap_or(given))
     }
 
     fn converted(&self, orders: &Declarations, console: &Console) -> Result<Document, Failure> {
@@ -139,7 +140,7 @@ impl InProgram {
 
     /// A graph can be past a limit that its text was not, and is not written then.
     fn check_in_place_of_text(&self, document: &Document, output: &Path, console: &Console) -> Result<(), Failure> {
-        let mut sources = Sources::new();
+        let mut sources = Sources { files: Vec::new(), ..self.sources.clone() };
         for (number, file) in self.sources.files.iter().enumerate() {
             match number == self.file {
                 true => _ = sources.add(&output.display().to_string(), document.to_text()),

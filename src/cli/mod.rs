@@ -1,9 +1,11 @@
 //! The command line: its arguments, and a thin shell around the compiler and the headless host.
 
+mod assets;
 mod build;
 mod console;
 mod fuzz;
 mod graph;
+mod new;
 mod print_save;
 mod replay;
 mod run;
@@ -15,6 +17,7 @@ mod watch;
 use crate::compile::{Choices, Compiled, Error, compile_with};
 use crate::explain::View;
 use crate::headless::Settings;
+use crate::project::Project;
 use crate::source::Sources;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use console::Console;
@@ -39,10 +42,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make a project that runs, with a script and a scene
+    New {
+        /// Its folder, which may be there already
+        folder: PathBuf,
+    },
     /// Compile scripts and play them with no engine
     ///
-    /// Spawns the script `Main` on the object `@main` and runs frames as fast as it can, until a frame leaves
-    /// nothing to do. Every path names an object, and a native without a body prints its call.
+    /// Starts what a project's scenes place, spawns the script `Main` on the object `@main`, and runs frames as fast as
+    /// it can, until a frame leaves nothing to do. Every path names an object, and a native without a body prints its call.
     /// PATH may also be one library that `cuewire build` made.
     #[command(after_help = EXIT_STATUS)]
     Run(run::Run),
@@ -71,6 +79,9 @@ enum Command {
     Build(build::Build),
     /// Write the scripts' events and natives as a C header or a Rust module, for the host's compiler to check
     Bindgen(build::Bindgen),
+    /// List a project's assets and their uses, and mend the references to objects that have moved
+    #[command(subcommand)]
+    Assets(assets::Command),
     /// Show what the compiler made of the scripts; with no option, the filters and the memory
     Explain {
         #[command(flatten)]
@@ -106,8 +117,8 @@ enum Command {
 
 #[derive(Args)]
 struct Paths {
-    /// Script files, and folders to search for `.cw` and `.cwg` files
-    #[arg(required = true, value_name = "PATH")]
+    /// Script files, folders to search for `.cw` and `.cwg` files, or a project [default: the one in this folder, or above it]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
@@ -213,6 +224,8 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
     match command {
+        Command::New { folder } => new::create(&folder, console),
+        Command::Assets(assets) => assets.execute(console),
         Command::Run(run) => run.execute(console),
         Command::Replay(replay) => replay.execute(console),
         Command::PrintSave { file } => print_save::print(&file, console),
@@ -240,9 +253,19 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
     }
 }
 
+fn nearest_project() -> Result<PathBuf, Failure> {
+    let help = "give the path of a script, a folder or a project, or make a project with `cuewire new FOLDER`";
+    Project::around(".".as_ref())
+        .ok_or_else(|| Failure::Usage(format!("there is no `cuewire.toml` in this folder or above it; {help}")))
+}
+
 impl Paths {
+    fn get(&self) -> Result<Vec<PathBuf>, Failure> {
+        Ok(if self.paths.is_empty() { vec![nearest_project()?] } else { self.paths.clone() })
+    }
+
     fn compile(&self, with_tests: bool, console: &Console) -> Result<Compiled, Failure> {
-        compile_and_report(Sources::read(&self.paths)?, with_tests, console)
+        compile_and_report(Sources::read(&self.get()?)?, with_tests, console)
     }
 }
 

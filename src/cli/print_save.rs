@@ -6,6 +6,7 @@ use super::run::in_file;
 use crate::files;
 use cuewire_runtime::Name;
 use cuewire_runtime::internal::Token;
+use cuewire_runtime::internal::abi::GUID_MARK;
 use cuewire_runtime::internal::save::{Entry, SaveFile, VERSION};
 use serde_json::json;
 use std::collections::HashMap;
@@ -17,14 +18,18 @@ pub(super) fn print(path: &Path, console: &Console) -> Result<(), Failure> {
     let names: HashMap<Name, &str> = file.names.iter().map(|&text| (Name::new(text), text)).collect();
     console.write(&format!("{{\"cuewire_save\": {VERSION}, \"entries\": ["));
     for (position, entry) in file.entries.iter().enumerate() {
-        let (described, object) = (&file.variables[entry.variable as usize].1, file.paths[entry.path as usize]);
+        let (described, object) = (&file.variables[entry.variable as usize].1, place(file.paths[entry.path as usize]));
         let ty = if described.is_state { "state".into() } else { described.type_name() };
-        let [object, script, name, ty] = [object, &described.script, &described.name, &ty].map(|text| json!(text));
+        let [script, name, ty] = [&described.script, &described.name, &ty].map(|text| json!(text));
         let (comma, value) = (if position == 0 { "" } else { "," }, value(&file, entry, &names));
         console.write(&format!("{comma}\n  {{\"object\": {object}, \"script\": {script}, \"name\": {name}, \"type\": {ty}, \"value\": {value}}}"));
     }
     console.write("\n]}\n");
     Ok(())
+}
+
+fn place(key: &str) -> String {
+    key.strip_prefix(GUID_MARK).map_or(json!(key).to_string(), |guid| format!("{{\"guid\": {}}}", json!(guid)))
 }
 
 fn value(file: &SaveFile<'_>, entry: &Entry<'_>, names: &HashMap<Name, &str>) -> String {
@@ -44,7 +49,7 @@ fn value(file: &SaveFile<'_>, entry: &Entry<'_>, names: &HashMap<Name, &str>) ->
                 names.get(&name).map_or(format!("\"#{:016x}\"", name.0), |text| json!(text).to_string())
             }
             Token::Object(0) => "null".into(),
-            Token::Object(number) => json!(file.paths[entry.objects[number as usize - 1] as usize]).to_string(),
+            Token::Object(number) => place(file.paths[entry.objects[number as usize - 1] as usize]),
             Token::Text(text) | Token::Variant(text) => json!(text).to_string(),
             Token::Field(name) => format!("{}: ", json!(name)),
             Token::Struct | Token::List => {

@@ -137,8 +137,7 @@ impl Viewer for Screen {
                 ),
             });
         }
-        let mut sources = Sources::new();
-        files.iter().for_each(|(name, text)| _ = sources.add(name, text));
+        let sources = Sources::of_texts(files);
         let build = match self.backend {
             Backend::Jit => self.recompiler.borrow_mut().compile(sources),
             backend => Build::whole(sources.into(), &|compiled: &Compiled| backend.program(compiled)),

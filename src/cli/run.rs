@@ -7,6 +7,7 @@ use super::{Backend, Failure, Paths, Play};
 use crate::diagnostic::nearest;
 use crate::files::{self, Draft};
 use crate::headless::{Headless, MAX_FRAMES, Settings, Summary};
+use crate::project::Project;
 use clap::Args;
 use cuewire_runtime::{ChangeKind, MemoryUse, Program};
 use serde_json::json;
@@ -25,9 +26,12 @@ pub(super) struct Run {
     paths: Paths,
     #[command(flatten)]
     play: Play,
-    /// The script to spawn first
-    #[arg(long, value_name = "SCRIPT", default_value = "Main")]
-    main: String,
+    /// The script to spawn on `@main` [default: the project's, or `Main`]
+    #[arg(long, value_name = "SCRIPT")]
+    main: Option<String>,
+    /// Start only what this scene places; may be given again [default: every scene]
+    #[arg(long, value_name = "FILE")]
+    scene: Vec<String>,
     /// Afterwards, write frame times, event counts and memory to standard error
     #[arg(long)]
     stats: bool,
@@ -50,19 +54,20 @@ pub(super) struct Run {
 
 impl Run {
     pub fn execute(&self, console: &Arc<Console>) -> Result<(), Failure> {
-        let (paths, backend) = (&self.paths.paths, self.play.backend.unwrap_or_default());
-        self.check_usage(backend)?;
+        let (paths, backend) = (&self.paths.get()?, self.play.backend.unwrap_or_default());
+        self.check_usage(paths, backend)?;
+        let main = self.main.clone().or(Project::among(paths)?.and_then(|project| project.main));
         let mut watch =
-            self.watch.then(|| Watch::new(paths, backend, &self.main, self.play.dt, console)).transpose()?;
+            self.watch.then(|| Watch::new(paths, backend, main.as_deref(), self.play.dt, console)).transpose()?;
         let program = match &mut watch {
             Some(watch) => watch.first_program(),
             None if files::is_built(&paths[0]) => Program::open(&paths[0])?,
             None => self.play.program(&self.paths.compile(false, console)?)?,
         };
-        require_script(&program, &self.main).map_err(Failure::CannotLoad)?;
+        let main = main_script(&program, main.as_deref()).map_err(Failure::CannotLoad)?;
         // A path that cannot be written is refused before the run, and not after it.
         self.save.iter().try_for_each(|path| Draft::new(path, false).map(drop))?;
-        let mut headless = self.start(&program, console)?;
+        let mut headless = self.start(&program, main, console)?;
         if self.watch || self.save.is_some() || self.record.is_some() {
             _ = ctrlc::set_handler(interrupt);
         }
@@ -85,8 +90,8 @@ impl Run {
         if summary.gave_up || summary.counts.faults > 0 { Err(Failure::Faulted) } else { Ok(()) }
     }
 
-    fn check_usage(&self, backend: Backend) -> Result<(), Failure> {
-        let (paths, refuse) = (&self.paths.paths, |message: String| Err(Failure::Usage(message)));
+    fn check_usage(&self, paths: &[PathBuf], backend: Backend) -> Result<(), Failure> {
+        let refuse = |message: String| Err(Failure::Usage(message));
         if paths.iter().any(|path| files::is_built(path)) && (paths.len() > 1 || backend != Backend::Jit) {
             return refuse("a built library is run on its own, and as the machine code that it is".into());
         }
@@ -96,11 +101,13 @@ impl Run {
         if self.watch && !(self.play.dt > 0.0 && self.play.dt <= 3600.0) {
             return refuse("`--watch` runs in real time, so its `--dt` must be over 0, and an hour at most".into());
         }
-        let is_input =
-            |output: &&PathBuf| files::is_script(output) || paths.iter().any(|path| files::is_same_file(path, output));
+        let inputs = || Vec::from_iter(files::find(paths).iter().flat_map(|found| found.inputs().cloned()));
+        let is_input = |output: &&PathBuf| {
+            files::is_script(output) || inputs().iter().any(|path| files::is_same_file(path, output))
+        };
         if let Some(output) = self.save.iter().chain(&self.record).find(is_input) {
             return refuse(format!(
-                "`{}` is the name of a script or library, so nothing is written there",
+                "`{}` is the name of a script or another input, so nothing is written there",
                 output.display()
             ));
         }
@@ -112,18 +119,23 @@ impl Run {
         }
     }
 
-    fn start(&self, program: &Program, console: &Arc<Console>) -> Result<Headless, Failure> {
+    fn start(&self, program: &Program, main: Option<&str>, console: &Arc<Console>) -> Result<Headless, Failure> {
         let settings = Settings { frames: self.play.frames.or(self.watch.then_some(u64::MAX)), ..self.play.settings() };
         let mut headless = Headless::with_room_for(program, settings, console.clone())?;
         let recording = self.record.as_ref().map(|path| Draft::new(path, false)).transpose()?;
         if let Some(draft) = &recording {
             headless.world.record(draft.writer()?)?;
         }
+        headless.use_assets(console.sources().assets.clone());
         headless.load(program)?;
         self.load.iter().try_for_each(|path| load_save(&mut headless, path, console))?;
         // From here on it is a recording however the run ends.
         recording.map(Draft::publish).transpose()?;
-        headless.spawn_on_main(&self.main)?;
+        if self.scene.is_empty() && (self.watch || program.scenes().next().is_some()) {
+            headless.start_scene(None)?;
+        }
+        self.scene.iter().try_for_each(|scene| headless.start_scene(Some(scene)))?;
+        main.map(|main| headless.spawn_on_main(main)).transpose()?;
         Ok(headless)
     }
 }
@@ -167,9 +179,12 @@ pub(super) fn gave_up(headless: &Headless) -> String {
     }
 }
 
-pub(super) fn require_script(program: &Program, name: &str) -> Result<(), String> {
-    if program.scripts().any(|script| script == name) {
-        return Ok(());
+/// A level whose scenes place scripts needs none.
+pub(super) fn main_script<'a>(program: &Program, chosen: Option<&'a str>) -> Result<Option<&'a str>, String> {
+    let name = chosen.unwrap_or("Main");
+    let is_there = program.scripts().any(|script| script == name);
+    if is_there || chosen.is_none() && program.manifest().scenes().iter().any(|scene| !scene.placements.is_empty()) {
+        return Ok(is_there.then_some(name));
     }
     let help = match nearest(name, program.scripts()) {
         Some(near) => format!("did you mean `--main {near}`?"),

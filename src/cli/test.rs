@@ -3,6 +3,7 @@
 use super::console::Console;
 use super::{Failure, Paths, Play};
 use crate::headless::{Headless, Output};
+use crate::ir::Test;
 use cuewire_runtime::Fault;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -37,7 +38,7 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
     let compiled = paths.compile(true, console)?;
     let program = play.program(&compiled)?;
     let (mut passed, mut failed) = (0, 0);
-    for (title, script) in compiled
+    for (Test { title, scene }, script) in compiled
         .0
         .scripts
         .iter()
@@ -46,7 +47,15 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
     {
         let capture =
             Arc::new(Capture { console: console.clone(), printed: Mutex::default(), faults: Mutex::default() });
-        let mut headless = Headless::new(&program, play.settings(), capture.clone())?;
+        let mut headless = Headless::with_room_for(&program, play.settings(), capture.clone())?;
+        headless.use_assets(console.sources().assets.clone());
+        headless.load(&program)?;
+        if let Some(Err(error)) = scene.as_deref().map(|scene| headless.start_scene(Some(scene))) {
+            failed += 1;
+            console.write(&format!("test {title} ... FAILED\n"));
+            console.error("cannot_load", &error.to_string());
+            continue;
+        }
         let test = headless.spawn_on_main(script)?;
         let summary = headless.play(&mut |_, _| true)?;
         let mut is_unfinished = summary.frames == 0;

@@ -1,7 +1,7 @@
 //! `cuewire run --watch`: frames in real time, and a reload between two of them after each change.
 
 use super::console::Console;
-use super::run::{IS_INTERRUPTED, require_script};
+use super::run::{IS_INTERRUPTED, main_script};
 use super::{Backend, Failure};
 use crate::diagnostic::Severity;
 use crate::headless::Headless;
@@ -18,7 +18,7 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 
 pub(super) struct Watch<'a> {
     watcher: Watcher,
-    main: &'a str,
+    main: Option<&'a str>,
     console: &'a Console,
     frame_time: Duration,
     next_frame: Instant,
@@ -28,7 +28,7 @@ impl<'a> Watch<'a> {
     pub fn new(
         paths: &[PathBuf],
         backend: Backend,
-        main: &'a str,
+        main: Option<&'a str>,
         dt: f64,
         console: &'a Console,
     ) -> Result<Watch<'a>, Failure> {
@@ -69,6 +69,7 @@ impl<'a> Watch<'a> {
 
     fn reload(&self, headless: &mut Headless, build: &Build, frames: u64) -> Option<()> {
         let (program, old_sources) = (self.reported(build)?, self.console.keep(build.sources.clone()));
+        headless.use_assets(build.sources.assets.clone());
         let changes = headless.reload(program).map_err(|error| {
             self.console.keep(old_sources);
             self.console.error("cannot_load", &error.to_string());
@@ -94,7 +95,7 @@ impl<'a> Watch<'a> {
         let program = build
             .program()
             .map_err(|error| error.0)
-            .and_then(|program| require_script(program, self.main).map(|()| program));
+            .and_then(|program| main_script(program, self.main).map(|_| program));
         program.map_err(|message| self.console.error("cannot_load", &message)).ok()
     }
 }

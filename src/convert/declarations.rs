@@ -99,7 +99,10 @@ impl<'a> Converter<'a> {
                 return defaults;
             }
             ItemKind::Handler(handler) => return self.handler(handler, id, node),
-            ItemKind::Test(body) => self.body(id, *body),
+            ItemKind::Test(body, scene) => {
+                node["scene"] = json!(scene.as_ref().map(|scene| &scene.text));
+                self.body(id, *body);
+            }
             ItemKind::SavedState | ItemKind::Broken => {}
         }
         Vec::new()
@@ -197,6 +200,7 @@ impl<'a> Converter<'a> {
         };
         let written = match &ty.kind {
             TypeKind::Named(name) => Some(name.text.clone()),
+            TypeKind::Asset(kind) => Some(format!("name<{}>", kind.text)),
             TypeKind::Text(capacity) => size(capacity).map(|capacity| format!("string<{capacity}>")),
             TypeKind::Array(item, count) => size(count).map(|count| format!("[{}; {count}]", self.type_text(item))),
             TypeKind::List(item, most) => size(most).map(|most| format!("list<{}, {most}>", self.type_text(item))),
@@ -228,7 +232,7 @@ fn node_type(kind: &ItemKind) -> &'static str {
         ItemKind::ActionType(_) => "action_type",
         ItemKind::Embed { .. } => "embed",
         ItemKind::Handler(_) => "on",
-        ItemKind::Test(_) => "test",
+        ItemKind::Test(..) => "test",
         ItemKind::SavedState | ItemKind::Broken => "comment",
     }
 }

@@ -75,6 +75,10 @@ impl Diagnostic {
         }
     }
 
+    pub(crate) fn advice(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
     /// Words under the blamed source.
     pub(crate) fn label(&mut self, text: impl Into<String>) -> &mut Self {
         self.label = text.into();

@@ -22,7 +22,8 @@ impl Diagnostic {
         let line = |origin: Origin| sources.file(origin).line_of(origin.start);
         let is_near = |origin: Origin| {
             let is_same_text = origin.file == self.origin.file && sources.file(origin).graph.is_none();
-            is_same_text && line(origin).abs_diff(line(self.origin)) < NEARBY_LINES
+            is_same_text
+                && line(origin).abs_diff(line(self.origin)) < if origin.scene().is_some() { 1 } else { NEARBY_LINES }
         };
         let notes = self.notes.iter().map(|(origin, text)| (AnnotationKind::Context, *origin, text.as_str()));
         let (mut near, far): (Vec<Mark<'_>>, Vec<Mark<'_>>) = notes.partition(|&(_, origin, _)| is_near(origin));
@@ -105,8 +106,8 @@ fn excerpt<'a>(sources: &'a Sources, marks: &[Mark<'a>]) -> Element<'a> {
     let (first, last) = (starts().min().unwrap_or(0), starts().max().unwrap_or(0));
     let start = file.line_range(file.line_of(first)).start;
     let end = file.text.floor_char_boundary(file.line_range(file.line_of(last)).end.min(last as usize + CONTEXT_BYTES));
-    if end - start > MAX_EXCERPT_BYTES {
-        let (line, column) = sources.position(marks[0].1);
+    let (line, column) = sources.position(marks[0].1);
+    if end - start > MAX_EXCERPT_BYTES || marks[0].1.scene().is_some() && file.text.is_empty() {
         return bare_place(&file.name, line, column);
     }
     let annotations = marks.iter().map(|&(kind, origin, label)| {
@@ -116,5 +117,6 @@ fn excerpt<'a>(sources: &'a Sources, marks: &[Mark<'a>]) -> Element<'a> {
     });
     // The renderer shows no empty source, and no mark past the end of it.
     let text = format!("{} ", &file.text[start..end]);
-    Snippet::source(text).path(&file.name).line_start(file.line_of(first) as usize).annotations(annotations).into()
+    let first_line = if marks[0].1.scene().is_some() { line } else { file.line_of(first) };
+    Snippet::source(text).path(&file.name).line_start(first_line as usize).annotations(annotations).into()
 }

@@ -1,6 +1,7 @@
 //! A script value as data: it can be written as source, or into a world's memory.
 
 use crate::ir::{Shape, Type, Types};
+use crate::syntax::{quoted, written_reference};
 use cuewire_runtime::internal::types::TEXT_START;
 use cuewire_runtime::{Name, Object, Value};
 use serde::{Deserialize, Serialize};
@@ -39,7 +40,7 @@ impl Datum {
             Datum::Vec3(axes) => format!("vec3({})", axes.map(float).join(", ")),
             Datum::Name(text) => format!("name({})", quoted(text)),
             Datum::Object(path) if path.is_empty() => "none".into(),
-            Datum::Object(path) => reference(path),
+            Datum::Object(path) => written_reference(path),
             Datum::Text(text) => quoted(text),
             Datum::Variant(name, variant) if name.is_empty() => variant.clone(),
             Datum::Variant(name, variant) => format!("{name}.{variant}"),
@@ -121,24 +122,10 @@ pub(crate) fn arguments(fields: &Fields) -> String {
     fields.iter().map(|(name, value)| format!("{name}: {}", value.source())).collect::<Vec<_>>().join(", ")
 }
 
-pub(crate) fn reference(path: &str) -> String {
-    if crate::bindgen::is_identifier(path) { format!("@{path}") } else { format!("@{}", quoted(path)) }
-}
-
 fn decimal(value: impl Into<f64>) -> String {
     match value.into() {
         value if value.is_nan() => "0.0 / 0.0".into(),
         value if value.is_infinite() => format!("{:?} / 0.0", value.signum()),
         value => format!("{value:?}"),
     }
-}
-
-fn quoted(text: &str) -> String {
-    let escaped = text.chars().map(|letter| match letter {
-        '"' | '\\' => format!("\\{letter}"),
-        '{' | '}' => format!("{letter}{letter}"),
-        _ if letter.is_control() => letter.escape_unicode().to_string(),
-        _ => letter.into(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
 }

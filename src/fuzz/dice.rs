@@ -53,7 +53,7 @@ impl Dice {
     pub fn for_program(seed: u64, program: &Program) -> Dice {
         let mut dice = Dice::new(!seed);
         dice.names.extend(program.manifest.names.iter().cloned());
-        let references = program.manifest.constants.references.iter().map(|reference| reference.path.clone());
+        let references = program.manifest.constants.references.iter().map(|reference| reference.to.path.clone());
         dice.paths = references.chain(["a", "b"].map(String::from)).collect();
         for function in &program.functions {
             function.visit(&mut |node| match node.kind {

@@ -1,13 +1,14 @@
 //! Turning a scenario into a script that does the same with no host but `cuewire run`.
 
 use super::campaign::Finding;
-use super::datum::{fitted, reference};
+use super::datum::fitted;
 use super::edits::{CONTINUATION, edited, printing_operands};
 use super::judge::generated_sources;
 use super::record::Record;
 use super::steps::{Scenario, Step};
 use super::trial::{Form, Problem, Subject, Symptom, Trial};
 use crate::compile::compile;
+use crate::syntax::written_reference;
 use cuewire_runtime::internal::manifest::{Manifest, MemberKind};
 
 /// Trials that might show a generated program's problem in its output. Each has to be tried.
@@ -86,11 +87,11 @@ pub(super) fn statements(scenario: &Scenario, manifest: &Manifest) -> Vec<String
         }
         Step::Despawn { instance } => scenario.steps.iter().find_map(|step| match step {
             Step::Spawn { number, script, on, .. } if *number == instance => {
-                Some(format!("despawn {script} on {}", reference(&object(instance, on))))
+                Some(format!("despawn {script} on {}", written_reference(&object(instance, on))))
             }
             _ => None,
         }),
-        Step::Destroy { path } => Some(format!("despawn {}", reference(&path))),
+        Step::Destroy { path } => Some(format!("despawn {}", written_reference(&path))),
         Step::Frame | Step::RunQueue => Some("wait frames(1)".into()),
         Step::Set { .. } | Step::Add { .. } | Step::Finish { .. } => None,
     };

@@ -1,6 +1,7 @@
 //! A scenario: all that the host does to a program, as data.
 
-use super::datum::{Datum, Fields, arguments, reference};
+use super::datum::{Datum, Fields, arguments};
+use crate::syntax::written_reference;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -122,20 +123,20 @@ impl fmt::Display for Step {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Step::Spawn { number, script, on, params, is_urgent } => {
-                let on = if on.is_empty() { String::new() } else { format!(" on {}", reference(on)) };
+                let on = if on.is_empty() { String::new() } else { format!(" on {}", written_reference(on)) };
                 let urgency = if *is_urgent { "" } else { ", not urgent" };
                 write!(out, "spawn {script}({}){on}  // instance {number}{urgency}", arguments(params))
             }
             Step::Post { event, to, fields } => {
-                let to = to.as_ref().map(|to| format!(" to {}", reference(to)));
+                let to = to.as_ref().map(|to| format!(" to {}", written_reference(to)));
                 write!(out, "emit {event}({}){}", arguments(fields), to.unwrap_or_default())
             }
             Step::Set { instance, name, value } => {
                 write!(out, "set {name} of instance {instance} to {}", value.source())
             }
             Step::Despawn { instance } => write!(out, "despawn instance {instance}"),
-            Step::Destroy { path } => write!(out, "destroy {}", reference(path)),
-            Step::Add { path } => write!(out, "add {}", reference(path)),
+            Step::Destroy { path } => write!(out, "destroy {}", written_reference(path)),
+            Step::Add { path } => write!(out, "add {}", written_reference(path)),
             Step::Finish { back } => write!(out, "finish the action that was started {back} before the latest"),
             Step::RunQueue => out.write_str("run the queue"),
             Step::Frame => out.write_str("run a frame"),

@@ -6,7 +6,7 @@ use super::{
 };
 use std::collections::HashSet;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Mention {
     Use,
     /// The script of a `spawn` or a `despawn`.
@@ -25,8 +25,19 @@ struct Walk<'a> {
 impl Graph {
     /// It does not look into the members of a script or a state, and does not know a local from a global.
     pub fn for_each_mention(&self, item: &Item, visit: &mut dyn FnMut(&str, Mention)) {
-        let (mut walk, mut seen) = (Walk { data: Vec::new(), flow: Vec::new(), visit }, HashSet::new());
+        let mut walk = Walk { data: Vec::new(), flow: Vec::new(), visit };
         walk.item(item);
+        self.finish(walk);
+    }
+
+    pub fn for_each_mention_in_scenes(&self, visit: &mut dyn FnMut(&str, Mention)) {
+        let mut walk = Walk { data: Vec::new(), flow: Vec::new(), visit };
+        self.placements.iter().for_each(|placement| walk.call(&placement.script, Mention::Spawn, &placement.args));
+        self.finish(walk);
+    }
+
+    fn finish(&self, mut walk: Walk<'_>) {
+        let mut seen = HashSet::new();
         while let Some(id) = walk.flow.pop() {
             walk.flow_node(&self[id].kind);
         }
@@ -63,7 +74,7 @@ impl Walk<'_> {
                 }
                 self.flow.push(handler.body.flow);
             }
-            ItemKind::Test(body) => self.flow.push(body.flow),
+            ItemKind::Test(body, _) => self.flow.push(body.flow),
             ItemKind::Enum(_) | ItemKind::Script(_) | ItemKind::State(_) | ItemKind::SavedState | ItemKind::Broken => {}
         }
     }
@@ -158,6 +169,7 @@ impl Walk<'_> {
     fn type_name(&mut self, ty: &TypeName) {
         match &ty.kind {
             TypeKind::Named(name) => self.uses(name),
+            TypeKind::Asset(_) => {}
             TypeKind::Text(size) => self.data.push(*size),
             TypeKind::Array(item, size) | TypeKind::List(item, size) => {
                 self.type_name(item);

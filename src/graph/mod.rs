@@ -12,6 +12,7 @@ pub(crate) use nodes::*;
 pub(crate) use trees::{Parent, TreeNode};
 
 use crate::source::Origin;
+use cuewire_runtime::internal::manifest::Address;
 use std::collections::HashMap;
 use std::ops::Index;
 
@@ -19,6 +20,8 @@ use std::ops::Index;
 pub(crate) struct Graph {
     /// The top-level declarations of every file, in program order.
     pub items: Vec<Item>,
+    /// In the order of the scenes.
+    pub placements: Vec<Placement>,
     data: Vec<DataNode>,
     flow: Vec<FlowNode>,
     /// By the origin of a tree's node in text, all of it, with its children.
@@ -64,9 +67,17 @@ pub(crate) enum ItemKind {
     /// Marks its script's current state as saved.
     SavedState,
     Handler(Handler),
-    Test(Body),
+    /// With the scene that it starts first.
+    Test(Body, Option<Word>),
     /// Its name is known, so that its uses are not errors too.
     Broken,
+}
+
+/// A script that a scene puts on an object.
+pub(crate) struct Placement {
+    pub on: Address,
+    pub script: Word,
+    pub args: Vec<Argument>,
 }
 
 #[derive(Default)]
@@ -149,9 +160,22 @@ pub(crate) struct TypeName {
 
 pub(crate) enum TypeKind {
     Named(Word),
+    /// A `name` of an asset of this kind.
+    Asset(Word),
     Text(DataId),
     Array(Box<TypeName>, DataId),
     List(Box<TypeName>, DataId),
+}
+
+impl TypeName {
+    /// The kind in a `name<kind>`, or in the items of an array or list of those.
+    pub fn asset_kind(&self) -> Option<&Word> {
+        match &self.kind {
+            TypeKind::Asset(kind) => Some(kind),
+            TypeKind::Array(item, _) | TypeKind::List(item, _) => item.asset_kind(),
+            TypeKind::Named(_) | TypeKind::Text(_) => None,
+        }
+    }
 }
 
 impl Item {
@@ -194,7 +218,7 @@ impl Graph {
     pub fn blame_type(&mut self, ty: &mut TypeName, origin: Origin) {
         ty.origin = origin;
         match &mut ty.kind {
-            TypeKind::Named(name) => name.origin = origin,
+            TypeKind::Named(name) | TypeKind::Asset(name) => name.origin = origin,
             TypeKind::Text(size) => self.blame_value(*size, origin),
             TypeKind::Array(item, size) | TypeKind::List(item, size) => {
                 self.blame_type(item, origin);

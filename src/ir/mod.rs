@@ -61,7 +61,7 @@ pub(crate) struct Script {
     /// What fills each column of filter keys. Each reads only params, `self` and constants.
     pub keys: Vec<Expr>,
     /// For a `test` block, its title.
-    pub test: Option<String>,
+    pub test: Option<Test>,
 }
 
 pub(crate) struct Handler {
@@ -389,4 +389,11 @@ impl Exit {
             Exit::Timed(timed) => timed.targets.iter_mut().for_each(|target| *target = new(*target)),
         }
     }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Test {
+    pub title: String,
+    /// What starts before it.
+    pub scene: Option<String>,
 }

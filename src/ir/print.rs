@@ -180,7 +180,7 @@ impl Printer<'_> {
             Shape::Text { .. } => format!("{:?}", String::from_utf8_lossy(&bytes[4..][..i32::read(bytes) as usize])),
             Shape::Object => {
                 let reference = constants.references.iter().find(|reference| reference.offsets.contains(&offset));
-                format!("@{:?}", reference.map_or("", |reference| &reference.path))
+                format!("@{:?}", reference.map_or("", |reference| &reference.to.path))
             }
             _ => format!("constant {} at {offset}", self.program.types().name(ty)),
         }

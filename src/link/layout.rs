@@ -44,7 +44,7 @@ pub(super) fn lay_out_instances(
             name: template
                 .test
                 .as_ref()
-                .map_or(template.name.clone(), |title| test_name(title, &program.manifest.scripts)),
+                .map_or(template.name.clone(), |test| test_name(&test.title, &program.manifest.scripts)),
             size,
             members: members.iter().zip(offsets).map(member).collect(),
             ..Script::default()

@@ -40,6 +40,7 @@ pub(crate) fn link(
         events: checked.events.clone(),
         natives: (0..checked.natives.len() as u32).map(|number| native(&checked, number)).collect(),
         source_hash: sources.hash(),
+        scenes: std::mem::take(&mut checked.scenes),
         ..Manifest::default()
     };
     let (functions, scripts, entries, sites, zeros) =

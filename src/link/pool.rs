@@ -6,7 +6,7 @@ use crate::diagnostic::Report;
 use crate::ir::{Action, Expr, Op, Program, Type};
 use crate::limits::MAX_CONSTANT_BYTES;
 use crate::source::{Origin, Sources};
-use cuewire_runtime::internal::manifest::{Constants, FieldDefault, Global, Image, Lineage, Reference};
+use cuewire_runtime::internal::manifest::{Address, Constants, FieldDefault, Global, Image, Lineage};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ struct Pool<'a> {
     bytes: Vec<u8>,
     shared: HashMap<(Type, Arc<[u8]>), u32>,
     /// The offsets that hold each path.
-    references: BTreeMap<&'a str, Vec<u32>>,
+    references: BTreeMap<&'a Address, Vec<u32>>,
     /// What first did not fit.
     overflow: Option<Origin>,
 }
@@ -85,14 +85,9 @@ pub(super) fn pool_constants(
         );
         return None;
     }
-    let reference = |(path, offsets): (&str, Vec<u32>)| Reference { path: path.into(), offsets };
     let zeros = blank.keys().map(|&ty| checked.types[ty].size).max().unwrap_or(0);
-    program.manifest.constants = Constants {
-        bytes: pool.bytes,
-        zeros,
-        references: pool.references.into_iter().map(reference).collect(),
-        defaults,
-    };
+    program.manifest.constants = Constants { bytes: pool.bytes, zeros, defaults, ..Constants::default() }
+        .with_references(pool.references.into_iter().map(|(to, offsets)| (to.clone(), offsets)));
     Some(())
 }
 

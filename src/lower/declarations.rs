@@ -97,7 +97,9 @@ impl<'a> Lowering<'a> {
             "action_type" => ItemKind::ActionType(self.signature(number)?),
             "test" => {
                 self.enter(Unit::whole(number));
-                ItemKind::Test(self.finish_body().0)
+                let scene =
+                    node.text("scene").map(|scene| Word { text: scene.into(), origin: self.origin(number, "") });
+                ItemKind::Test(self.finish_body().0, scene)
             }
             _ => {
                 let embed = if node.text("of").is_some() { Some(self.embed_of(number)?) } else { None };

@@ -82,7 +82,7 @@ const TABLE: [(Role, &[&str]); 6] = [
         "function | name, params?: fields, returns?, query?: bool, action?: bool, implements?, native?: bool, body?: bool | … | … | next | A function, query, action or native. A parameter's output is its argument, and its input its default.",
         "scene | name, params?: fields, input_triggers?: names, output_triggers?: names, local_triggers?: names | … | | next, cleanup | An action whose wires run side by side. A parameter's pin holds its default.",
         "tree | name, params?: fields, implements? | … | … | next | A behaviour tree, which leads to its top node. Its pins are as a function's.",
-        "test | name | | | next | A test, which `cuewire test` runs.",
+        "test | name, scene? | | | next | A test, which `cuewire test` runs, after starting what its `scene` places.",
     ]),
     (Role::Flow, &[
         "call | name, of?, script?, evaluate?: names | … | result | next | Calls a function or query, and keeps its result.",

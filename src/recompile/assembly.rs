@@ -2,14 +2,13 @@
 
 use super::index::Index;
 use super::numbers::Slots;
-use super::pieces::key;
 use super::unit::{Anchor, Share, Unit, entries_of_native, entries_of_script};
 use crate::codegen::jit;
 use crate::ir::{Type, Types};
 use crate::source::Sources;
 use cuewire_runtime::Program;
 use cuewire_runtime::internal::manifest::{
-    Constants, Event, EventKind, FieldDefault, Image, Manifest, Native, Reference, Site,
+    Address, Constants, Event, EventKind, FieldDefault, Image, Manifest, Native, Reference, Site,
 };
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -19,11 +18,11 @@ pub(super) fn units_of<'a>(shares: impl Iterator<Item = &'a Share>) -> Vec<&'a U
 }
 
 /// There is a share for each piece.
-pub(super) fn assemble(sources: &Sources, index: &Index, slots: &Slots, shares: &[&Share]) -> Program {
+pub(super) fn assemble(sources: &Sources, index: &Index, slots: &Slots, shares: &[&Share], scenes: &[u8]) -> Program {
     let (units, mut entries) = (units_of(shares.iter().copied()), Vec::new());
     let mut manifest = Manifest {
         types: types(&units).into(),
-        constants: constants(&units, index),
+        constants: constants(&units, index, sources),
         names: BTreeSet::from_iter(units.iter().flat_map(|unit| &unit.tables.names)).into_iter().cloned().collect(),
         files: sources.files.iter().map(|file| file.name.clone()).collect(),
         events: vec![
@@ -33,6 +32,7 @@ pub(super) fn assemble(sources: &Sources, index: &Index, slots: &Slots, shares: 
         natives: vec![unused_native(); slots.natives.len()],
         source_hash: sources.hash(),
         spare_slots: slots.room,
+        scenes: scenes.into(),
         ..Manifest::default()
     };
     // An older unit may have an output as it was before a change.
@@ -80,18 +80,18 @@ fn types(units: &[&Unit]) -> Types {
     types
 }
 
-fn constants(units: &[&Unit], index: &Index) -> Constants {
+fn constants(units: &[&Unit], index: &Index, sources: &Sources) -> Constants {
     let mut bytes = vec![0; units.iter().map(|unit| unit.extents.constants.end).max().unwrap_or(0) as usize];
-    let (mut defaults, mut references) = (Vec::new(), BTreeMap::<&str, Vec<u32>>::new());
+    let (mut defaults, mut references) = (Vec::new(), BTreeMap::<Address, Vec<u32>>::new());
     // The host must not be asked for an object that only replaced code refers to.
-    let written: HashSet<_> = index.pieces.iter().flat_map(|placed| &placed.piece.paths).collect();
+    let paths: HashSet<&String> = index.pieces.iter().flat_map(|placed| &placed.piece.paths).collect();
+    let written: HashSet<Address> = paths.into_iter().map(|path| sources.address_of(path)).collect();
     for Unit { tables: Manifest { constants, .. }, extents, .. } in units {
         let start = extents.constants.start;
         bytes[start as usize..][..constants.bytes.len()].copy_from_slice(&constants.bytes);
-        for Reference { path, offsets } in
-            constants.references.iter().filter(|reference| written.contains(&key(&reference.path)))
+        for Reference { to, offsets } in constants.references.iter().filter(|reference| written.contains(&reference.to))
         {
-            references.entry(path).or_default().extend(offsets.iter().map(|offset| start + offset));
+            references.entry(to.clone()).or_default().extend(offsets.iter().map(|offset| start + offset));
         }
         defaults.extend(constants.defaults.iter().map(|&FieldDefault { of, offset, image }| FieldDefault {
             of: of.shifted(extents.types.start),
@@ -100,8 +100,7 @@ fn constants(units: &[&Unit], index: &Index) -> Constants {
         }));
     }
     defaults.sort_by_key(|default| default.of);
-    let references = references.into_iter().map(|(path, offsets)| Reference { path: path.into(), offsets }).collect();
-    Constants { bytes, zeros: 0, references, defaults }
+    Constants { bytes, defaults, ..Constants::default() }.with_references(references.into_iter())
 }
 
 /// A site whose anchor is gone is in code that has been replaced.

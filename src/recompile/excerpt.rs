@@ -35,26 +35,9 @@ impl Excerpt {
         is_wanted: &[bool],
         size_of: &dyn Fn(Key) -> Option<u32>,
     ) -> Option<Excerpt> {
-        let (needs, mut graph, mut report) = (needs(index, is_wanted), Graph::default(), Report::default());
-        let scenes = index.pieces.iter().flat_map(|placed| placed.piece.scenes.iter().cloned()).collect();
-        for (Placed { piece, file, start, .. }, &need) in
-            index.pieces.iter().zip(&needs).filter(|(_, need)| **need != Need::Nothing)
-        {
-            let (source, first) = (&sources.files[*file as usize], graph.items.len());
-            match &source.graph {
-                Some(nodes) => lower::lower(nodes, *file, &scenes, &mut graph, &mut report),
-                None => syntax::parse(
-                    &source.text[..(start + piece.len) as usize],
-                    *start as usize,
-                    *file,
-                    &mut graph,
-                    &mut report,
-                ),
-            }
-            let mut items = graph.items.split_off(first);
-            trim(&mut items, need);
-            graph.items.append(&mut items);
-        }
+        let wanted = (0..is_wanted.len()).filter(|&position| is_wanted[position]).map(|position| (position, Need::All));
+        let (needs, mut report) = (needs(index, wanted.collect()), Report::default());
+        let graph = graph_of(sources, index, &needs, &mut report);
         let mut variables = HashMap::new();
         find_variables(&graph.items, &mut variables);
         let program = check_and_link(graph, sources, Choices::default(), &|script| size_of(key(script)), &mut report)?;
@@ -74,10 +57,29 @@ impl Excerpt {
     }
 }
 
-fn needs(index: &Index, is_wanted: &[bool]) -> Vec<Need> {
-    let mut needs = vec![Need::Nothing; is_wanted.len()];
-    let mut pending: Vec<(usize, Need)> =
-        (0..needs.len()).filter(|&position| is_wanted[position]).map(|position| (position, Need::All)).collect();
+pub(super) fn graph_of(sources: &Sources, index: &Index, needs: &[Need], report: &mut Report) -> Graph {
+    let mut graph = Graph::default();
+    let scenes = index.pieces.iter().flat_map(|placed| placed.piece.scenes.iter().cloned()).collect();
+    for (Placed { piece, file, start, .. }, &need) in
+        index.pieces.iter().zip(needs).filter(|(_, need)| **need != Need::Nothing)
+    {
+        let (source, first) = (&sources.files[*file as usize], graph.items.len());
+        match &source.graph {
+            Some(nodes) => lower::lower(nodes, *file, &scenes, &mut graph, report),
+            None => {
+                syntax::parse(&source.text[..(start + piece.len) as usize], *start as usize, *file, &mut graph, report)
+            }
+        }
+        let mut items = graph.items.split_off(first);
+        trim(&mut items, need);
+        graph.items.append(&mut items);
+    }
+    graph
+}
+
+/// By piece, from what is needed of some.
+pub(super) fn needs(index: &Index, mut pending: Vec<(usize, Need)>) -> Vec<Need> {
+    let mut needs = vec![Need::Nothing; index.pieces.len()];
     while let Some((position, need)) = pending.pop() {
         if needs[position] >= need {
             continue;
@@ -97,7 +99,7 @@ fn needs(index: &Index, is_wanted: &[bool]) -> Vec<Need> {
 fn trim(items: &mut Vec<Item>, need: Need) {
     items.retain_mut(|item| match &mut item.kind {
         ItemKind::Handler(_) => need > Need::Face,
-        ItemKind::Test(_) => need == Need::All,
+        ItemKind::Test(..) => need == Need::All,
         ItemKind::Script(members) | ItemKind::State(members) => {
             trim(members, need);
             true

@@ -9,6 +9,7 @@ mod impact;
 mod index;
 mod numbers;
 mod pieces;
+mod placing;
 mod spawning;
 mod unit;
 
@@ -22,6 +23,7 @@ use impact::{Impact, News};
 use index::Index;
 use numbers::Slots;
 use pieces::Key;
+use placing::Placing;
 use spawning::Spawning;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -64,6 +66,9 @@ struct Version {
     shares: HashMap<u64, Arc<Share>>,
     /// By script.
     spawning: HashMap<Key, Spawning>,
+    placing: Placing,
+    /// The revision of its assets. Any code may depend on them.
+    assets: Option<u64>,
 }
 
 impl Recompiler {
@@ -89,7 +94,9 @@ impl Version {
     fn next(&self, sources: &Arc<Sources>) -> Option<(Version, Build)> {
         let index =
             Index::new(sources, &self.index).filter(|index| sources.problems.is_empty() && !index.pieces.is_empty())?;
-        let before = if self.slots.have_room_for(&index) { self } else { &Version::default() };
+        let assets = sources.assets.as_ref().map(|assets| assets.revision);
+        let before = if self.slots.have_room_for(&index) && assets == self.assets { self } else { &Version::default() };
+        let placing = before.placing.next(sources, &index)?;
         let mut impact = Impact::new(&before.index, &index, |piece| before.shares.contains_key(&piece));
         let (mut excerpt, mut spawning) = (None, before.spawning.clone());
         spawning.retain(|name, _| index.names.get(name).is_some_and(|meaning| meaning.script.is_some()));
@@ -129,9 +136,9 @@ impl Version {
             }
         }
         let in_order: Vec<&Share> = index.pieces.iter().map(|placed| &*shares[&placed.piece.hash]).collect();
-        let program = Ok(assembly::assemble(sources, &index, &slots, &in_order));
+        let program = Ok(assembly::assemble(sources, &index, &slots, &in_order, &placing.scenes));
         Some((
-            Version { index, slots, shares, spawning },
+            Version { index, slots, shares, spawning, placing, assets },
             Build { sources: sources.clone(), diagnostics, program, scripts_compiled, is_whole: false },
         ))
     }

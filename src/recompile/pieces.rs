@@ -28,7 +28,7 @@ pub(super) struct Piece {
     /// Each with whether it is in the face.
     pub mentions: Vec<(Key, Mention, bool)>,
     /// Those outside its tests.
-    pub paths: Vec<Key>,
+    pub paths: Vec<String>,
     // In order.
     pub scripts: Vec<Key>,
     pub globals: Vec<Key>,
@@ -120,7 +120,7 @@ struct Survey<'a> {
 impl Survey<'_> {
     fn top_level(&mut self, item: &Item) {
         let (name, piece) = (key(&item.name.text), &mut self.piece);
-        piece.declared.extend((!matches!(item.kind, ItemKind::Test(_))).then_some(name));
+        piece.declared.extend((!matches!(item.kind, ItemKind::Test(..))).then_some(name));
         match &item.kind {
             ItemKind::Script(_) => piece.scripts.push(name),
             ItemKind::Function(function) => piece.marks.extend(function.implements.iter().map(|mark| key(&mark.text))),
@@ -135,10 +135,10 @@ impl Survey<'_> {
     }
 
     fn item(&mut self, item: &Item, top_level: &str) {
-        let (piece, is_test) = (&mut self.piece, matches!(item.kind, ItemKind::Test(_)));
+        let (piece, is_test) = (&mut self.piece, matches!(item.kind, ItemKind::Test(..)));
         let is_in_face = !is_test && !matches!(item.kind, ItemKind::Handler(_));
         self.graph.for_each_mention(item, &mut |name, mention| match mention {
-            Mention::Path => piece.paths.extend((!is_test).then(|| key(name))),
+            Mention::Path => piece.paths.extend((!is_test).then(|| name.into())),
             _ => piece.mentions.push((key(name), mention, is_in_face)),
         });
         if matches!(&item.kind, ItemKind::Function(function) if function.is_native) {

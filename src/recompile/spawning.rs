@@ -3,7 +3,7 @@
 use super::pieces::{Key, key};
 use crate::ir::Rate;
 use crate::link::identity::hash;
-use cuewire_runtime::internal::manifest::{Manifest, Member, Script};
+use cuewire_runtime::internal::manifest::{Address, Manifest, Member, Script};
 use std::collections::HashMap;
 
 #[derive(Clone, Copy)]
@@ -20,8 +20,8 @@ pub(super) fn of_each_script(manifest: &Manifest) -> impl Iterator<Item = (Key, 
     let paths = constants
         .references
         .iter()
-        .flat_map(|reference| reference.offsets.iter().map(|&offset| (offset, &reference.path)));
-    let paths: HashMap<u32, &String> = paths.collect();
+        .flat_map(|reference| reference.offsets.iter().map(|&offset| (offset, &reference.to)));
+    let paths: HashMap<u32, &Address> = paths.collect();
     manifest.scripts.iter().map(move |script @ Script { image, .. }| {
         let param = |member: &Member| {
             let plain =

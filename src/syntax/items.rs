@@ -249,15 +249,20 @@ impl Parser<'_> {
     }
 
     fn test(&mut self) -> Parsed<(Word, ItemKind)> {
-        let start = self.here();
-        let (Kind::Literal(title), Kind::TextEnd) = (self.token(1).kind.clone(), &self.token(2).kind) else {
-            return Err(self.expected("the test's title, as plain text in quotes"));
-        };
-        self.at += 3;
-        let title = Word { text: title, origin: self.since(start) };
+        let title = self.plain_text("the test's title")?;
+        let scene = self.eat_inline("in").then(|| self.plain_text("the path of a scene")).transpose()?;
         let body = self.body()?;
         self.declared = None;
-        Ok((title, ItemKind::Test(body)))
+        Ok((title, ItemKind::Test(body, scene)))
+    }
+
+    fn plain_text(&mut self, what: &str) -> Parsed<Word> {
+        let start = self.here();
+        let (Kind::Literal(text), Kind::TextEnd) = (self.token(1).kind.clone(), &self.token(2).kind) else {
+            return Err(self.expected(&format!("{what}, as plain text in quotes")));
+        };
+        self.at += 3;
+        Ok(Word { text, origin: self.since(start) })
     }
 
     fn body(&mut self) -> Parsed<Body> {
@@ -280,6 +285,7 @@ impl Parser<'_> {
             let name = parser.name("a type")?;
             let kind = match name.text.as_str() {
                 "string" if parser.eat_inline("<") => TypeKind::Text(parser.size()?),
+                "name" if parser.eat_inline("<") => TypeKind::Asset(parser.name("a kind of asset")?),
                 "list" if parser.eat_inline("<") => {
                     let item = parser.type_name()?;
                     if !parser.eat(",") {

@@ -5,17 +5,21 @@ mod expressions;
 mod items;
 mod lexer;
 mod parser;
+mod placements;
 mod recovery;
+mod spelling;
 mod statements;
 mod strings;
 mod time;
 mod trees;
 
 pub(crate) use comments::{Comment, comments};
+pub(crate) use spelling::{quoted, references, written_reference};
 
 use crate::diagnostic::Report;
 use crate::graph::{Graph, TypeName};
 use crate::source::Origin;
+use cuewire_runtime::internal::manifest::Address;
 use parser::Parser;
 use unicode_normalization::UnicodeNormalization;
 
@@ -23,6 +27,19 @@ use unicode_normalization::UnicodeNormalization;
 pub(crate) fn parse(text: &str, start: usize, file: u32, graph: &mut Graph, report: &mut Report) {
     let tokens = lexer::tokens(text, start, file, report);
     Parser::new(text, tokens, graph, report).file();
+}
+
+/// Parses the scripts of one object, from the byte `start` on.
+pub(crate) fn parse_placements(
+    text: &str,
+    start: usize,
+    file: u32,
+    on: &Address,
+    graph: &mut Graph,
+    report: &mut Report,
+) {
+    let tokens = lexer::tokens(text, start, file, report);
+    _ = Parser::new(text, tokens, graph, report).placements(on);
 }
 
 /// A type on its own, all of it blamed on `origin`; or what is wrong with it.

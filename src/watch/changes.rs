@@ -28,6 +28,7 @@ pub(super) struct Changes {
     folders: HashSet<PathBuf>,
     /// Of the files that count whatever their extension.
     names: HashSet<OsString>,
+    has_scenes: bool,
     unclosed: HashSet<PathBuf>,
 }
 
@@ -43,13 +44,25 @@ impl Changes {
             }
         });
         let names = paths.iter().filter_map(|path| Some(path.file_name()?.into())).collect();
-        (Changes { system: system.ok(), signals, folders: HashSet::new(), names, unclosed: HashSet::new() }, sender)
+        (
+            Changes {
+                system: system.ok(),
+                signals,
+                folders: HashSet::new(),
+                names,
+                has_scenes: false,
+                unclosed: HashSet::new(),
+            },
+            sender,
+        )
     }
 
     /// Says whether any of its folders was not watched yet.
     pub fn follow(&mut self, found: &Found) -> bool {
-        self.names.extend(found.linked.iter().filter_map(|path| Some(path.file_name()?.into())));
-        let parents = found.files.iter().chain(&found.linked).map(|file| files::folder_of(file));
+        let named = found.project.iter().flat_map(|project| project.sources.iter().chain([&project.file]));
+        self.names.extend(found.linked.iter().chain(named).filter_map(|path| Some(path.file_name()?.into())));
+        self.has_scenes = found.project.as_ref().is_some_and(|project| !project.scenes.is_empty());
+        let parents = found.inputs().chain(&found.linked).map(|file| files::folder_of(file));
         let folders: HashSet<&Path> = found.folders.iter().map(PathBuf::as_path).chain(parents).collect();
         let mut has_new = false;
         for folder in folders.into_iter().filter_map(|folder| std::path::absolute(folder).ok()) {
@@ -100,7 +113,8 @@ impl Changes {
                 self.folders.retain(|folder| !folder.starts_with(path));
                 matters = true;
             }
-            if !files::is_script(path) && path.file_name().is_none_or(|name| !self.names.contains(name)) {
+            let is_input = files::is_script(path) || self.has_scenes && crate::project::is_scene(path);
+            if !is_input && path.file_name().is_none_or(|name| !self.names.contains(name)) {
                 matters |= path.is_dir();
                 continue;
             }

@@ -50,7 +50,7 @@ enum Contents {
 }
 
 impl Watcher {
-    /// The paths are script files and folders, as for [`Sources::read`]; or one built library, which is opened each time
+    /// The paths are script files, folders or a project, as for [`Sources::read`]; or one built library, which is opened each time
     /// that it is rebuilt.
     pub fn new(paths: &[impl AsRef<Path>]) -> Result<Watcher, Error> {
         let mut recompiler = Recompiler::new();
@@ -120,18 +120,33 @@ fn watch(paths: &[PathBuf], mut changes: Changes, mut compiler: Compiler, builds
     }
 }
 
+/// Shows `visit` a project now and after each change, for ever.
+pub(crate) fn watch_project(file: &Path, visit: &mut dyn FnMut(Result<files::Found, Error>)) {
+    let paths = [file.to_owned()];
+    let (mut changes, _signals) = Changes::new(&paths);
+    loop {
+        let found = find_watched(&paths, &mut changes);
+        let must_poll = found.is_err();
+        visit(found);
+        changes.wait(must_poll);
+    }
+}
+
+/// Each folder is watched before anything in it is read, so no change is missed.
+fn find_watched(paths: &[PathBuf], changes: &mut Changes) -> Result<files::Found, Error> {
+    let mut found = files::find(paths)?;
+    while changes.follow(&found) {
+        found = files::find(paths)?;
+    }
+    Ok(found)
+}
+
 impl Contents {
-    /// Each folder is watched before anything in it is read, so no change is missed.
     fn read(paths: &[PathBuf], last: Option<&Contents>, changes: &mut Changes) -> Contents {
-        let contents = files::find(paths).and_then(|mut found| {
-            while changes.follow(&found) {
-                found = files::find(paths)?;
-            }
-            match last {
-                _ if files::is_built(&paths[0]) => files::read(&paths[0]).map(Contents::Library),
-                Some(Contents::Scripts(before)) => found.read_again(before).map(Contents::Scripts),
-                _ => found.read().map(Contents::Scripts),
-            }
+        let contents = find_watched(paths, changes).and_then(|found| match last {
+            _ if files::is_built(&paths[0]) => files::read(&paths[0]).map(Contents::Library),
+            Some(Contents::Scripts(before)) => found.read_again(before).map(Contents::Scripts),
+            _ => found.read().map(Contents::Scripts),
         });
         contents.unwrap_or_else(Contents::Unreadable)
     }
@@ -141,7 +156,8 @@ impl Contents {
         match self {
             Contents::Scripts(sources) => {
                 let problems = Vec::from_iter(sources.problems.iter().map(|problem| problem.message()));
-                hash(&(Vec::from_iter(sources.files.iter().map(|file| (&file.name, file.text_hash))), problems))
+                let texts = Vec::from_iter(sources.files.iter().map(|file| (&file.name, file.text_hash)));
+                hash(&(texts, problems, sources.assets.as_ref().map(|assets| assets.revision)))
             }
             Contents::Library(bytes) => hash(bytes),
             Contents::Unreadable(error) => hash(&error.0),
@@ -151,7 +167,10 @@ impl Contents {
     /// An editor may remove or empty a file before it writes it again.
     fn lacks_some_of(&self, before: &Contents) -> bool {
         let filled = |contents: &Contents| match contents {
-            Contents::Scripts(sources) => sources.files.iter().filter(|file| !file.text.is_empty()).count(),
+            Contents::Scripts(sources) => {
+                let scenes = sources.assets.as_ref().map_or(0, |assets| assets.scenes.len());
+                scenes + sources.files.iter().filter(|file| !file.text.is_empty()).count()
+            }
             Contents::Library(bytes) => usize::from(!bytes.is_empty()),
             Contents::Unreadable(_) => 0,
         };

@@ -7,6 +7,7 @@ use crate::error::{Error, ErrorKind};
 use crate::fault::Fault;
 use crate::host::{Counts, Host};
 use crate::program::abi::MAX_PATH_BYTES;
+use crate::stage::Stage;
 use crate::world::World;
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
@@ -38,6 +39,7 @@ struct Callbacks {
     on_fault: Option<extern "C" fn(*mut c_void, &CFault)>,
     on_frame_end: Option<extern "C" fn(*mut c_void, &Counts)>,
     resolve: Option<extern "C" fn(*mut c_void, *const c_char, &mut u64) -> i32>,
+    resolve_with_guid: Option<extern "C" fn(*mut c_void, *const c_char, *const c_char, &mut u64) -> i32>,
 }
 
 // SAFETY: the header tells the host that callbacks come on whichever thread uses the world.
@@ -59,7 +61,7 @@ macro_rules! c_config {
         impl CConfig {
             fn defaults() -> CConfig {
                 let Config { $($field),* } = Config::default();
-                let callbacks = Callbacks { user: null_mut(), on_print: None, on_fault: None, on_frame_end: None, resolve: None };
+                let callbacks = Callbacks { user: null_mut(), on_print: None, on_fault: None, on_frame_end: None, resolve: None, resolve_with_guid: None };
                 CConfig { size: size_of::<CConfig>(), memory: null_mut(), memory_size: 0, callbacks, $($field),* }
             }
 
@@ -135,9 +137,13 @@ impl Host for Callbacks {
         on_fault(self.user, &fault);
     }
 
-    fn resolve(&self, path: &str) -> Option<u64> {
-        let (path, mut id) = (CText::<{ MAX_PATH_BYTES as usize + 1 }>::new(path), 0);
-        (self.resolve?(self.user, path.as_ptr(), &mut id) != 0).then_some(id)
+    fn resolve_with_guid(&self, _stage: &Stage, path: &str, guid: &str) -> Option<u64> {
+        let (c_path, mut id) = (CText::<{ MAX_PATH_BYTES as usize + 1 }>::new(path), 0);
+        let is_there = match self.resolve_with_guid {
+            Some(resolve) => resolve(self.user, c_path.as_ptr(), CText::<256>::new(guid).as_ptr(), &mut id),
+            None => self.resolve.filter(|_| !path.is_empty())?(self.user, c_path.as_ptr(), &mut id),
+        };
+        (is_there != 0).then_some(id)
     }
 
     fn frame_ended(&self, counts: &Counts) {

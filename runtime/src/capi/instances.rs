@@ -6,11 +6,12 @@ use super::{CString, Items, Out, Status, status, write_string};
 use crate::error::{Error, ErrorKind};
 use crate::program::data::text_of;
 use crate::program::types::{Shape, TypeInfo};
+use crate::stage::Stage;
 use crate::state::queue;
 use crate::value::{Argument, Instance, Object, type_mismatch};
 use std::ffi::c_char;
 
-const NOT_URGENT: u32 = 1;
+pub(super) const NOT_URGENT: u32 = 1;
 
 #[repr(C)]
 struct CParam {
@@ -81,9 +82,20 @@ extern "C" fn cw_post_to(world: Handle, to: Object, event: u32, fields: Items<u8
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_add_object(world: Handle, path: CString, id: u64, out: Out<Object>) -> Status {
+    world.with_stage(&|stage| stage.add_object(path.or_empty("path")?, id).map(|object| out.set_if_wanted(object)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cw_add_object_with_guid(
+    world: Handle,
+    path: CString,
+    guid: CString,
+    id: u64,
+    out: Out<Object>,
+) -> Status {
     world.with_stage(&|stage| {
-        let path = if path.0.is_null() { "" } else { path.get("path")? };
-        stage.add_object(path, id).map(|object| out.set_if_wanted(object))
+        let added = stage.add_object_with_guid(path.or_empty("path")?, guid.or_empty("guid")?, id);
+        added.map(|object| out.set_if_wanted(object))
     })
 }
 
@@ -100,9 +112,17 @@ extern "C" fn cw_object_id(world: Handle, object: Object, out: Out<u64>) -> Stat
 
 #[unsafe(no_mangle)]
 extern "C" fn cw_object_path(world: Handle, object: Object, out: Out<*const c_char>) -> Status {
-    // A stored path is followed by a zero byte.
-    let path = |path: Option<&str>| path.map_or(c"".as_ptr(), |path| path.as_ptr().cast());
-    world.with_stage(&|stage| out.set(|| stage.id(object).map(|_| path(stage.path(object))).ok_or(Error::STALE_OBJECT)))
+    world.with_stage(&|stage| out.set(|| stored_text(stage, object, stage.path(object))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cw_object_guid(world: Handle, object: Object, out: Out<*const c_char>) -> Status {
+    world.with_stage(&|stage| out.set(|| stored_text(stage, object, stage.guid(object))))
+}
+
+/// A stored path or GUID is followed by a zero byte.
+fn stored_text(stage: &Stage, object: Object, text: Option<&str>) -> Result<*const c_char, Error> {
+    stage.id(object).map(|_| text.map_or(c"".as_ptr(), |text| text.as_ptr().cast())).ok_or(Error::STALE_OBJECT)
 }
 
 #[unsafe(no_mangle)]

@@ -93,6 +93,10 @@ fn is_null(name: &str) -> Error {
 pub struct CString(*const c_char);
 
 impl CString {
+    fn or_empty<'a>(self, name: &str) -> Result<&'a str, Error> {
+        if self.0.is_null() { Ok("") } else { self.get(name) }
+    }
+
     #[inline(never)]
     pub fn get<'a>(self, name: &str) -> Result<&'a str, Error> {
         if self.0.is_null() {

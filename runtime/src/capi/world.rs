@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::config::CConfig;
+use super::instances::NOT_URGENT;
 use super::{CString, Out, Status, is_null, status};
 use crate::error::{Error, ErrorKind};
 use crate::host::{Counts, MemoryUse};
@@ -170,6 +171,23 @@ extern "C" fn cw_load(world: Handle, program: Option<&Program>, out: Out<u64>) -
 #[unsafe(no_mangle)]
 extern "C" fn cw_unload(world: Handle, library: u64) -> Status {
     world.with_world(&|world| world.unload(LibraryId(library)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cw_resolve_references(world: Handle) -> Status {
+    world.with_world(&World::resolve_references)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cw_start_scene(world: Handle, library: u64, scene: CString, flags: u32) -> Status {
+    world.with_world(&|world| {
+        let scene = Some(scene.or_empty("scene")?).filter(|scene| !scene.is_empty());
+        match flags {
+            0 => world.start_scene(LibraryId(library), scene),
+            NOT_URGENT => world.start_scene_not_urgent(LibraryId(library), scene),
+            _ => Err(Error::fixed(ErrorKind::InvalidArgument, "`flags` is neither 0 nor CW_NOT_URGENT")),
+        }
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -20,6 +20,9 @@ pub const MAX_RECURSION: u32 = 256;
 pub const LINE_BYTES: u32 = 16 << 10;
 /// The longest object path, in bytes.
 pub const MAX_PATH_BYTES: u32 = 1024;
+pub const MAX_GUID_BYTES: u32 = 128;
+/// GUIDs are kept among the paths, in a world and in a save game, each after this. No path starts with it.
+pub const GUID_MARK: char = '\0';
 
 /// The offset in an instance of its `self`.
 pub const INSTANCE_SELF: u32 = 0;

@@ -148,13 +148,14 @@ macro_rules! enums {
 }
 
 structs! {
-    Manifest { types constants names files embed_paths labels sites events natives globals scripts source_hash spare_slots }
+    Manifest { types constants names files embed_paths labels sites events natives globals scripts source_hash spare_slots scenes }
     TypeInfo { shape size align signature needs_validation holds_objects holds_lists }
     Field { name ty offset }
-    Constants { bytes zeros references defaults }
+    Constants { bytes zeros references by_guid defaults }
     FieldDefault { of offset image }
     Lineage { id former_names }
-    Reference { path offsets }
+    Reference { to offsets }
+    Address { path guid }
     Image { offset len }
     Site { file line column length embed_path node pin }
     Event { name kind payload }

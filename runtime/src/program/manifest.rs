@@ -1,8 +1,9 @@
 //! Everything the runtime needs to know about a program, apart from its code.
 
+use super::abi::GUID_MARK;
 use super::types::{Type, Types};
 use crate::fault::Place;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// The first events of every program.
@@ -29,6 +30,8 @@ pub struct Manifest {
     pub source_hash: u64,
     /// The least room that a context has for natives and for globals, so that more can come with no code compiled again.
     pub spare_slots: u32,
+    /// Encoded [`Scene`](super::placements::Scene)s, or nothing.
+    pub scenes: Vec<u8>,
 }
 
 /// The constant pool. A world copies it, and writes its own object handles in.
@@ -39,6 +42,8 @@ pub struct Constants {
     pub zeros: u32,
     /// In the order of their paths.
     pub references: Vec<Reference>,
+    /// The positions of those that have GUIDs, in the order of these.
+    pub by_guid: Vec<u32>,
     /// By struct, then by offset.
     pub defaults: Vec<FieldDefault>,
 }
@@ -62,8 +67,39 @@ pub struct Lineage {
 /// An `@path`, and the offsets in the pool that hold it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Reference {
-    pub path: String,
+    pub to: Address,
     pub offsets: Vec<u32>,
+}
+
+/// An object, as it was when the program was compiled.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Address {
+    pub path: String,
+    /// After [`GUID_MARK`]; or empty.
+    pub guid: String,
+}
+
+impl Address {
+    pub fn new(path: &str, guid: Option<&str>) -> Address {
+        Address { path: path.into(), guid: guid.map(|guid| format!("{GUID_MARK}{guid}")).unwrap_or_default() }
+    }
+
+    /// What it is known by when it has moved.
+    pub fn key(&self) -> &str {
+        if self.guid.is_empty() { &self.path } else { &self.guid }
+    }
+}
+
+impl Constants {
+    /// They must come in order.
+    pub fn with_references(self, references: impl Iterator<Item = (Address, Vec<u32>)>) -> Constants {
+        let references: Vec<Reference> = references.map(|(to, offsets)| Reference { to, offsets }).collect();
+        let guid = |position: &u32| &references[*position as usize].to.guid;
+        let mut by_guid: Vec<u32> =
+            (0..references.len() as u32).filter(|position| !guid(position).is_empty()).collect();
+        by_guid.sort_by_key(guid);
+        Constants { references, by_guid, ..self }
+    }
 }
 
 /// The first bytes of a value, in the constant pool. The rest of the value is zeros.
@@ -297,9 +333,13 @@ impl Waiter {
 }
 
 impl Manifest {
-    pub(crate) fn reference(&self, path: &str) -> Option<&Reference> {
-        let references = &self.constants.references;
-        references.binary_search_by(|reference| reference.path.as_str().cmp(path)).ok().map(|index| &references[index])
+    /// By its path, or its marked GUID.
+    pub(crate) fn reference(&self, key: &str) -> Option<&Reference> {
+        let Constants { references, by_guid, .. } = &self.constants;
+        references.get(match key.starts_with(GUID_MARK) {
+            true => by_guid[by_guid.binary_search_by_key(&key, |&at| &references[at as usize].to.guid).ok()?] as usize,
+            false => references.binary_search_by_key(&key, |reference| &reference.to.path).ok()?,
+        })
     }
 
     pub(crate) fn place(&self, site: u32) -> Place<'_> {

@@ -7,6 +7,7 @@ mod decode;
 pub mod library;
 pub mod manifest;
 pub mod outline;
+pub mod placements;
 pub mod types;
 
 use abi::Code;
@@ -57,6 +58,11 @@ impl Program {
     /// The names of its scripts, in program order.
     pub fn scripts(&self) -> impl Iterator<Item = &str> {
         self.manifest().scripts.iter().map(|script| script.name.as_str())
+    }
+
+    /// The names of its project's scenes, for [`World::start_scene`](crate::World::start_scene).
+    pub fn scenes(&self) -> impl Iterator<Item = String> {
+        self.manifest().scenes().into_iter().map(|scene| scene.name)
     }
 
     /// The names of the events that a host can post to it.

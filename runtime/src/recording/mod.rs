@@ -34,9 +34,14 @@ pub(crate) enum Deed<'a> {
     LoadSave(&'a [u8]),
     AddObject {
         path: &'a str,
+        guid: &'a str,
         id: u64,
     },
-    Resolve(&'a str),
+    Resolve {
+        path: &'a str,
+        guid: &'a str,
+    },
+    ResolveReferences,
     Destroy(u64),
     /// A param of the spawn that follows.
     Param {
@@ -46,6 +51,7 @@ pub(crate) enum Deed<'a> {
     /// One that is refused still uses up a handle.
     Spawn {
         kind: u8,
+        library: u64,
         script: &'a str,
         on: u64,
         is_refused: bool,

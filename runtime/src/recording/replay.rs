@@ -14,7 +14,7 @@ use crate::stage::Stage;
 use crate::state::actions::Progress;
 use crate::state::queue;
 use crate::value::{Argument, Instance, Object, validated};
-use crate::world::World;
+use crate::world::{LibraryId, World};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -57,6 +57,8 @@ struct Player {
     ending: RefCell<Option<Ending>>,
     /// While it is set, the world's moments are not in the recording.
     is_setting_up: Cell<bool>,
+    /// By their ids in the recording.
+    libraries: RefCell<SmallMap<u64, u64>>,
 }
 
 /// The tap does all that a host would.
@@ -90,6 +92,7 @@ pub fn replay(recording: &Recording<'_>, viewer: Rc<dyn Viewer>) -> Summary {
         recorded_digests,
         ending,
         is_setting_up,
+        libraries: RefCell::default(),
     });
     let world = match player.next() {
         Some(Item::Config(longs, ints)) => {
@@ -111,9 +114,8 @@ pub fn replay(recording: &Recording<'_>, viewer: Rc<dyn Viewer>) -> Summary {
 
 impl Player {
     fn play(&self, world: &mut World, frames: &mut u64) {
-        let (mut sources, mut program, mut libraries) = (Vec::new(), None, SmallMap::<u64, u64>::default());
+        let (mut sources, mut program) = (Vec::new(), None);
         while let Some(item) = self.do_deeds(world) {
-            let library = |id: u64| crate::LibraryId(libraries.get(&id).copied().unwrap_or(0));
             let outcome = match (item, &program) {
                 (Item::End, _) => return self.end(Ending::Whole),
                 (Item::Source { name, text }, _) => {
@@ -134,12 +136,13 @@ impl Player {
                 }
                 (Item::Deed(deed @ (Deed::Load(id) | Deed::LoadedBefore(id))), Some(program)) => {
                     self.is_setting_up.set(matches!(deed, Deed::LoadedBefore(_)));
-                    let loaded = world.load(program).map(|library| _ = libraries.insert(id, library.0));
+                    let loaded =
+                        world.load(program).map(|library| _ = self.libraries.borrow_mut().insert(id, library.0));
                     self.is_setting_up.set(false);
                     loaded
                 }
-                (Item::Deed(Deed::Reload(id)), Some(program)) => world.reload(library(id), program).map(drop),
-                (Item::Deed(Deed::Unload(id)), _) => world.unload(library(id)),
+                (Item::Deed(Deed::Reload(id)), Some(program)) => world.reload(self.library(id), program).map(drop),
+                (Item::Deed(Deed::Unload(id)), _) => world.unload(self.library(id)),
                 (Item::Deed(Deed::Frame(dt)), _) => {
                     world.frame(dt).map(|()| *frames += u64::from(self.ending.borrow().is_none()))
                 }
@@ -147,6 +150,7 @@ impl Player {
                     world.run_queue();
                     Ok(())
                 }
+                (Item::Deed(Deed::ResolveReferences), _) => world.resolve_references(),
                 (Item::Deed(Deed::Restore(snapshot)), _) => world.restore(snapshot, |_| {}),
                 (Item::Deed(Deed::LoadSave(save)), _) => world.load_save(save).map(drop),
                 (Item::Deed(Deed::AddName(text)), _) => {
@@ -177,9 +181,9 @@ impl Player {
                 other => return Some(other),
             };
             let outcome = match deed {
-                Deed::AddObject { path, id } => stage.add_object(path, id).map(drop),
-                Deed::Resolve(path) => {
-                    _ = stage.resolved(path);
+                Deed::AddObject { path, guid, id } => stage.added(path, guid, id).map(drop),
+                Deed::Resolve { path, guid } => {
+                    _ = stage.resolved(path, guid);
                     Ok(())
                 }
                 Deed::Destroy(object) => stage.destroy(Object(object)),
@@ -187,11 +191,15 @@ impl Player {
                     params.push((name, Bytes(value)));
                     Ok(())
                 }
-                Deed::Spawn { kind, script, on, is_refused } => {
+                Deed::Spawn { kind, library, script, on, is_refused } => {
                     let kind = if kind == queue::SPAWN { kind } else { queue::SPAWN_NOT_URGENT };
                     params.extend(is_refused.then_some(("", Bytes(&[]))));
                     let given = params.iter().map(|(name, value)| (*name, value as &dyn Argument));
-                    let outcome = stage.spawn_as(kind, script, Object(on), given).map(drop);
+                    let library = stage.library(self.library(library).0).ok();
+                    let outcome = match library.and_then(|own| Some(own.script_id(stage.script_in(&own, script)?))) {
+                        Some(script) => stage.spawn_script(kind, script, Object(on), given).map(drop),
+                        None => stage.spawn_as(kind, script, Object(on), given).map(drop),
+                    };
                     params.clear();
                     if is_refused { Ok(()) } else { outcome }
                 }
@@ -239,6 +247,10 @@ impl Player {
             _ => self.diverge(stage, &recorded.deed(), &own.deed()),
         }
         None
+    }
+
+    fn library(&self, recorded: u64) -> LibraryId {
+        LibraryId(self.libraries.borrow().get(&recorded).copied().unwrap_or(0))
     }
 
     fn overlooks(&self, kind: Kind) -> bool {

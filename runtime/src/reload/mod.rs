@@ -14,6 +14,7 @@ mod waits;
 use crate::changes::{Change, Changes};
 use crate::error::Error;
 use crate::program::Program;
+use crate::program::manifest::Reference;
 use crate::recording::Deed;
 use crate::run::context::ContextBlock;
 use crate::run::library::{Library, ScriptId};
@@ -28,7 +29,10 @@ impl World {
     ///
     /// The queue is not run. `docs/reloading.md` has what carries over.
     pub fn reload(&mut self, library: LibraryId, program: &Program) -> Result<&[Change], Error> {
-        self.changes = self.run(|stage| stage.reload(library.0, program))?.list;
+        let old = self.library(library.0)?;
+        let mut changes = self.run(|stage| stage.reload(library.0, program))?;
+        self.follow_scenes(library, &old, &mut changes)?;
+        self.changes = changes.list;
         Ok(&self.changes)
     }
 }
@@ -39,9 +43,9 @@ impl Stage {
         self.check_fit(program, Some(&old))?;
         self.note_program(program, Deed::Reload(sequence));
         let context = ContextBlock::new(self, program)?;
-        for reference in &program.manifest().constants.references {
-            if old.manifest().reference(&reference.path).is_none() {
-                self.resolved(&reference.path)?;
+        for Reference { to, .. } in &program.manifest().constants.references {
+            if old.manifest().reference(to.key()).is_none() {
+                self.resolved(&to.path, &to.guid)?;
             }
         }
         self.carry_references(&old, program, &context);
@@ -74,11 +78,11 @@ impl Stage {
 
     /// A path whose object has been destroyed goes on giving the stale handle.
     fn carry_references(&self, old: &Library, program: &Program, context: &ContextBlock) {
-        for reference in &program.manifest().constants.references {
-            let before = || old.manifest().reference(&reference.path).map(|before| old.context.reference(before));
+        for reference @ Reference { to, .. } in &program.manifest().constants.references {
+            let before = || old.manifest().reference(to.key()).map(|before| old.context.reference(before));
             context.set_reference(
                 reference,
-                self.objects.find(&self.heap, &reference.path).or_else(before).unwrap_or_default(),
+                self.objects.find_either(&self.heap, &to.path, &to.guid).or_else(before).unwrap_or_default(),
             );
         }
     }

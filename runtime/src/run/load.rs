@@ -26,7 +26,8 @@ impl Stage {
         self.note_program(program, Deed::Load(sequence));
         let context = ContextBlock::new(self, program)?;
         for reference in &manifest.constants.references {
-            context.set_reference(reference, self.resolved(&reference.path)?.unwrap_or_default());
+            context
+                .set_reference(reference, self.resolved(&reference.to.path, &reference.to.guid)?.unwrap_or_default());
         }
         let catalog = &mut *self.catalog.borrow_mut();
         self.share_globals(catalog, manifest, &context)?;

@@ -118,22 +118,10 @@ impl Stage {
         self.write_new_keys(catalog);
         if self.has_new_references.take() {
             for library in catalog.loaded() {
-                library
-                    .manifest()
-                    .constants
-                    .references
-                    .iter()
-                    .for_each(|reference| self.update_reference(library, &reference.path));
+                for reference in &library.manifest().constants.references {
+                    self.update_reference(library, reference);
+                }
             }
-        }
-    }
-
-    /// Points a library's `@path` at the object that is there now, if there is one.
-    pub(crate) fn update_reference(&self, library: &Library, path: &str) {
-        if let (Some(reference), Some(object)) =
-            (library.manifest().reference(path), self.objects.find(&self.heap, path))
-        {
-            library.context.set_reference(reference, object);
         }
     }
 

@@ -14,6 +14,7 @@ mod load;
 pub(crate) mod mailbox;
 mod members;
 pub mod probe;
+mod references;
 pub(crate) mod report;
 pub(crate) mod services;
 pub(crate) mod storms;

@@ -202,7 +202,7 @@ extern "C" fn child(context: Ctx, instance: *mut u8, site: u32, parent: u64, tex
     let Some(parent) = stage.objects.live(Object(parent)).and_then(|_| stage.path(Object(parent))) else { return 0 };
     let mut path = Text::<{ MAX_PATH_BYTES as usize }>::default();
     let found = match write!(path, "{parent}/{}", str::from_utf8(text_at(text)).unwrap_or_default()) {
-        Ok(()) => stage.resolved(&path).or(Err(Reason::NoRoomForObject)),
+        Ok(()) => stage.resolved(&path, "").or(Err(Reason::NoRoomForObject)),
         Err(_) => Err(Reason::PathTooLong),
     };
     let report = |reason: Reason| stage.report(stage.blame(instance, site), Detail::of(reason, MAX_PATH_BYTES.into()));

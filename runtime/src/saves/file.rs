@@ -11,6 +11,7 @@ pub const VERSION: u32 = 1;
 pub struct SaveFile<'a> {
     /// Each as its bytes, and as what they say.
     pub variables: Vec<(&'a [u8], Description)>,
+    /// And marked GUIDs.
     pub paths: Vec<&'a str>,
     /// The texts of the names in it that were known.
     pub names: Vec<&'a str>,

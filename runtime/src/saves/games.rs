@@ -74,7 +74,7 @@ impl Stage {
         }
         for index in self.instances.started_in_order() {
             let (library, _) = self.script_of(catalog, index);
-            let Some(path) = self.path(self.self_of(index)) else { continue };
+            let Some(path) = self.saved_as(self.self_of(index)) else { continue };
             for (saved, member, offset) in self.saved_members(library, index) {
                 let mut value = Value { stage: self, bytes: Vec::new(), objects: Vec::new() };
                 pack(&library.manifest().types, member.ty, self.heap.bytes.view(offset, saved.size), &mut value);
@@ -82,6 +82,10 @@ impl Stage {
             }
         }
         values
+    }
+
+    fn saved_as(&self, object: Object) -> Option<&str> {
+        self.objects.key_of(object).map(|key| paths::text_of(&self.heap, key))
     }
 
     pub(crate) fn load_save(&self, save: &[u8]) -> Result<Changes, Error> {
@@ -108,7 +112,8 @@ impl Stage {
     fn refuse_if_any_saver_runs(&self, catalog: &Catalog) -> Result<(), Error> {
         for (index, _) in self.instances.existing().filter(|(_, slot)| slot.has_started()) {
             let (library, script) = self.script_of(catalog, index);
-            if let Some((path, _)) = self.path(self.self_of(index)).zip(self.saved_members(library, index).next()) {
+            let on = self.self_of(index);
+            if let Some((path, _)) = self.path(on).or(self.guid(on)).zip(self.saved_members(library, index).next()) {
                 let help = "first despawn the scripts that save anything and run the queue, or unload them";
                 let message = format!("cannot load a save while `{}` is running on `{path}`; {help}", script.name);
                 return Err(Error::new(ErrorKind::Busy, message));
@@ -160,7 +165,7 @@ impl Sink for Value<'_> {
     }
 
     fn put_object(&mut self, object: Object) {
-        let path = self.stage.path(object);
+        let path = self.stage.saved_as(object);
         self.objects.extend(path);
         put_number(&mut self.bytes, path.map_or(0, |_| self.objects.len()));
     }

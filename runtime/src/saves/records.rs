@@ -1,4 +1,4 @@
-//! The record of a saved variable. It hangs off an object's path, and outlives the instance, the object and the script.
+//! The record of a saved variable. It hangs off an object's GUID or path, and outlives the instance, the object and the script.
 
 use crate::memory::Heap;
 use crate::packed::Sink;
@@ -146,7 +146,7 @@ impl Sink for Record<'_> {
     }
 
     fn put_object(&mut self, object: Object) {
-        let number = self.stage.objects.path_of(object).map_or(0, |path| self.add_object_path(path));
+        let number = self.stage.objects.key_of(object).map_or(0, |path| self.add_object_path(path));
         self.put(&number.to_le_bytes());
     }
 }

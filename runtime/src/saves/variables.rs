@@ -2,6 +2,7 @@
 
 use super::records::Record;
 use crate::packed::{Description, Reader, pack, unpack_unchanged};
+use crate::program::abi::GUID_MARK;
 use crate::program::manifest::{Manifest, Member, Script};
 use crate::run::library::{Library, ScriptId};
 use crate::stage::Stage;
@@ -29,9 +30,9 @@ impl SavedMember {
 }
 
 impl Stage {
-    /// Makes sure that each saved member of a script has a record under an object's path.
+    /// Makes sure that each saved member of a script has a record under an object's GUID, or else its path.
     pub(crate) fn reserve_saved(&self, saved: &[SavedMember], on: Object) -> bool {
-        let Some(path) = self.objects.path_of(on) else { return true };
+        let Some(path) = self.objects.key_of(on) else { return true };
         saved.iter().all(|saved| self.reserve_record(path, saved).is_some())
     }
 
@@ -53,7 +54,7 @@ impl Stage {
     /// States are stored before they are left, and variables after `Stop`.
     pub(crate) fn store_saved(&self, library: &Library, index: u32, states: bool) {
         for (saved, member, value) in self.saved_members(library, index) {
-            let path = self.objects.path_of(self.self_of(index)).filter(|_| member.kind.is_state() == states);
+            let path = self.objects.key_of(self.self_of(index)).filter(|_| member.kind.is_state() == states);
             if let Some(mut record) = path.and_then(|path| self.find_record(path, saved.key)) {
                 record.clear();
                 pack(&library.manifest().types, member.ty, self.heap.bytes.view(value, saved.size), &mut record);
@@ -64,16 +65,28 @@ impl Stage {
     /// Gives a member its stored value, if it is saved and has one.
     pub(crate) fn restore_saved(&self, library: &Library, index: u32, wanted: u32) -> Option<()> {
         let (saved, member, value) = self.saved_members(library, index).find(|(saved, ..)| saved.member == wanted)?;
-        let record = self
-            .find_record(self.objects.path_of(self.self_of(index))?, saved.key)
-            .filter(|record| record.is_filled())?;
+        let record = self.stored_record(self.self_of(index), saved.key)?;
         // The host may touch the variable while it is asked for objects, so that comes first.
-        record.object_paths().for_each(|path| _ = self.resolved(paths::text_of(&self.heap, path)));
+        for key in record.object_paths().map(|key| paths::text_of(&self.heap, key)) {
+            _ = if key.starts_with(GUID_MARK) { self.resolved("", key) } else { self.resolved(key, "") };
+        }
         let object = |number: u32| self.objects.at_path(&self.heap, record.object_path(number)).unwrap_or_default();
         self.heap.bytes.edit(value, saved.size, |room| {
             room.fill(0);
             unpack_unchanged((&library.manifest().types, member.ty), &mut Reader(record.value()), &object, room)
         })
+    }
+
+    /// A value from before the object had a GUID is under its path, and is moved.
+    fn stored_record(&self, on: Object, key: u64) -> Option<Record<'_>> {
+        let record = self.find_record(self.objects.key_of(on)?, key)?;
+        if !record.is_filled() {
+            let path = self.objects.path_of(on)?;
+            let older = self.find_record(path, key).filter(|older| older.is_filled())?;
+            record.copy_from(older);
+            older.remove_from(path);
+        }
+        Some(record)
     }
 
     /// Each with the heap offset of its value.

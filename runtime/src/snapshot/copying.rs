@@ -51,23 +51,25 @@ impl Stage {
             copier.ints(&[&shared.block]);
             library.context.set_global(index, self.heap.bytes.address(shared.block.get(), shared.size));
         }
-        // A reference to a live object follows from its path, so only the stale ones are kept.
+        // A reference to a live object follows from its path and GUID, so only the stale ones are kept.
         let (references, context) = (&library.manifest().constants.references, &library.context);
         let stale = || {
-            let all = references.iter().map(|reference| (&reference.path, context.reference(reference)));
+            let all = references.iter().map(|reference| (reference.to.key(), context.reference(reference)));
             all.filter(|&(_, object)| object != Object::NONE && self.objects.live(object).is_none())
         };
-        let as_bytes = |(path, object): (&String, Object)| {
-            (u128::from(Name::new(path).0) << 64 | u128::from(object.0)).to_le_bytes()
-        };
+        let as_bytes =
+            |(path, object): (&str, Object)| (u128::from(Name::new(path).0) << 64 | u128::from(object.0)).to_le_bytes();
         let stale = list(copier, &mut stale().map(as_bytes), stale().count()).as_chunks().0;
         for reference in references.iter().filter(|_| copier.is_restoring()) {
             let (path, mut stale) =
-                (Name::new(&reference.path).0, stale.iter().map(|&bytes| u128::from_le_bytes(bytes)));
+                (Name::new(reference.to.key()).0, stale.iter().map(|&bytes| u128::from_le_bytes(bytes)));
             let gone = || stale.find(|both| (both >> 64) as u64 == path).map(|both| Object(both as u64));
             context.set_reference(
                 reference,
-                self.objects.find(&self.heap, &reference.path).or_else(gone).unwrap_or_default(),
+                self.objects
+                    .find_either(&self.heap, &reference.to.path, &reference.to.guid)
+                    .or_else(gone)
+                    .unwrap_or_default(),
             );
         }
     }

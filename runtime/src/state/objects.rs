@@ -60,6 +60,8 @@ pub(crate) struct Objects {
     pub slots: Slots<ObjectSlot>,
     /// By slot. These are apart and small, so that a whole level's stay in the nearest cache.
     sole: Pool<SoleInstance>,
+    /// By slot: its GUID among the paths, or 0.
+    guids: Pool<Cell<u32>>,
     pub paths: Paths,
     /// Destroyed objects keep their paths until the queue has run, for `Stop` handlers and saved variables.
     retired: Cell<u32>,
@@ -74,6 +76,7 @@ impl Objects {
         }
         Objects {
             sole: carver.pool((limit + 1).next_power_of_two() as usize),
+            guids: carver.pool(limit as usize + 1),
             slots,
             paths: Paths::new(carver, limit),
             retired: Cell::new(0),
@@ -88,6 +91,7 @@ impl Objects {
             slots[..used as usize].iter().skip(copied.len()).for_each(|slot| slot.overwrite(&[0; _]));
         }
         copier.prefix(&self.sole, used);
+        copier.prefix(&self.guids, used);
         self.slots.copy_free_list(copier);
         self.paths.copy(copier);
         copier.ints(&[&self.retired]);
@@ -129,6 +133,15 @@ impl Objects {
         self.known(object).map(|slot| slot.path.get()).filter(|&path| path != 0)
     }
 
+    pub fn guid_of(&self, object: Object) -> Option<u32> {
+        self.known(object).map(|_| self.guids[object.0 as u32 as usize].get()).filter(|&guid| guid != 0)
+    }
+
+    /// What it is saved by.
+    pub fn key_of(&self, object: Object) -> Option<u32> {
+        self.guid_of(object).or(self.path_of(object))
+    }
+
     pub fn at_path(&self, heap: &Heap, path: u32) -> Option<Object> {
         let index = heap.bytes.u32(path + paths::OBJECT);
         (index != 0).then(|| self.slots[index].handle())
@@ -138,33 +151,59 @@ impl Objects {
         self.at_path(heap, self.paths.find(heap, text.as_bytes())?)
     }
 
-    pub fn add(&self, heap: &Heap, text: &str, host_id: u64) -> Result<Object, Error> {
+    /// The object with a GUID; else the one at the path, unless it has another.
+    pub fn find_either(&self, heap: &Heap, path: &str, guid: &str) -> Option<Object> {
+        let may_be_it = |object: &Object| guid.is_empty() || self.guid_of(*object).is_none();
+        if guid.is_empty() { None } else { self.find(heap, guid) }.or_else(|| self.find(heap, path).filter(may_be_it))
+    }
+
+    pub fn add(&self, heap: &Heap, path: &str, guid: &str, host_id: u64) -> Result<Object, Error> {
         let index =
             self.slots.take().ok_or(Error::fixed(ErrorKind::OutOfMemory, "the world has max_objects objects"))?;
-        let mut path = 0;
-        if !text.is_empty() {
-            path = self
-                .paths
-                .intern(heap, text.as_bytes())
-                .ok_or(Error::HEAP_FULL)
-                .inspect_err(|_| self.slots.free(index))?;
-            heap.bytes.set_u32(path + paths::OBJECT, index);
-        }
         let slot = &self.slots[index];
+        if !(self.name(heap, index, &slot.path, path) && self.name(heap, index, &self.guids[index as usize], guid)) {
+            self.free_names(heap, index);
+            self.forget_names(heap, index);
+            self.slots.free(index);
+            return Err(Error::HEAP_FULL);
+        }
         slot.generation.update(|generation| generation + 1);
         slot.set_handle(handle(slot.generation.get(), index));
         slot.host_id.set(host_id);
-        slot.path.set(path);
         Ok(slot.handle())
     }
 
-    /// Makes every handle to a live object stale, and frees its path for another.
+    /// To a live object that has none. With no room, it goes on without.
+    pub fn give_guid(&self, heap: &Heap, object: Object, guid: &str) {
+        self.name(heap, object.0 as u32, &self.guids[object.0 as u32 as usize], guid);
+    }
+
+    /// Says whether there was room. An empty text needs none.
+    fn name(&self, heap: &Heap, index: u32, field: &Cell<u32>, text: &str) -> bool {
+        let keep = |entry: u32| {
+            heap.bytes.set_u32(entry + paths::OBJECT, index);
+            field.set(entry);
+        };
+        text.is_empty() || self.paths.intern(heap, text.as_bytes()).map(keep).is_some()
+    }
+
+    fn names(&self, index: u32) -> impl Iterator<Item = &Cell<u32>> {
+        [&self.slots[index].path, &self.guids[index as usize]].into_iter().filter(|entry| entry.get() != 0)
+    }
+
+    fn free_names(&self, heap: &Heap, index: u32) {
+        self.names(index).for_each(|entry| heap.bytes.set_u32(entry.get() + paths::OBJECT, 0));
+    }
+
+    fn forget_names(&self, heap: &Heap, index: u32) {
+        self.names(index).for_each(|entry| self.paths.release(heap, entry.take()));
+    }
+
+    /// Makes every handle to a live object stale, and frees its path and GUID for another.
     pub fn kill(&self, heap: &Heap, slot: &ObjectSlot) {
         let index = slot.handle().0 as u32;
         slot.set_handle(0);
-        if slot.path.get() != 0 {
-            heap.bytes.set_u32(slot.path.get() + paths::OBJECT, 0);
-        }
+        self.free_names(heap, index);
         self.retire_if_unused(index);
     }
 
@@ -185,9 +224,7 @@ impl Objects {
             let index = self.retired.get();
             let slot = &self.slots[index];
             self.retired.set(slot.host_id.get() as u32);
-            if slot.path.get() != 0 {
-                self.paths.release(heap, slot.path.replace(0));
-            }
+            self.forget_names(heap, index);
             slot.generation.update(|generation| generation + 1);
             // A slot whose generations have run out is never used again, so no old handle comes back to life.
             if slot.generation.get() < u32::MAX - 2 {

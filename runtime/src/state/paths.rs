@@ -1,6 +1,6 @@
 //! Object paths, stored once each and counted, so that saved variables can outlive their objects.
 //!
-//! The descriptions of saved variables are kept here too. They are not UTF-8, so none is an object's path.
+//! GUIDs are kept here too, after their mark, and so are the descriptions of saved variables, which are not UTF-8.
 
 use crate::memory::{Carver, Copier, Heap, Pool};
 use crate::value::Name;

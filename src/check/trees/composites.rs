@@ -55,7 +55,7 @@ impl Checker<'_> {
         params: [(&str, Type, Option<Expr>); COUNT],
         origin: Origin,
     ) -> [Expr; COUNT] {
-        let params = params.map(|(name, ty, default)| Param { name: name.into(), ty, by_ref: false, default });
+        let params = params.map(|(name, ty, default)| Param::plain(name, ty, default));
         let mut fixed = params.each_ref().map(|param| Expr::leaf(Op::Zero, param.ty, origin));
         let name = Word { text: kind.words().into(), origin };
         if let Some((mut values, order)) = self.arguments(&name, args, &params, None, origin) {

@@ -119,6 +119,11 @@ impl Generator {
                 Some(format!("name({})", self.varying(text)))
             }
             Shape::Object if self.dice.percent(50) => Some("self".into()),
+            Shape::Object if self.dice.percent(30) => Some(format!(
+                "relative({}, @sample, @\"sample/{}\")",
+                self.target(),
+                self.dice.one_of(["x", "missing"])
+            )),
             Shape::Object => Some(format!("child({}, \"{}\")", self.target(), self.dice.one_of(["x", "missing"]))),
             Shape::Text { .. } if self.dice.percent(60) => Some(self.inserts()),
             Shape::Text { .. } => {

@@ -1,4 +1,4 @@
-// The level: it places everything, stands in for a player for ten seconds, and sums up.
+// Stands in for a player for ten seconds, and sums up. level.gltf places this, and all else.
 
 const POTS = 600
 const CREATURES = 125
@@ -6,19 +6,6 @@ const FRAMES = 300
 const STATUES = [@"hall/wolf", @"hall/bear", @"hall/raven"]
 
 query pot(index: int) -> object { return child(@yard, "pot{index}") }
-
-fn place_everything() {
-  spawn SpinningCube(pad: @"hall/pad") on @"hall/cube"
-  spawn RuneChest(STATUES[0], STATUES[1], STATUES[2]) on @"hall/chest"
-  spawn LeverGate(lever: @"hall/lever") on @north_gate
-  spawn TollGate() on @south_gate
-  for statue in STATUES { spawn Pot(armour: 20) on statue }
-  for i in 0..POTS { spawn Pot(armour: 2 + i % 10, gold: random_int(0, 4)) on pot(i) }
-  for i in 0..CREATURES {
-    let home = vec3(i % 25 * 4, 0, i / 25 * 10)
-    spawn Creature(home, speed: 1 + random(), nerve: 0.2 + 0.6 * random()) on child(@field, "deer{i}")
-  }
-}
 
 /// What the engine would post in one frame.
 fn stand_in_for_the_player(now: int) {
@@ -37,9 +24,8 @@ fn stand_in_for_the_player(now: int) {
   }
 }
 
-script Main {
+script Playtest {
   on Start {
-    place_everything()
     while frame() < FRAMES {
       stand_in_for_the_player(frame())
       wait frames(1)
@@ -52,8 +38,7 @@ script Main {
   }
 }
 
-test "playing the level opens the chest and the north gate" {
-  spawn Main()
+test "playing the level opens the chest and the north gate" in "level.gltf" {
   wait frames(FRAMES)
   assert(RuneChest(@"hall/chest").open)
   assert(LeverGate(@north_gate).door.open)
