@@ -38,6 +38,20 @@ fn a_c_host_reloads_saves_rolls_back_and_records() {
 }
 
 #[test]
+fn a_c_host_finds_objects_by_guid_and_starts_a_scene_once_it_has_streamed_in() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(common::cuewire_in(folder.path(), &["new", "."]).status, 0);
+    cuewire_makes(folder.path(), &["build"]);
+    let listed = common::cuewire_in(folder.path(), &["assets", "list"]).stdout;
+    let door = listed.lines().find_map(|line| line.strip_prefix("hall/door")?.split_whitespace().nth(1)).unwrap();
+    let mut build = c_compiler("cc", folder.path());
+    build.arg("-std=c99").arg(common::root().join("tests/hosts/scenes.c")).arg(runtime_library("libcuewire_runtime.a"));
+    succeeds(build.args(["-lm", "-lpthread", "-ldl", "-o", "game"]));
+    let printed = succeeds(Command::new(folder.path().join("game")).current_dir(folder.path()).arg(door));
+    assert_eq!(printed, "4 1\n1 1\ntower/hatch opens\n");
+}
+
+#[test]
 fn the_header_declares_just_what_the_runtime_exports() {
     let header = std::fs::read_to_string(common::root().join("runtime/include/cuewire.h")).unwrap();
     let declarations = header.lines().filter(|line| {

@@ -74,7 +74,7 @@ fn each_exit_status_has_its_cause() {
     says(cuewire_on("script Maine { }", &["run"]), 1, "did you mean `--main Maine`");
     says(cuewire_on("script Main { param size: int }", &["run"]), 1, "needs its param `size`");
     says(cuewire_on("script Pot { }", &["check"]), 0, "");
-    says(cuewire(&["run"]), 2, "PATH");
+    says(cuewire(&["run"]), 2, "there is no `cuewire.toml`");
     says(cuewire_on(HELLO, &["run", "--dt", "-1"]), 2, "not negative");
     says(cuewire_on(HELLO, &["explain", "--ir", "--asm"]), 2, "cannot be used with");
     says(

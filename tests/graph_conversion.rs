@@ -225,13 +225,11 @@ fn an_edit_to_the_text_leaves_other_ids_alone() {
 #[test]
 fn a_file_is_converted_with_the_rest_of_its_folder() {
     let folder = tempfile::tempdir().unwrap();
-    for file in std::fs::read_dir(common::root().join("examples/level")).unwrap().map(|entry| entry.unwrap()) {
-        std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
-    }
+    common::copy_the_level(folder.path());
     let before = cuewire_in(folder.path(), &["run", "."]);
     for _ in 0..2 {
-        assert_eq!(cuewire_in(folder.path(), &["graph", "main.cw", "-o", "main.cwg"]).status, 0);
+        assert_eq!(cuewire_in(folder.path(), &["graph", "playtest.cw", "-o", "playtest.cwg"]).status, 0);
     }
-    std::fs::remove_file(folder.path().join("main.cw")).unwrap();
+    std::fs::remove_file(folder.path().join("playtest.cw")).unwrap();
     assert!(before.status == 0 && before == cuewire_in(folder.path(), &["run", "."]));
 }

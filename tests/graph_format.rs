@@ -190,7 +190,11 @@ fn a_node_placed_as_the_catalogue_describes_it_compiles() {
             true => format!("{id}start: tree Tree{number}"),
             false => format!("{id}start: on Start {{\"in\": \"main\"}}"),
         });
-        for (position, pin) in pins("inputs").enumerate() {
+        let samples = r#"{"values": {"base": {"object": "a"}, "target": {"object": "a/b"}}, "#;
+        if pins("inputs").any(|pin| pin["constant"] == true) {
+            sketch[0] = sketch[0].replacen('{', samples, 1);
+        }
+        for (position, pin) in pins("inputs").filter(|pin| pin["constant"] != true).enumerate() {
             let ty = pin["type"].as_str().unwrap().replace("any", "float").replace("number", "float").replace('?', "");
             sketch.push(format!("{id}in{position}: local {{\"as\": \"{ty}\"}}"));
             if entry["type"] != "on" {

@@ -87,10 +87,7 @@ fn the_bytes_are_the_same_whatever_the_folder_time_or_thread_count() {
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("another place");
     fs::create_dir(&copy).unwrap();
-    ["cw", "cwg"]
-        .into_iter()
-        .flat_map(|extension| common::files_in("examples/level", extension))
-        .for_each(|file| _ = fs::copy(&file, copy.join(file.file_name().unwrap())).unwrap());
+    common::copy_the_level(&copy);
     for ((name, first), threads) in names.iter().zip(first).zip(["1", "7", "3", "1"]) {
         common::c::succeeds(
             Command::new(CUEWIRE)

@@ -152,7 +152,7 @@ impl Stage {
     }
 
     pub(crate) fn script_in(&self, library: &Library, name: &str) -> Option<u32> {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         let id = catalog.scripts.get(name)?.iter().find(|id| id.library() == library.slot as usize)?;
         Some(id.index() as u32)
     }

@@ -22,7 +22,7 @@ use crate::state::turns::Turns;
 use crate::value::{Argument, Instance, Object, Text, Value, expect_type};
 use arrayvec::ArrayVec;
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::sync::Arc;
 
 /// Objects, instances and the queue. A [`World`](crate::World) dereferences to its stage, and natives are given it.
@@ -190,7 +190,7 @@ impl Stage {
 
     /// The first started instance of a script on an object.
     pub fn find(&self, script: &str, on: Object) -> Option<Instance> {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         let index = catalog.scripts.get(script)?.iter().find_map(|&script| self.first_instance(script, on))?;
         Some(self.instances.handle(index))
     }
@@ -319,7 +319,7 @@ impl Stage {
         on: Object,
         params: impl Iterator<Item = (&'a str, &'a dyn Argument)> + Clone,
     ) -> Result<Instance, Error> {
-        let id: Option<ScriptId> = self.catalog.borrow().scripts.get(script).and_then(|ids| ids.last().copied());
+        let id: Option<ScriptId> = self.catalog().scripts.get(script).and_then(|ids| ids.last().copied());
         let id = id.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no script named `{script}` is loaded")))?;
         self.spawn_script(kind, id, on, params)
     }
@@ -331,7 +331,7 @@ impl Stage {
         on: Object,
         params: impl Iterator<Item = (&'a str, &'a dyn Argument)> + Clone,
     ) -> Result<Instance, Error> {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         if on != Object::NONE && self.objects.live(on).is_none() {
             return Err(Error::STALE_OBJECT);
         }
@@ -341,11 +341,17 @@ impl Stage {
                 .inspect_err(|_| self.remove_instance(&catalog, index))
                 .map(|()| index)
         });
-        let script = &library.manifest().scripts[id.index()].name;
+        let script = &library.declared(id.index()).name;
         self.note(Deed::Spawn { kind, library: library.sequence, script, on: on.0, is_refused: index.is_err() });
         let index = index?;
         self.queue_start(kind, index, self.blame_host());
         Ok(self.instances.handle(index))
+    }
+
+    /// One place to borrow it keeps a game smaller.
+    #[inline]
+    pub(crate) fn catalog(&self) -> Ref<'_, Catalog> {
+        self.catalog.borrow()
     }
 
     #[inline]

@@ -79,10 +79,7 @@ impl Stage {
             // A tree that is traced never rests.
             self.turns.wake_all();
             self.tree_records.replace(is_on.then(|| Box::new(Records::new()) as _));
-            self.catalog
-                .borrow()
-                .loaded()
-                .for_each(|library| library.context.get().trace_tree.set(self.trace_tree.get()));
+            self.catalog().loaded().for_each(|library| library.context.get().trace_tree.set(self.trace_tree.get()));
         }
     }
 
@@ -90,7 +87,7 @@ impl Stage {
     ///
     /// So those that are running are a stack, from the outermost tree down. A built library shows none.
     pub fn for_each_tree_node(&self, mut visit: impl FnMut(&TreeNode<'_>)) {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         for index in self.instances.started_in_order() {
             let ((library, script), mut depths) = (self.script_of(&catalog, index), Vec::new());
             let (instance, object) = (self.instances.handle(index), self.self_of(index));
@@ -129,8 +126,7 @@ impl Stage {
 
 extern "C" fn record(context: Ctx, instance: *mut u8, node: u32, status: TreeStatus) {
     let (stage, _) = world_of(context);
-    let (index, catalog, mut records) =
-        (stage.slot_at(instance), stage.catalog.borrow(), stage.tree_records.borrow_mut());
+    let (index, catalog, mut records) = (stage.slot_at(instance), stage.catalog(), stage.tree_records.borrow_mut());
     let Some(records) = records.as_mut().and_then(|records| records.downcast_mut::<Records>()) else { return };
     records.resize_with(records.len().max(index as usize + 1), Record::default);
     let (record, trees) = (&mut records[index as usize], &stage.script_of(&catalog, index).1.trees);

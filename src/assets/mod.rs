@@ -127,6 +127,13 @@ impl Assets {
         Ok(lookup)
     }
 
+    /// Lets a path that no scene has mean an object anywhere, as it does in a test.
+    pub fn make_up(&self, written: &str) {
+        if matches!(self.look_up(written), Ok(Lookup::Unknown | Lookup::Removed)) {
+            self.answers().paths.insert(written.into(), Lookup::Found(Address::new(written, None)));
+        }
+    }
+
     pub fn names_of(&self, kind: &str) -> Result<NamesOfKind, String> {
         if let Some(known) = self.answers().kinds.get(kind) {
             return Ok(known.clone());

@@ -82,7 +82,11 @@ impl Command {
             Command::Missing { project } => missing(&project.open(true, console)?.0, console),
             Command::Fix { project, dry_run, moved } => {
                 fix(&project.open(true, console)?, &moved, dry_run, console)?;
-                if dry_run { Ok(()) } else { missing(&project.open(true, console)?.0, console) }
+                let left = if dry_run { Ok(()) } else { missing(&project.open(true, console)?.0, console) };
+                if left.is_err() && !console.is_json() {
+                    console.note("those are left; for a move that the database has not seen, pass `--moved OLD NEW`");
+                }
+                left
             }
             Command::Scan { project, watch: false } => {
                 let project = project.read()?;

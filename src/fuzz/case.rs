@@ -1,12 +1,12 @@
 //! Writing down what was found: a conformance case for a problem, and a test for a fault in the user's scripts.
 
 use super::campaign::Finding;
-use super::datum::Datum;
 use super::judge::generated_sources;
 use super::record::{Record, fault_marks};
 use super::standalone;
-use super::steps::Scenario;
+use super::steps::{Scenario, Step};
 use super::trial::{Form, Judge, Problem, Route, Subject, Trial};
+use crate::syntax::quoted;
 use cuewire_runtime::Config;
 use cuewire_runtime::internal::manifest::Manifest;
 use std::path::{Path, PathBuf};
@@ -91,9 +91,13 @@ pub(crate) fn replay_test(judge: &mut dyn Judge, trial: &Trial, place: &str, man
         budget: *budget,
         added: format!("script {DRIVER} {{ on Start {{\n{body}}} }}"),
     };
-    let scenario = Some(Scenario { seed: 0, ..scenario.headless(DRIVER, scenario.frames() + 1) });
+    let scene =
+        scenario.steps.iter().find_map(|step| if let Step::StartScene { name } = step { Some(name) } else { None });
+    let mut scenario = Scenario { seed: 0, ..scenario.headless(DRIVER, scenario.frames() + 1) };
+    scenario.steps.splice(..0, scene.map(|name| Step::StartScene { name: name.clone() }));
+    let (scenario, scene) = (Some(scenario), scene.map(|name| format!(" in {}", quoted(name))).unwrap_or_default());
     let verdict = judge.judge(&Trial { subject, scenario, routes: Vec::new(), ..trial.clone() }).ok()?;
-    verdict.faults.contains_key(place).then(|| format!("test {} {{\n{body}}}", Datum::Text(place.into()).source()))
+    verdict.faults.contains_key(place).then(|| format!("test {}{scene} {{\n{body}}}", quoted(place)))
 }
 
 fn arguments(scenario: &Scenario) -> String {

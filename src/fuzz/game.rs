@@ -61,11 +61,13 @@ pub(super) fn play(
         Game { world: World::new(&config, Listener(player.clone()))?, player, library: None, scenario, config };
     meddle(&mut game, Moment::BeforeLoading)?;
     game.player.bind(&mut game.world, program, scenario);
-    game.library = Some(game.world.load(program)?);
+    let library = *game.library.insert(game.world.load(program)?);
     let mut bytes_seen = 0;
     for (position, step) in scenario.steps.iter().enumerate() {
         game.player.record(|| Record::Step(position));
         match step {
+            // As with a spawn, the scenario may have left no room.
+            Step::StartScene { name } => _ = game.world.start_scene(library, Some(name)),
             Step::RunQueue => game.world.run_queue(),
             Step::Frame => {
                 meddle(&mut game, Moment::BeforeFrame)?;

@@ -143,6 +143,9 @@ impl Built {
             Subject::Scripts { paths, added, .. } => {
                 let mut sources = Sources::read(paths).map_err(|error| Halt::Error(error.0))?;
                 sources.add("replay.cw", added);
+                for (_, path) in crate::syntax::references(added, 0, 0) {
+                    sources.assets.iter().for_each(|assets| assets.make_up(&path));
+                }
                 sources
             }
         };

@@ -280,7 +280,7 @@ impl Player {
                 self.finish(&action, stage);
                 Ok(())
             }
-            Step::RunQueue | Step::Frame => return None,
+            Step::StartScene { .. } | Step::RunQueue | Step::Frame => return None,
         })
     }
 

@@ -85,6 +85,11 @@ struct Planner<'a> {
 impl Planner<'_> {
     /// The first instances. A script with batched filters often gets a count at the edge of a SIMD step.
     fn cast(&mut self) {
+        let scenes = self.manifest.scenes().into_iter().filter(|scene| !scene.placements.is_empty());
+        let scenes = Vec::from_iter(scenes.map(|scene| Step::StartScene { name: scene.name }));
+        if !scenes.is_empty() {
+            self.steps.extend(self.dice.pick(scenes));
+        }
         let scripts = &self.manifest.scripts;
         let mut chosen: Vec<usize> = (0..scripts.len()).collect();
         self.dice.shuffle(&mut chosen);

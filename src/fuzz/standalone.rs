@@ -93,7 +93,7 @@ pub(super) fn statements(scenario: &Scenario, manifest: &Manifest) -> Vec<String
         }),
         Step::Destroy { path } => Some(format!("despawn {}", written_reference(&path))),
         Step::Frame | Step::RunQueue => Some("wait frames(1)".into()),
-        Step::Set { .. } | Step::Add { .. } | Step::Finish { .. } => None,
+        Step::Set { .. } | Step::Add { .. } | Step::Finish { .. } | Step::StartScene { .. } => None,
     };
     scenario.steps.iter().filter_map(statement).collect()
 }

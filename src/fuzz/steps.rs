@@ -61,6 +61,9 @@ pub(crate) enum Step {
     Finish {
         back: u32,
     },
+    StartScene {
+        name: String,
+    },
     RunQueue,
     Frame,
 }
@@ -138,6 +141,7 @@ impl fmt::Display for Step {
             Step::Destroy { path } => write!(out, "destroy {}", written_reference(path)),
             Step::Add { path } => write!(out, "add {}", written_reference(path)),
             Step::Finish { back } => write!(out, "finish the action that was started {back} before the latest"),
+            Step::StartScene { name } => write!(out, "start the scene {name}"),
             Step::RunQueue => out.write_str("run the queue"),
             Step::Frame => out.write_str("run a frame"),
         }

@@ -5,7 +5,7 @@ use crate::check::{BUILT_INS, BuiltIn};
 use crate::compile::Analysis;
 use crate::convert::literal;
 use crate::document::one_line;
-use crate::graph::{DataId, Function, Item, ItemKind, Parameter, Routine, Variable, Word};
+use crate::graph::{DataId, Function, Item, ItemKind, Parameter, Routine, TypeName, Variable, Word};
 use serde_json::{Value, json};
 
 /// The version of this listing's own format.
@@ -40,6 +40,10 @@ fn slots(slots: &[Slot], usual_type: &str) -> Vec<Value> {
         if slot.is_optional { with(&entry, "optional", true) } else { entry }
     };
     slots.iter().map(slot).collect()
+}
+
+fn with_kind(pin: Value, ty: Option<&TypeName>) -> Value {
+    ty.and_then(TypeName::asset_kind).map_or(pin.clone(), |kind| with(&pin, "asset", kind.text.to_lowercase()))
 }
 
 fn with(object: &Value, key: &str, value: impl Into<Value>) -> Value {
@@ -94,6 +98,7 @@ impl<'a> Catalogue<'a> {
     fn add_built_in(&mut self, built_in: &BuiltIn) {
         let pin = |(name, ty): (&str, &str)| match (built_in.name(), name) {
             ("assert", "message") => json!({"name": name, "type": ty, "optional": true}),
+            ("relative", "base" | "target") => json!({"name": name, "type": ty, "constant": true}),
             _ => json!({"name": name, "type": ty}),
         };
         let result = Vec::from_iter(built_in.result().map(|ty| pin(("result", ty))));
@@ -182,9 +187,11 @@ impl<'a> Catalogue<'a> {
     fn add_script(&mut self, script: &'a Item, members: &'a [Item]) {
         let on = json!({"name": "on", "type": "object"});
         let param = |member: &Item| match &member.kind {
-            ItemKind::Param(Variable { value, .. }) => {
-                Some(with(&self.pin(&member.name.text, &member.name, *value), "doc", &*member.doc))
-            }
+            ItemKind::Param(Variable { value, ty, .. }) => Some(with(
+                &with_kind(self.pin(&member.name.text, &member.name, *value), ty.as_ref()),
+                "doc",
+                &*member.doc,
+            )),
             _ => None,
         };
         let params: Vec<Value> = members.iter().filter_map(param).collect();
@@ -238,6 +245,7 @@ impl<'a> Catalogue<'a> {
         let pin = |param: &Parameter| {
             let pin = self.pin(&param.name.text, &param.name, param.default);
             let pin = if param.allows_none { with(&pin, "type", "object?") } else { pin };
+            let pin = with_kind(pin, Some(&param.ty));
             if param.by_ref { with(&pin, "ref", true) } else { pin }
         };
         params.iter().map(pin).collect()

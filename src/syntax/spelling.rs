@@ -5,7 +5,7 @@ use crate::diagnostic::Report;
 use crate::source::Origin;
 
 pub(crate) fn quoted(text: &str) -> String {
-    between_quotes(text).replace('{', "{{").replace('}', "}}")
+    between_quotes(&text.replace('{', "{{").replace('}', "}}"))
 }
 
 pub(crate) fn written_reference(path: &str) -> String {

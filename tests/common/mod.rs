@@ -7,6 +7,7 @@ pub mod dice;
 pub mod graph;
 pub mod large;
 pub mod planted;
+pub mod running;
 pub mod world;
 
 use std::ffi::OsStr;
@@ -60,6 +61,14 @@ pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     let files: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
     assert!(!files.is_empty(), "no .{extension} files in {folder}");
     files
+}
+
+/// The example level, without what running it leaves there.
+pub fn copy_the_level(to: &Path) {
+    let files = std::fs::read_dir(root().join("examples/level")).unwrap().map(Result::unwrap);
+    files
+        .filter(|file| file.path().is_file())
+        .for_each(|file| _ = std::fs::copy(file.path(), to.join(file.file_name())).unwrap());
 }
 
 /// A script whose first line is `// With FOLDER.` gets the scripts in that folder after it, so that its lines stay.

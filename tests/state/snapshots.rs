@@ -105,7 +105,7 @@ fn what_a_recompiled_program_has_queued_goes_on_in_a_whole_build() {
 /// A snapshot is only for the version of Cuewire that took it. After changing what one holds, raise its version.
 #[test]
 fn the_frozen_snapshot_still_goes_on() {
-    let (path, program) = (crate::common::root().join("tests/frozen/snapshot-1.bin"), jit(BUSY));
+    let (path, program) = (crate::common::root().join("tests/frozen/snapshot-2.bin"), jit(BUSY));
     let own = snapshot(&mut played(&program));
     if std::env::var_os("FREEZE_SNAPSHOT").is_some() {
         std::fs::write(&path, &own).unwrap();

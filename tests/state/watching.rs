@@ -1,56 +1,15 @@
 //! `cuewire run --watch`, with files saved as editors save them.
 
 use crate::common::c::cuewire_makes;
-use crate::common::{CUEWIRE, cuewire_in};
+use crate::common::cuewire_in;
+use crate::common::running::Running;
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-/// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-struct Running {
-    child: Child,
-    lines: Receiver<String>,
-    seen: Vec<String>,
-}
-
-impl Running {
-    fn new(folder: &Path, args: &[&str]) -> Running {
-        let ((reader, writer), (sender, lines)) = (std::io::pipe().unwrap(), channel());
-        let mut command = Command::new(CUEWIRE);
-        command.current_dir(folder).args(["run", "--watch", "--dt", "1/100"]).args(args).stdin(Stdio::null());
-        let child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
-        std::thread::spawn(move || {
-            BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
-        Running { child, lines, seen: Vec::new() }
-    }
-
-    #[track_caller]
-    fn says(&mut self, words: &str) {
-        let deadline = Instant::now() + PATIENCE;
-        while let Ok(line) = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-            if self.seen.push_mut(line).contains(words) {
-                return;
-            }
-        }
-        panic!("it never said `{words}`: {:#?}", std::collections::BTreeSet::from_iter(&self.seen));
-    }
-
-    fn interrupt(&mut self) -> Option<i32> {
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", self.child.id())]).status().unwrap().success());
-        self.child.wait().unwrap().code()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-    }
+fn watching(folder: &Path, args: &[&str]) -> Running {
+    Running::new(folder, &[&["run", "--watch", "--dt", "1/100"], args].concat())
 }
 
 /// It prints `true` after the word for as long as its count has been kept.
@@ -67,7 +26,7 @@ fn every_way_of_saving_reloads_with_the_state_kept() {
     fs::create_dir(path("")).unwrap();
     fs::write(path("main.cw"), counter("first")).unwrap();
     fs::write(path("other.cw"), "script Other { }").unwrap();
-    let mut running = Running::new(folder.path(), &["my scripts"]);
+    let mut running = watching(folder.path(), &["my scripts"]);
     running.says("first true");
     let pause = || std::thread::sleep(Duration::from_millis(30));
     let ways: [&dyn Fn(String); 5] = [
@@ -116,7 +75,7 @@ fn errors_are_reported_and_the_old_scripts_go_on_and_it_can_all_be_replayed() {
         let save = |text: &str| fs::write(folder.path().join("main.cw"), text).unwrap();
         save("script Main {");
         let mut running =
-            Running::new(folder.path(), &["main.cw", "--backend", backend, "--record", "bug.cwr", "--save", "end.sav"]);
+            watching(folder.path(), &["main.cw", "--backend", backend, "--record", "bug.cwr", "--save", "end.sav"]);
         running.says("waiting for a change");
         save(&counter("first"));
         running.says("first true");
@@ -153,7 +112,7 @@ fn a_rebuilt_library_is_reloaded() {
         cuewire_makes(folder.path(), &["build", "main.cw", "-o", library]);
     };
     build("first", "level.so");
-    let mut running = Running::new(folder.path(), &["level.so"]);
+    let mut running = watching(folder.path(), &["level.so"]);
     running.says("first true");
     build("second", "level.so");
     running.says("second true");
@@ -175,7 +134,7 @@ fn a_link_is_followed_and_a_folder_that_is_made_again_is_watched_again() {
             .unwrap()
     };
     make();
-    let mut running = Running::new(folder.path(), &["level"]);
+    let mut running = watching(folder.path(), &["level"]);
     running.says("first true");
     fs::write(path("real.txt"), counter("second")).unwrap();
     running.says("second true");

@@ -60,12 +60,21 @@ impl Carver {
     }
 
     pub fn pool<T: Zeroable>(&mut self, len: usize) -> Pool<T> {
+        match self.take(len * size_of::<T>()) {
+            Some(start) => Pool { start: start.cast(), len },
+            None => Pool { start: NonNull::dangling(), len: 0 },
+        }
+    }
+
+    /// `None` while measuring. Not generic, so that a game has one copy of it.
+    #[inline(never)]
+    fn take(&mut self, bytes: usize) -> Option<NonNull<u8>> {
         let offset = self.used;
-        self.used += (len * size_of::<T>()).next_multiple_of(ALIGN);
-        let Some((start, room)) = self.block else { return Pool { start: NonNull::dangling(), len: 0 } };
+        self.used += bytes.next_multiple_of(ALIGN);
+        let (start, room) = self.block?;
         assert!(self.used <= room, "the block was measured before it was carved");
         // SAFETY: the offset is inside the block, as just checked.
-        Pool { start: unsafe { start.add(offset) }.cast(), len }
+        Some(unsafe { start.add(offset) })
     }
 }
 

@@ -87,6 +87,6 @@ impl<T: Zeroable> Index<u32> for Slots<T> {
 
     #[inline]
     fn index(&self, index: u32) -> &T {
-        &self.records[index as usize]
+        super::item(&self.records, index)
     }
 }

@@ -39,7 +39,7 @@ impl Features {
     }
 
     /// Those of these that this processor lacks.
-    pub fn missing_here(self) -> Vec<&'static str> {
-        Features(self.0 & !Features::detected().0).names()
+    pub fn missing_here(self) -> Vec<String> {
+        Features(self.0 & !Features::detected().0).names().into_iter().map(String::from).collect()
     }
 }

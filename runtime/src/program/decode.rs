@@ -90,7 +90,9 @@ impl Decode for Vec<u8> {
 
 impl<T: Decode> Decode for Vec<T> {
     fn read(input: &mut Input<'_>) -> Vec<T> {
-        (0..input.count()).map(|_| T::read(input)).collect()
+        let mut items = Vec::new();
+        (0..input.count()).for_each(|_| items.push(T::read(input)));
+        items
     }
 }
 
@@ -151,7 +153,7 @@ structs! {
     Manifest { types constants names files embed_paths labels sites events natives globals scripts source_hash spare_slots scenes }
     TypeInfo { shape size align signature needs_validation holds_objects holds_lists }
     Field { name ty offset }
-    Constants { bytes zeros references by_guid defaults }
+    Constants { bytes zeros references keys defaults }
     FieldDefault { of offset image }
     Lineage { id former_names }
     Reference { to offsets }

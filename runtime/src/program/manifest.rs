@@ -42,8 +42,8 @@ pub struct Constants {
     pub zeros: u32,
     /// In the order of their paths.
     pub references: Vec<Reference>,
-    /// The positions of those that have GUIDs, in the order of these.
-    pub by_guid: Vec<u32>,
+    /// Their paths and GUIDs in one order, each as twice its reference's position, and one more for a GUID.
+    pub keys: Vec<u32>,
     /// By struct, then by offset.
     pub defaults: Vec<FieldDefault>,
 }
@@ -93,12 +93,18 @@ impl Address {
 impl Constants {
     /// They must come in order.
     pub fn with_references(self, references: impl Iterator<Item = (Address, Vec<u32>)>) -> Constants {
-        let references: Vec<Reference> = references.map(|(to, offsets)| Reference { to, offsets }).collect();
-        let guid = |position: &u32| &references[*position as usize].to.guid;
-        let mut by_guid: Vec<u32> =
-            (0..references.len() as u32).filter(|position| !guid(position).is_empty()).collect();
-        by_guid.sort_by_key(guid);
-        Constants { references, by_guid, ..self }
+        let constants =
+            Constants { references: references.map(|(to, offsets)| Reference { to, offsets }).collect(), ..self };
+        let mut keys = Vec::from_iter(
+            (0..2 * constants.references.len() as u32).filter(|&key| !constants.text_of(key).is_empty()),
+        );
+        keys.sort_by_key(|&key| constants.text_of(key));
+        Constants { keys, ..constants }
+    }
+
+    fn text_of(&self, key: u32) -> &str {
+        let Address { path, guid } = &self.references[key as usize / 2].to;
+        if key.is_multiple_of(2) { path } else { guid }
     }
 }
 
@@ -334,12 +340,10 @@ impl Waiter {
 
 impl Manifest {
     /// By its path, or its marked GUID.
-    pub(crate) fn reference(&self, key: &str) -> Option<&Reference> {
-        let Constants { references, by_guid, .. } = &self.constants;
-        references.get(match key.starts_with(GUID_MARK) {
-            true => by_guid[by_guid.binary_search_by_key(&key, |&at| &references[at as usize].to.guid).ok()?] as usize,
-            false => references.binary_search_by_key(&key, |reference| &reference.to.path).ok()?,
-        })
+    pub(crate) fn reference(&self, text: &str) -> Option<&Reference> {
+        let constants = &self.constants;
+        let position = constants.keys.binary_search_by_key(&text, |&key| constants.text_of(key)).ok()?;
+        constants.references.get(*constants.keys.get(position)? as usize / 2)
     }
 
     pub(crate) fn place(&self, site: u32) -> Place<'_> {

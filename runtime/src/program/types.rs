@@ -112,7 +112,7 @@ impl std::ops::Index<Type> for Types {
 
     #[inline]
     fn index(&self, ty: Type) -> &TypeInfo {
-        &self.0[ty.0 as usize]
+        crate::memory::item(&self.0, ty.0)
     }
 }
 

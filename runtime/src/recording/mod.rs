@@ -135,7 +135,7 @@ impl Stage {
     fn set_tap(&self, tap: Option<Box<dyn Tap>>) -> Option<Box<dyn Tap>> {
         self.is_tapped.set(tap.is_some());
         self.trusted_stamps.iter().for_each(|stamp| stamp.set(0));
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         catalog.loaded().for_each(|library| self.link(&catalog, library));
         self.tap.replace(tap)
     }

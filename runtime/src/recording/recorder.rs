@@ -38,7 +38,7 @@ impl World {
             return Err(Error::fixed(ErrorKind::Busy, "the world is being recorded already"));
         }
         out.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat()).map_err(cannot_write)?;
-        let is_new = self.catalog.borrow().loads == 0 && self.objects.slots.ever_used() == 0 && self.frame.get() == 0;
+        let is_new = self.catalog().loads == 0 && self.objects.slots.ever_used() == 0 && self.frame.get() == 0;
         let mut snapshot = Vec::new();
         // Another thread may post between measuring and taking it.
         while let Some(len) = (!is_new).then(|| self.take_snapshot(&mut snapshot)).filter(|&len| len > snapshot.len()) {
@@ -68,7 +68,7 @@ fn cannot_write(cause: io::Error) -> Error {
 
 impl Stage {
     fn note_the_past(&self, snapshot: &[u8]) {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         let mut bindings: Vec<_> = catalog.bindings.all().collect();
         bindings.sort_unstable_by_key(|&(name, _)| name);
         bindings

@@ -298,7 +298,7 @@ fn idle_binding(is_action: bool) -> Binding {
 
 /// Its target may have been destroyed while it was in the inbox. An event that no script here declares has no listener.
 fn post(stage: &Stage, event: &str, to: Object, fields: &[u8]) -> Result<(), Error> {
-    let Some(number) = stage.catalog.borrow().events.get(event).copied() else { return Ok(()) };
+    let Some(number) = stage.catalog().events.get(event).copied() else { return Ok(()) };
     let ((types, payload), kind) =
         (stage.mailbox.postable(number, None)?, if to == Object::NONE { queue::BROADCAST } else { queue::TO_OBJECT });
     let fill =

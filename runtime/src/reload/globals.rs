@@ -11,7 +11,7 @@ use crate::stage::Stage;
 impl Stage {
     /// By new global.
     pub(super) fn globals_that_stay(&self, plan: &Plan<'_>) -> Vec<bool> {
-        let (catalog, old) = (self.catalog.borrow(), &plan.old.manifest().globals);
+        let (catalog, old) = (self.catalog(), &plan.old.manifest().globals);
         let stays = |(global, source): (&Global, Option<u32>)| {
             let is_same = |old: &Global| old.name == global.name && plan.is_same_type(old.ty, global.ty);
             source.is_some_and(|source| is_same(&old[source as usize]))

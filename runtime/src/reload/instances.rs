@@ -27,7 +27,7 @@ pub(super) type Restarts = BTreeMap<u32, Restart>;
 impl Stage {
     /// Stops the instances and embeds that are gone, leaves the states that are, and cancels what cannot go on waiting.
     pub(super) fn end_what_cannot_go_on(&self, plan: &Plan<'_>, changes: &mut Changes) -> Restarts {
-        let (catalog, mut restarts) = (&*self.catalog.borrow(), Restarts::new());
+        let (catalog, mut restarts) = (&*self.catalog(), Restarts::new());
         for (index, slot) in self.instances.existing().filter(|(_, slot)| !slot.has_started()) {
             if let Some(None) = plan.script(slot.script.get()) {
                 changes.add(
@@ -282,7 +282,7 @@ impl Stage {
 
     /// Every instance has its keys and its initial values before any handler runs.
     pub(super) fn start_again(&self, library: &Library, restarts: &Restarts) {
-        let (catalog, mut all) = (&*self.catalog.borrow(), self.instances.started_in_order());
+        let (catalog, mut all) = (&*self.catalog(), self.instances.started_in_order());
         all.retain(|&index| ScriptId(self.instances.slots[index].script.get()).library() == library.slot as usize);
         all.iter().for_each(|&index| self.write_keys(library, index));
         let script = |index: u32| -> &Script { self.script_of(catalog, index).1 };
@@ -314,7 +314,7 @@ impl Stage {
 
     fn as_an_event_if(&self, is_needed: bool, handlers: impl FnOnce()) {
         if is_needed {
-            self.deliver_as(0, 0, || self.as_one_event(&self.catalog.borrow(), handlers));
+            self.deliver_as(0, 0, || self.as_one_event(&self.catalog(), handlers));
         }
     }
 

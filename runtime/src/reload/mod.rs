@@ -66,12 +66,7 @@ impl Stage {
         let new = Library::new(old.slot, sequence, program, context, events);
         new.scripts.iter().zip(&rooms.rosters).for_each(|(script, roster)| script.roster.take_over(roster));
         self.swap_in(&old, &new, &scripts, gains_waits);
-        self.adopt_records(
-            &self.catalog.borrow(),
-            Some(&new),
-            &renames.of(old.manifest(), program.manifest()),
-            &mut changes,
-        );
+        self.adopt_records(&self.catalog(), Some(&new), &renames.of(old.manifest(), program.manifest()), &mut changes);
         self.start_again(&new, &restarts);
         Ok(changes)
     }
@@ -94,7 +89,7 @@ impl Stage {
             false => id,
         });
         self.catalog.borrow_mut().replace(new);
-        let catalog = &*self.catalog.borrow();
+        let catalog = &*self.catalog();
         self.tell_the_time(catalog);
         new.context.get().budget.set(self.limits.get().budget);
         self.link(catalog, new);

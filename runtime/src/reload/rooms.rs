@@ -46,7 +46,7 @@ impl Stage {
             let Some(heir) = plan.script(slot.script.get()) else { continue };
             let has_room = rooms.instances.get(index as usize).is_some_and(|&room| room != 0);
             if heir.is_none_or(|heir| !has_room && self.reserve_instance(plan, heir, index, rooms).is_none()) {
-                let catalog = self.catalog.borrow();
+                let catalog = self.catalog();
                 let why = if heir.is_some() { "there is no room for it" } else { "its script is gone" };
                 changes.add(
                     ChangeKind::Dropped,

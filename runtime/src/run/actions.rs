@@ -37,7 +37,7 @@ pub struct RunningAction<'a> {
 impl Stage {
     /// Shows `visit` each native action that is in progress, by instance in spawn order.
     pub fn for_each_action(&self, mut visit: impl FnMut(&RunningAction<'_>)) {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         for (index, (library, script)) in self.turns.in_order().map(|index| (index, self.script_of(&catalog, index))) {
             // Most scripts have none, and their instances need not be looked at.
             let waits = library.scripts[ScriptId(self.instances.slots[index].script.get()).index()]
@@ -63,8 +63,7 @@ impl Stage {
     /// Whether the native that is running is the start of an action.
     pub(crate) fn is_starting_an_action(&self) -> bool {
         let Some(context) = self.running_context().filter(|_| !self.host.is_in_callback.get()) else { return false };
-        let (index, catalog, record) =
-            (self.slot_at(context.caller.get()), self.catalog.borrow(), self.starting_action.get());
+        let (index, catalog, record) = (self.slot_at(context.caller.get()), self.catalog(), self.starting_action.get());
         let is_it = |wait: &Wait| matches!(wait.awaited, Awaited::Action { record: own, .. } if self.instances.slots[index].data.get() + own == record);
         self.open_waits(self.script_of(&catalog, index).1, index).any(is_it)
     }
@@ -85,7 +84,7 @@ impl Stage {
 
     /// Ends an action, unless that has happened. `write` gives a result of `size` bytes.
     pub(crate) fn finish_action(&self, ticket: u64, size: usize, write: &dyn Fn(&mut [u8])) {
-        let (catalog, index) = (self.catalog.borrow(), Actions::instance_of(ticket));
+        let (catalog, index) = (self.catalog(), Actions::instance_of(ticket));
         let slot = self.instances.slots.all().get(index as usize).filter(|slot| slot.phase.get() == STARTED);
         let Some(start) = slot.map(|slot| slot.data.get()) else { return };
         let (library, script) = self.script_of(&catalog, index);

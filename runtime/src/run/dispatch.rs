@@ -14,7 +14,7 @@ use crate::value::{Instance, Object};
 
 impl Stage {
     pub(crate) fn run_frame(&self, dt: f64) {
-        let catalog = &*self.catalog.borrow();
+        let catalog = &*self.catalog();
         self.frame.update(|frame| frame + 1);
         self.time.update(|time| time + dt);
         self.tell_the_time(catalog);
@@ -56,7 +56,7 @@ impl Stage {
         self.collect_finishes();
         let posts = self.mailbox.end();
         self.collect_some_posts(posts);
-        self.empty_queue_and_inbox(&self.catalog.borrow(), posts);
+        self.empty_queue_and_inbox(&self.catalog(), posts);
     }
 
     #[inline]

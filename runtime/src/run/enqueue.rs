@@ -100,7 +100,7 @@ impl Stage {
         if self.queue.is_full() {
             return Err(Error::QUEUE_FULL);
         }
-        let (info, loaded) = (&library.manifest().scripts[script as usize], &library.scripts[script as usize]);
+        let (info, loaded) = (library.declared(script as usize), &library.scripts[script as usize]);
         let no_slot = Error::fixed(ErrorKind::OutOfMemory, "the world has max_instances instances");
         let index = self.instances.slots.take().ok_or(no_slot)?;
         let Some(data) = self.heap.allocate(info.size) else {

@@ -192,14 +192,19 @@ impl Library {
         library
     }
 
+    /// What its manifest says of a script.
+    #[inline]
+    pub fn declared(&self, script: usize) -> &manifest::Script {
+        &self.manifest().scripts[script]
+    }
+
     pub fn target(&self) -> Target<'_> {
         Target { manifest: self.manifest(), context: &self.context }
     }
 
     pub fn outline(&self, script: usize) -> &Outline {
-        let outline = self.scripts[script]
-            .outline
-            .get_or_init(|| Box::new(Outline::decode(&self.manifest().scripts[script].outline)));
+        let outline =
+            self.scripts[script].outline.get_or_init(|| Box::new(Outline::decode(&self.declared(script).outline)));
         outline.downcast_ref().unwrap_or_else(|| unreachable!("nothing else is put there"))
     }
 

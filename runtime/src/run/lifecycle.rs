@@ -27,7 +27,7 @@ impl Stage {
 
     /// Puts an instance that has been attached, or has just started, in its group on its object.
     pub(crate) fn join_group(&self, index: u32, object: &ObjectSlot) {
-        let (catalog, own) = (self.catalog.borrow(), self.instances.slots[index].script.get());
+        let (catalog, own) = (self.catalog(), self.instances.slots[index].script.get());
         self.instances.join_group(index, object, |other| catalog.place_of(own) < catalog.place_of(other));
         self.note_sole_instance(self.self_of(index), object);
     }
@@ -82,11 +82,11 @@ impl Stage {
         self.instances.mark_started(slot);
         object.into_iter().for_each(|object| self.join_group(index, object));
         self.write_keys(library, index);
-        if !library.manifest().scripts[script.index()].waiters.is_empty() {
+        if !library.declared(script.index()).waiters.is_empty() {
             self.turns.add(index);
         }
         self.as_one_event(catalog, || {
-            if let Some(entry) = library.manifest().scripts[script.index()].initialise {
+            if let Some(entry) = library.declared(script.index()).initialise {
                 self.enter(library, entry, self.no_payload(), self.instance_address(index));
             }
             self.offer_to_instance(library, index, START, self.no_payload());
@@ -97,7 +97,7 @@ impl Stage {
     pub(crate) fn write_keys(&self, library: &Library, index: u32) {
         let slot = &self.instances.slots[index];
         let script = ScriptId(slot.script.get()).index();
-        if let Some(entry) = library.manifest().scripts[script].write_keys {
+        if let Some(entry) = library.declared(script).write_keys {
             let roster = &library.scripts[script].roster;
             self.enter(library, entry, self.stack.address(0, roster.key_bytes()), self.instance_address(index));
             roster.set_keys(&self.heap, slot.row.get(), self.stack.view(0, roster.key_bytes()));
@@ -169,7 +169,7 @@ impl Stage {
         self.instances.leave_backlog(index);
         if slot.phase.get() == STARTED {
             catalog.changing_roster(loaded, |roster| roster.remove(&self.heap, &self.instances, slot.row.get()));
-            if !library.manifest().scripts[script.index()].waiters.is_empty() {
+            if !library.declared(script.index()).waiters.is_empty() {
                 self.forget_turns(index);
             }
         } else {
@@ -181,7 +181,7 @@ impl Stage {
             self.note_sole_instance(object, object_slot);
             self.objects.retire_if_unused(object.0 as u32);
         }
-        self.heap.free(slot.data.get(), library.manifest().scripts[script.index()].size);
+        self.heap.free(slot.data.get(), library.declared(script.index()).size);
         self.instances.free(index);
     }
 

@@ -22,7 +22,7 @@ impl Stage {
     /// Loads a program whole or not at all. It gives its sequence number, and what became of its saved variables.
     pub(crate) fn load(&self, program: &Program) -> Result<(u64, Changes), Error> {
         let (manifest, slot) = (program.manifest(), self.check_fit(program, None)?);
-        let (sequence, mut changes) = (self.catalog.borrow().loads + 1, Changes::default());
+        let (sequence, mut changes) = (self.catalog().loads + 1, Changes::default());
         self.note_program(program, Deed::Load(sequence));
         let context = ContextBlock::new(self, program)?;
         for reference in &manifest.constants.references {
@@ -43,7 +43,7 @@ impl Stage {
     }
 
     pub(crate) fn library(&self, sequence: u64) -> Result<Rc<Library>, Error> {
-        let library = self.catalog.borrow().loaded().find(|library| library.sequence == sequence).cloned();
+        let library = self.catalog().loaded().find(|library| library.sequence == sequence).cloned();
         library.ok_or(Error::fixed(ErrorKind::Stale, "that library is not loaded"))
     }
 
@@ -57,11 +57,11 @@ impl Stage {
         for script in &library.scripts {
             let started = script.roster.instances(&self.heap).map(|data| self.heap.bytes.u32(data + INSTANCE_SLOT));
             for index in started.collect::<Vec<u32>>() {
-                self.deliver_as(0, 0, || self.stop(&self.catalog.borrow(), index));
+                self.deliver_as(0, 0, || self.stop(&self.catalog(), index));
             }
         }
         for (index, _) in self.instances.existing().filter(|(_, slot)| is_its(slot.script.get())) {
-            self.remove_instance(&self.catalog.borrow(), index);
+            self.remove_instance(&self.catalog(), index);
         }
         self.renumber_scripts(&|id| if is_its(id.0) { ScriptId::NONE } else { id });
         self.queue.retain_all(&mut |entry| match entry.kind.get() {
@@ -120,7 +120,7 @@ impl Stage {
 
     /// Finds a slot for the program, or lists everything that keeps it from loading.
     pub(crate) fn check_fit(&self, program: &Program, replaced: Option<&Library>) -> Result<usize, Error> {
-        let (catalog, manifest) = (&*self.catalog.borrow(), program.manifest());
+        let (catalog, manifest) = (&*self.catalog(), program.manifest());
         let binding = |native: &manifest::Native| catalog.bindings.get(&native.name).map(Rc::as_ref);
         let mut problems: Vec<String> =
             manifest.natives.iter().filter_map(|native| binding_problem(program, native, binding(native))).collect();

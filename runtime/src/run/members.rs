@@ -26,7 +26,7 @@ impl Stage {
         name: &str,
         read: impl FnOnce(&TypeInfo, &[u8]) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         let (index, library, member) = self.member(&catalog, instance, name)?;
         let info = &library.manifest().types[member.ty];
         let bytes = self.heap.bytes.view(self.instances.slots[index].data.get() + member.offset, info.size);
@@ -34,7 +34,7 @@ impl Stage {
     }
 
     pub(crate) fn write_member(&self, instance: Instance, name: &str, value: &dyn Argument) -> Result<(), Error> {
-        let (catalog, room) = (self.catalog.borrow(), &self.queue.large);
+        let (catalog, room) = (self.catalog(), &self.queue.large);
         let (index, library, member) = self.member(&catalog, instance, name)?;
         let types = &library.manifest().types;
         let size = types[member.ty].size;
@@ -80,7 +80,7 @@ impl Stage {
         params: impl Iterator<Item = (&'a str, &'a dyn Argument)> + Clone,
     ) -> Result<(), Error> {
         let (slot, types) = (&self.instances.slots[index], &library.manifest().types);
-        let script = &library.manifest().scripts[ScriptId(slot.script.get()).index()];
+        let script = library.declared(ScriptId(slot.script.get()).index());
         for (position, (name, value)) in params.clone().enumerate() {
             if params.clone().take(position).any(|(earlier, _)| earlier == name) {
                 return Err(Error::new(ErrorKind::InvalidArgument, format!("the param `{name}` is given twice")));
@@ -154,7 +154,7 @@ impl Stage {
         let index = self.instances.find(instance).ok_or(Error::STALE_INSTANCE)?;
         let slot = &self.instances.slots[index];
         let library = catalog.library_of(ScriptId(slot.script.get()));
-        let script = &library.manifest().scripts[ScriptId(slot.script.get()).index()];
+        let script = library.declared(ScriptId(slot.script.get()).index());
         let member = script.members.iter().find(|member| member.name == name && member.kind.is_named());
         let member = member.ok_or_else(|| no_such(script, "param or var", name))?;
         if !member.kind.is_param() && slot.phase.get() != STARTED {

@@ -24,7 +24,7 @@ pub struct Variable<'a> {
 }
 
 pub fn for_each_variable(stage: &Stage, mut visit: impl FnMut(Variable<'_>)) {
-    let catalog = stage.catalog.borrow();
+    let catalog = stage.catalog();
     let mut show = |owner: Option<(&str, Instance, Object)>, name: &str, types: &Types, ty: Type, offset: u32| {
         let (printer, bytes) =
             (Printer { types, spelling: stage, decimals: None }, stage.heap.bytes.view(offset, types[ty].size));
@@ -47,7 +47,7 @@ pub fn for_each_variable(stage: &Stage, mut visit: impl FnMut(Variable<'_>)) {
 }
 
 pub fn post(stage: &Stage, event: &str, to: Option<Object>, fields: &dyn Argument) -> Result<(), Error> {
-    let number = stage.catalog.borrow().events.get(event).copied();
+    let number = stage.catalog().events.get(event).copied();
     stage.post_fields(number.ok_or(Error::fixed(ErrorKind::NotFound, "there is no such event"))?, to, fields)
 }
 

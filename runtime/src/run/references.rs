@@ -84,7 +84,7 @@ impl Stage {
     }
 
     pub(crate) fn resolve_references(&self) -> Result<(), Error> {
-        let libraries: Vec<_> = self.catalog.borrow().in_order().cloned().collect();
+        let libraries: Vec<_> = self.catalog().in_order().cloned().collect();
         for library in libraries {
             for reference in &library.manifest().constants.references {
                 let object = self.resolved(&reference.to.path, &reference.to.guid)?;
@@ -103,6 +103,14 @@ impl Stage {
         Some(object)
     }
 
+    fn update_references_to(&self, text: &str) {
+        for library in self.catalog().loaded() {
+            if let Some(reference) = library.manifest().reference(text) {
+                self.update_reference(library, reference);
+            }
+        }
+    }
+
     fn new_object(&self, path: &str, guid: &str, id: u64) -> Result<Object, Error> {
         let is_taken = |text: &str| self.objects.find(&self.heap, text).is_some();
         let problem = match () {
@@ -116,11 +124,8 @@ impl Stage {
             return Err(Error::new(ErrorKind::InvalidArgument, format!("the path `{path}` {problem}")));
         }
         let object = self.objects.add(&self.heap, path, guid, id)?;
-        for library in self.catalog.borrow().loaded() {
-            for reference in [guid, path].into_iter().filter_map(|text| library.manifest().reference(text)) {
-                self.update_reference(library, reference);
-            }
-        }
+        self.update_references_to(guid);
+        self.update_references_to(path);
         Ok(object)
     }
 }

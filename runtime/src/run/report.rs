@@ -62,7 +62,7 @@ impl Stage {
         self.count(|counts| counts.faults += 1);
         self.add_work(WORK_OF_A_FAULT);
         self.end_batch();
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         let (mut place, mut script) = (Place::default(), "");
         if blame.script != ScriptId::NONE {
             let manifest = catalog.library_of(blame.script).manifest();

@@ -75,6 +75,6 @@ impl Stage {
 
     fn set_limits(&self, limits: Limits) {
         self.limits.set(limits);
-        self.catalog.borrow().loaded().for_each(|library| library.context.get().budget.set(limits.budget));
+        self.catalog().loaded().for_each(|library| library.context.get().budget.set(limits.budget));
     }
 }

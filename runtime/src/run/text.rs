@@ -83,7 +83,7 @@ impl Write for LineSink<'_> {
 
 impl Spelling for Stage {
     fn write_name(&self, name: Name, out: &mut dyn Write) -> fmt::Result {
-        match self.catalog.borrow().names.text_of(name) {
+        match self.catalog().names.text_of(name) {
             Some(text) => out.write_str(text),
             None if name == Name::default() => Ok(()),
             None => write!(out, "#{:016x}", name.0),

@@ -110,7 +110,7 @@ impl fmt::Display for WaitingFor<'_> {
 impl Stage {
     /// Shows `visit` each wait that is open: by instance in spawn order, then in program order.
     pub fn for_each_wait(&self, mut visit: impl FnMut(&OpenWait<'_>)) {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         for index in self.turns.in_order() {
             let ((library, script), data) = (self.script_of(&catalog, index), self.instances.slots[index].data.get());
             let (manifest, heap) = (library.manifest(), &self.heap.bytes);
@@ -137,7 +137,7 @@ impl Stage {
 
     /// Shows `visit` the current state of each instance that has states, and of each of its embeds that has.
     pub fn for_each_state(&self, mut visit: impl FnMut(&CurrentState<'_>)) {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         for (index, slot) in self.instances.existing().filter(|(_, slot)| slot.has_started()) {
             let (library, script) = self.script_of(&catalog, index);
             for member in script.members.iter().filter(|member| member.kind.is_state()) {
@@ -156,7 +156,7 @@ impl Stage {
 
     /// Whether anything waits for time, a condition or an action. Most often it is the same instance as last time.
     pub(crate) fn has_timed_waits(&self) -> bool {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         let is_timed = |wait: &Wait| !matches!(wait.awaited, Awaited::Event(_) | Awaited::Signal(_));
         let waits = |&index: &u32| {
             self.instances.slots[index].phase.get() == STARTED
@@ -178,7 +178,7 @@ impl Stage {
     pub(crate) fn script_of<'a>(&self, catalog: &'a Catalog, index: u32) -> (&'a Library, &'a Script) {
         let id = ScriptId(self.instances.slots[index].script.get());
         let library = catalog.library_of(id);
-        (library, &library.manifest().scripts[id.index()])
+        (library, library.declared(id.index()))
     }
 
     /// A script's `frame()` wraps.

@@ -57,7 +57,7 @@ impl Stage {
             for id in ids {
                 let library = catalog.library_of(*id);
                 for saved in &library.scripts[id.index()].saved {
-                    let member = &library.manifest().scripts[id.index()].members[saved.member as usize];
+                    let member = &library.declared(id.index()).members[saved.member as usize];
                     let rank = match member.kind.is_state() == described.is_state {
                         _ if saved.key == record.key() => 3,
                         true if member.name == name => 2,

@@ -24,7 +24,7 @@ impl World {
     /// A save game: every saved variable and saved state, of running instances, stopped ones, and levels that are not
     /// loaded. The same values give the same bytes.
     pub fn save(&self) -> Vec<u8> {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         let values = self.saved_values(&catalog);
         let descriptions: BTreeSet<&[u8]> = values.keys().map(|&(_, description)| description).collect();
         let paths = values.iter().flat_map(|((path, _), value)| value.objects.iter().chain([path]));
@@ -89,7 +89,7 @@ impl Stage {
     }
 
     pub(crate) fn load_save(&self, save: &[u8]) -> Result<Changes, Error> {
-        let (file, catalog) = (SaveFile::read(save)?, self.catalog.borrow());
+        let (file, catalog) = (SaveFile::read(save)?, self.catalog());
         self.refuse_if_any_saver_runs(&catalog)?;
         self.note(Deed::LoadSave(save));
         let (mut held, mut records) = (Vec::new(), Vec::new());

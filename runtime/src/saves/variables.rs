@@ -98,7 +98,7 @@ impl Stage {
         let slot = &self.instances.slots[index];
         let (script, data) = (ScriptId(slot.script.get()).index(), slot.data.get());
         library.scripts[script].saved.iter().map(move |saved| {
-            let member = &library.manifest().scripts[script].members[saved.member as usize];
+            let member = &library.declared(script).members[saved.member as usize];
             (saved, member, data + member.offset)
         })
     }

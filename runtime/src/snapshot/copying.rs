@@ -11,7 +11,7 @@ use crate::value::{Name, Object};
 impl Stage {
     /// Only restoring can fail, and then nothing has changed.
     pub(super) fn copy_all(&self, copier: &mut Copier<'_>) -> Result<(), Error> {
-        let catalog = self.catalog.borrow();
+        let catalog = self.catalog();
         let origin = self.copy_origin(&catalog, copier)?;
         let (instances, objects) = (self.instances.slots.ever_used(), self.objects.slots.ever_used());
         self.heap.copy(copier);
@@ -75,7 +75,7 @@ impl Stage {
     }
 
     fn settle_in(&self, origin: &Origin<'_>) {
-        let catalog = &*self.catalog.borrow();
+        let catalog = &*self.catalog();
         self.mailbox.drain(self.mailbox.end(), |_, _, _| true);
         self.mailbox.finishes.drain(|_, _| {});
         self.forgive_runaways();

@@ -36,7 +36,7 @@ pub(crate) enum Subject<'a> {
 impl Stage {
     /// Shows `visit` a hash for each script that has instances, and for each other part of the state.
     pub(crate) fn for_each_digest(&self, visit: &mut dyn FnMut(Subject<'_>, u64)) {
-        let catalog = &*self.catalog.borrow();
+        let catalog = &*self.catalog();
         let mut part = |subject: Subject<'_>, fill: &dyn Fn(&mut Digest<'_>)| {
             let mut digest = Digest { stage: self, catalog, hasher: XxHash64::with_seed(0) };
             fill(&mut digest);

@@ -15,7 +15,7 @@ use twox_hash::XxHash3_64;
 
 const MAGIC: &[u8; 8] = b"CWSNAP\r\n";
 /// Changes with anything in `state` or `memory` that a snapshot holds.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The magic, the version, the whole length, and a checksum of what follows.
 const HEADER_BYTES: usize = 28;
 

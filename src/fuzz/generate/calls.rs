@@ -140,6 +140,7 @@ impl Generator {
         let declare = |param: &Variable| {
             let allows_none = is_native && param.ty == Type::OBJECT && !param.is_mutable && self.dice.percent(40);
             let (prefix, suffix) = (if param.is_mutable { "ref " } else { "" }, if allows_none { "?" } else { "" });
+            let suffix = if param.ty == Type::NAME && self.dice.percent(40) { "<animation>" } else { suffix };
             format!("{prefix}{}: {}{suffix}", param.name, self.types.name(param.ty))
         };
         let params = function.params.iter().map(declare).collect::<Vec<_>>().join(", ");
