@@ -26,6 +26,7 @@ pub(crate) enum By<'a> {
     Path(&'a str),
     /// As [`paths::plain_name`] gives it.
     Name(&'a str),
+    /// One that is the asset's own.
     Guid(&'a str),
     Kind(&'a str),
     All,
@@ -34,8 +35,8 @@ pub(crate) enum By<'a> {
 pub(crate) trait Store: Send {
     /// By path.
     fn assets(&self, by: By<'_>) -> Result<Vec<Asset>, String>;
-    /// The paths with this name that objects have had, each with the GUID that the object has now.
-    fn former_paths(&self, name: &str) -> Result<Vec<(String, String)>, String>;
+    /// The paths with this name that objects have had, each with its object's own GUID, or else the path that it has now.
+    fn former_paths(&self, name: &str) -> Result<Vec<(String, String, String)>, String>;
 }
 
 /// What a written path means.
@@ -189,13 +190,13 @@ fn look_up(store: &dyn Store, written: &str) -> Result<Lookup, String> {
     let name = paths::plain_name(written);
     let (mut found, mut former) = (objects(By::Name(&name))?, store.former_paths(&name)?);
     found.retain(|asset| paths::ends_with(&asset.path, written));
-    former.retain(|(path, _)| paths::ends_with(path, written));
-    let had_it_whole = former.iter().any(|(path, _)| path == written);
-    former.retain(|(path, _)| path == written || !had_it_whole && found.is_empty());
+    former.retain(|(path, ..)| paths::ends_with(path, written));
+    let had_it_whole = former.iter().any(|(path, ..)| path == written);
+    former.retain(|(path, ..)| path == written || !had_it_whole && found.is_empty());
     let mut moved: Vec<Asset> = Vec::new();
-    for (_, guid) in &former {
+    for (_, guid, path) in &former {
         let is_new = |asset: &Asset| found.iter().chain(&moved).all(|other| other.guid != asset.guid);
-        moved.extend(objects(By::Guid(guid))?.into_iter().find(is_new));
+        moved.extend(objects(if guid.is_empty() { By::Path(path) } else { By::Guid(guid) })?.into_iter().find(is_new));
     }
     if found.is_empty() && former.is_empty() {
         found = objects(By::Guid(written))?;

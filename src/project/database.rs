@@ -12,6 +12,9 @@ const APPLICATION: i32 = 0x4357_6462;
 /// A reader waits while another process commits.
 const PATIENCE: Duration = Duration::from_secs(600);
 
+/// With SQLite's own 2 MB, a first scan writes its indexes over and over.
+const CACHE_KIB: i32 = 64 << 10;
+
 const TABLES: &str = "
     CREATE TABLE scenes (
         id INTEGER PRIMARY KEY,
@@ -33,7 +36,7 @@ const TABLES: &str = "
     CREATE INDEX assets_by_scene ON assets (scene);
     CREATE INDEX assets_by_path ON assets (path);
     CREATE INDEX assets_by_name ON assets (name, scene);
-    CREATE INDEX assets_by_guid ON assets (guid);
+    CREATE INDEX assets_by_guid ON assets (guid) WHERE has_own_guid;
     CREATE TABLE placements (
         scene INTEGER NOT NULL,
         position INTEGER NOT NULL,
@@ -47,10 +50,11 @@ const TABLES: &str = "
     CREATE TABLE former_paths (
         path TEXT PRIMARY KEY,
         name TEXT NOT NULL,
-        guid TEXT NOT NULL         -- what the object that had it is known by now
+        guid TEXT NOT NULL,        -- of the object that had it, if it has its own
+        path_now TEXT NOT NULL     -- or else its path
     ) WITHOUT ROWID;
     CREATE INDEX former_paths_by_name ON former_paths (name);
-    CREATE INDEX former_paths_by_guid ON former_paths (guid);
+    CREATE INDEX former_paths_by_path_now ON former_paths (path_now) WHERE guid = '';
 ";
 
 pub(super) struct Database {
@@ -74,6 +78,7 @@ impl Database {
             let connection =
                 path.map_or_else(Connection::open_in_memory, |path| Connection::open(Path::new(".").join(path)))?;
             connection.busy_timeout(PATIENCE)?;
+            connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
             let query =
                 "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
             let header = connection.query_row(query, [], |row| row.try_into())?;
@@ -111,7 +116,7 @@ impl Store for Database {
         let (condition, value) = match by {
             By::Path(path) => ("path = ?1", path),
             By::Name(name) => ("name = ?1", name),
-            By::Guid(guid) => ("guid = ?1", guid),
+            By::Guid(guid) => ("guid = ?1 AND has_own_guid", guid),
             By::Kind(kind) => ("kind = ?1", kind),
             By::All => ("?1 = ''", ""),
         };
@@ -126,8 +131,10 @@ impl Store for Database {
         self.rows(&query, [value], asset).map_err(|cause| self.cannot_read(&cause))
     }
 
-    fn former_paths(&self, name: &str) -> Result<Vec<(String, String)>, String> {
-        self.rows("SELECT path, guid FROM former_paths WHERE name = ?1 ORDER BY path", [name], |row| row.try_into())
-            .map_err(|cause| self.cannot_read(&cause))
+    fn former_paths(&self, name: &str) -> Result<Vec<(String, String, String)>, String> {
+        self.rows("SELECT path, guid, path_now FROM former_paths WHERE name = ?1 ORDER BY path", [name], |row| {
+            row.try_into()
+        })
+        .map_err(|cause| self.cannot_read(&cause))
     }
 }

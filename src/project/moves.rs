@@ -1,6 +1,7 @@
 //! Telling which of the objects that a scan has found are those that it has lost. One with a GUID of its own says so;
 //! for the rest it takes a likeness that only one on each side has.
 
+use super::scenes::Row;
 use crate::assets::paths::{join, split};
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -52,6 +53,26 @@ pub(super) fn successors<'a>(lost: &'a [Entry], found: &'a [Entry]) -> HashMap<&
         matching.pair_unique(&mut level, |look| (look.parent, look.entry.likeness, &look.entry.kind));
     }
     matching.moved
+}
+
+impl Entry {
+    pub fn of(row: &Row) -> Entry {
+        let (has_own_guid, is_object) = (!row.guid.is_empty(), row.is_object);
+        let likeness = if has_own_guid { 0 } else { row.likeness as i64 };
+        Entry {
+            path: row.path.clone(),
+            kind: row.kind.clone(),
+            guid: row.any_guid(),
+            has_own_guid,
+            is_object,
+            likeness,
+        }
+    }
+
+    /// Or nothing.
+    pub fn own_guid(&self) -> &str {
+        if self.has_own_guid { &self.guid } else { "" }
+    }
 }
 
 impl<'a> Matching<'a> {

@@ -96,48 +96,60 @@ impl Update<'_> {
         };
         let mut old: HashMap<Entry, i64> =
             self.database.prepare(select)?.query_map([scene], stored)?.collect::<Result<_, _>>()?;
-        self.database.execute("DELETE FROM placements WHERE scene = ?1", [scene])?;
-        let mut add = self.database.prepare("INSERT INTO assets VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?;
-        let mut place = self.database.prepare("INSERT INTO placements VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)")?;
-        let (mut cursor, mut named) = (Cursor::new(text), HashSet::new());
-        for (row, number) in
-            rows.iter().zip(0_i64..).filter(|(row, _)| row.is_object || named.insert((&row.kind, &row.path)))
-        {
-            let Row { path, kind, guid, is_object, scripts, .. } = row;
-            if !scripts.text.is_empty() {
-                let (line, column) = cursor.place_of(row.offset);
-                place.execute(params![scene, number, path, guid, scripts.text, line, column])?;
-            }
-            let (has_own_guid, guid) = (!guid.is_empty(), row.any_guid());
-            let likeness = if has_own_guid { 0 } else { row.likeness as i64 };
-            let entry =
-                Entry { path: path.clone(), kind: kind.clone(), guid, has_own_guid, is_object: *is_object, likeness };
+        let (mut cursor, mut named, mut new) = (Cursor::new(text), HashSet::new(), Vec::new());
+        for row in rows.iter().filter(|row| row.is_object || named.insert((&row.kind, &row.path))) {
+            let entry = Entry::of(row);
             if old.remove(&entry).is_none() {
-                add.execute(params![
-                    scene,
-                    path,
-                    plain_name(path),
-                    kind,
-                    entry.guid,
-                    has_own_guid,
-                    is_object,
-                    likeness
-                ])?;
-                self.places.extend(is_object.then(|| (position, cursor.place_of(row.offset))));
-                self.found.extend(is_object.then_some(entry));
+                self.places.extend(row.is_object.then(|| (position, cursor.place_of(row.offset))));
+                new.push(entry);
             }
         }
+        let mut old = Vec::from_iter(old);
+        old.sort_unstable_by_key(|&(_, id)| id);
+        self.write_assets(scene, &old, &new)?;
+        self.lost.extend(old.into_iter().map(|(entry, _)| entry).filter(|entry| entry.is_object));
+        self.found.extend(new.into_iter().filter(|entry| entry.is_object));
+        self.write_placements(scene, rows, text)
+    }
+
+    /// GUIDs and names lie all over their indexes, so an old row is used again where that leaves those as they are.
+    fn write_assets(&self, scene: i64, old: &[(Entry, i64)], new: &[Entry]) -> rusqlite::Result<()> {
+        let indexed = |entry: &Entry| (plain_name(&entry.path), entry.own_guid().to_owned());
+        let mut spare: HashMap<_, Vec<i64>> = HashMap::new();
+        old.iter().rev().for_each(|(entry, id)| spare.entry(indexed(entry)).or_default().push(*id));
+        let mut add = self.database.prepare("INSERT INTO assets VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?;
+        let mut change = self
+            .database
+            .prepare("UPDATE assets SET path = ?2, kind = ?3, is_object = ?4, likeness = ?5 WHERE id = ?1")?;
+        let mut derive = self.database.prepare("UPDATE assets SET guid = ?2 WHERE id = ?1 AND NOT has_own_guid")?;
+        for entry @ Entry { path, kind, guid, has_own_guid, is_object, likeness } in new {
+            let key = indexed(entry);
+            match spare.get_mut(&key).and_then(Vec::pop) {
+                Some(id) => {
+                    change.execute(params![id, path, kind, is_object, likeness]).and(derive.execute(params![id, guid]))
+                }
+                None => add.execute(params![scene, path, key.0, kind, guid, has_own_guid, is_object, likeness]),
+            }?;
+        }
         let mut remove = self.database.prepare("DELETE FROM assets WHERE id = ?1")?;
-        old.values().try_for_each(|id| remove.execute([id]).map(drop))?;
-        let mut lost = Vec::from_iter(old.into_iter().filter(|(entry, _)| entry.is_object));
-        lost.sort_unstable_by_key(|&(_, id)| id);
-        self.lost.extend(lost.into_iter().map(|(entry, _)| entry));
+        spare.values().flatten().try_for_each(|id| remove.execute([id]).map(drop))
+    }
+
+    fn write_placements(&self, scene: i64, rows: &[Row], text: &str) -> rusqlite::Result<()> {
+        self.database.execute("DELETE FROM placements WHERE scene = ?1", [scene])?;
+        let mut place = self.database.prepare("INSERT INTO placements VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)")?;
+        let mut cursor = Cursor::new(text);
+        for (row, position) in rows.iter().filter(|row| !row.scripts.text.is_empty()).zip(0_i64..) {
+            let (line, column) = cursor.place_of(row.offset);
+            place.execute(params![scene, position, row.path, row.guid, row.scripts.text, line, column])?;
+        }
         Ok(())
     }
 
     fn refuse_shared_guids(&self) -> Result<(), Halt> {
         let mut other = self.database.prepare(
-            "SELECT path, file FROM assets JOIN scenes ON scenes.id = scene WHERE guid = ?1 AND path != ?2 AND is_object",
+            "SELECT path, file FROM assets JOIN scenes ON scenes.id = scene
+             WHERE guid = ?1 AND has_own_guid AND path != ?2 AND is_object",
         )?;
         for (entry, &(scene, place)) in
             self.found.iter().zip(&self.places).rev().filter(|(entry, _)| entry.has_own_guid)
@@ -157,17 +169,20 @@ impl Update<'_> {
 
     fn note_moves(&self) -> rusqlite::Result<Summary> {
         let successors = successors(&self.lost, &self.found);
-        let mut follow = self.database.prepare("UPDATE former_paths SET guid = ?2 WHERE guid = ?1")?;
-        let mut note = self.database.prepare("INSERT OR REPLACE INTO former_paths VALUES (?1, ?2, ?3)")?;
+        let mut follow = self
+            .database
+            .prepare("UPDATE former_paths SET guid = ?2, path_now = ?3 WHERE guid = '' AND path_now = ?1")?;
+        let mut note = self.database.prepare("INSERT OR REPLACE INTO former_paths VALUES (?1, ?2, ?3, ?4)")?;
         let mut summary = Summary { added: self.found.len().saturating_sub(successors.len()), ..Summary::default() };
         for old in &self.lost {
             let new = successors.get(&*old.path).copied();
-            let guid = &new.unwrap_or(old).guid;
-            if *guid != old.guid {
-                follow.execute([&old.guid, guid])?;
+            let now = new.unwrap_or(old);
+            let (guid, path_now) = (now.own_guid(), if now.has_own_guid { "" } else { &now.path });
+            if now.guid != old.guid {
+                follow.execute([&old.path, guid, path_now])?;
             }
             if new.is_none_or(|new| new.path != old.path) {
-                note.execute([&old.path, &plain_name(&old.path), guid])?;
+                note.execute([&old.path, &plain_name(&old.path), guid, path_now])?;
                 *if new.is_some() { &mut summary.moved } else { &mut summary.removed } += 1;
             }
         }

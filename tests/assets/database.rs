@@ -26,7 +26,7 @@ fn only_what_has_changed_is_read_again() {
     assert_eq!(project.read(".cuewire/.gitignore"), "*\n");
 }
 
-/// So many that SQLite writes to the file before it commits.
+/// So many that a scan takes a while.
 fn write_many(project: &Project, word: &str) {
     for scene in 0..4 {
         let rows: String =
@@ -45,14 +45,13 @@ fn a_scan_that_is_killed_loses_nothing() {
     write_many(&project, "old");
     project.prints(&["check"]);
     write_many(&project, "new");
-    let len = || project.path(DATABASE).metadata().unwrap().len();
-    let (before, mut scan) = (len(), start_scan(&project));
-    while len() == before {
+    let (journal, mut scan) = (project.path(".cuewire/assets.db-journal"), start_scan(&project));
+    while !journal.metadata().is_ok_and(|journal| journal.len() > 100_000) {
         assert!(scan.try_wait().unwrap().is_none(), "the scan ended before it could be killed");
         std::thread::sleep(Duration::from_millis(1));
     }
     scan.kill().and(scan.wait()).unwrap();
-    assert!(project.path(".cuewire/assets.db-journal").exists(), "it was not killed in the middle of its writes");
+    assert!(journal.exists(), "it was not killed in the middle of its writes");
     assert_eq!(project.prints(&["assets", "scan"]), "read 4 of 4 scenes; objects: 0 added, 12000 moved, 0 removed\n");
     project.prints(&["assets", "fix"]);
     assert!(project.read("game.cw").ends_with("/new2_7\""));
