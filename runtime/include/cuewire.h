@@ -83,7 +83,7 @@ typedef struct cw_descriptor {
 #endif
 cw_status cw_program_linked(const cw_descriptor *descriptor, cw_program **out);
 
-/* In cuewire_dev only: compiles script files and folders with the JIT. `on_message`, which may be NULL, is
+/* In cuewire_dev only: compiles script files and folders, or a project, with the JIT. `on_message`, which may be NULL, is
  * given each error and warning as text. */
 typedef void (*cw_message_fn)(void *user, const char *text, cw_bool is_error);
 cw_status cw_program_compile(const char *const *paths, size_t path_count, cw_message_fn on_message, void *user,

@@ -74,7 +74,7 @@ fn a_manifest_means_the_same_however_it_is_saved() {
 fn a_bad_scene_is_refused_with_its_cause_and_place() {
     let nodes = |nodes: &str| format!("{{\"asset\": {{\"version\": \"2.0\"}}, \"nodes\": [\n{nodes}]}}").into_bytes();
     let (whole, long) = (glb(&gltf(json!([]))), "x".repeat(1025));
-    let files: [(&str, Vec<u8>, &str); 22] = [
+    let files: [(&str, Vec<u8>, &str); 24] = [
         ("gltf", nodes("{\"children\": [3]}"), "2 unreadable_file: this node's child 3 is not among the nodes"),
         (
             "gltf",
@@ -109,6 +109,12 @@ fn a_bad_scene_is_refused_with_its_cause_and_place() {
             b"path,scripts\r\na,\r\nb,Pot(1, \"x\")\r\n".into(),
             "3 unreadable_file: the header has 2 cells, but this row has 3",
         ),
+        (
+            "csv",
+            b"path,guid\na,1.23457E+11\n".into(),
+            "2 unreadable_file: the GUID `1.23457E+11` seems to have been saved as a number",
+        ),
+        ("csv", b"path,guid\na,1\nTotal,2\n".into(), "3 unreadable_file: `Total` seems to be a row of sums"),
         ("csv", b"path,guids\na,1\n".into(), "did you mean `guid`?"),
         ("csv", b"guid,path\n1,\"a\n2,b\n".into(), "2 unreadable_file: this path has a line end"),
         ("csv", b"path\na\np\xF6t\n".into(), "3 unreadable_file: this file is not UTF-8"),

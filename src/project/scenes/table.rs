@@ -47,7 +47,26 @@ pub(super) fn rows(text: &str) -> Result<Vec<Row>, Flaw> {
         Row { guid, kind, likeness, scripts, offset: place.start, ..Row::default() }.of_manifest(cell(path), cell(name))
     };
     // Files that have been joined have the header again.
-    records.filter(|(_, record)| *record != header).map(row).collect()
+    let rows: Vec<Row> = records.filter(|(_, record)| *record != header).map(row).collect::<Result<_, _>>()?;
+    refuse_what_spreadsheets_do(&rows).map(|()| rows)
+}
+
+fn refuse_what_spreadsheets_do(rows: &[Row]) -> Result<(), Flaw> {
+    let is_reformatted = |guid: &str| guid.parse::<f64>().is_ok() && (guid.ends_with(".0") || guid.contains('+'));
+    if let Some(Row { guid, offset, .. }) = rows.iter().find(|row| is_reformatted(&row.guid)) {
+        let message = format!(
+            "the GUID `{guid}` seems to have been saved as a number; make that column text, and export it again"
+        );
+        return Err(Flaw::new(*offset, message));
+    }
+    let is_sum =
+        |row: &&Row| row.kind.is_empty() && ["total", "grand total", "sum"].contains(&&*row.path.to_lowercase());
+    rows.last().filter(is_sum).map_or(Ok(()), |Row { path, offset, .. }| {
+        Err(Flaw::new(
+            *offset,
+            format!("`{path}` seems to be a row of sums; delete it, or give it a `kind` if it is an object"),
+        ))
+    })
 }
 
 /// Those that hold anything, each with its bytes.
