@@ -56,7 +56,7 @@ pub(crate) fn check_and_link(
     known_size: &dyn Fn(&str) -> Option<u32>,
     report: &mut Report,
 ) -> Option<ir::Program> {
-    let checked = check::check(&graph, sources.assets.as_deref(), report, None);
+    let checked = check::check(&graph, sources, report, None);
     drop(graph);
     let program = (report.errors() == 0).then(|| link::link(checked, choices, sources, known_size, report))??;
     let bug = |problem: String| {
@@ -77,7 +77,7 @@ pub(crate) fn analyse(sources: &Sources) -> Analysis {
     let (mut report, mut findings) = (Report::default(), Findings::default());
     with_stack(|| {
         let graph = if sources.problems.is_empty() { parse(sources, &mut report) } else { Graph::default() };
-        let types = check::check(&graph, sources.assets.as_deref(), &mut report, Some(&mut findings)).types;
+        let types = check::check(&graph, sources, &mut report, Some(&mut findings)).types;
         Analysis { graph, findings, types, diagnostics: [sources.problems.clone(), finish(report, sources)].concat() }
     })
 }
@@ -108,8 +108,8 @@ pub(crate) fn parse(sources: &Sources, report: &mut Report) -> Graph {
 }
 
 pub(crate) fn parse_placements(sources: &Sources, graph: &mut Graph, report: &mut Report) {
-    for (file, text, (on, range)) in sources.placed() {
-        syntax::parse_placements(&text[..range.end], range.start, file, on, graph, report);
+    for (file, text, placed) in sources.placed() {
+        syntax::parse_placements(text, file, placed, graph, report);
     }
 }
 

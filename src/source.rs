@@ -1,11 +1,12 @@
 //! Source files, as text or as node graphs, and positions in them.
 
-use crate::assets::{Assets, Lookup};
+use crate::assets::{Assets, Lookup, Placed};
 use crate::diagnostic::{Diagnostic, Severity, point_out_pasted_characters};
 use crate::graph_file::{Blamed, GraphFile};
 use crate::limits::{MAX_FILE_BYTES, MAX_GRAPH_BYTES};
 use cuewire_runtime::internal::SourceTexts;
 use cuewire_runtime::internal::manifest::Address;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -34,6 +35,8 @@ pub(crate) struct SourceFile {
     pub portable_name: String,
     pub text: Arc<str>,
     pub text_hash: u64,
+    /// In a project, what its references meant when this text was first seen.
+    pub meanings: Arc<BTreeMap<String, Address>>,
     /// Before decoding.
     bytes_hash: u64,
     pub graph: Option<Arc<GraphFile>>,
@@ -156,9 +159,18 @@ impl Sources {
     }
 
     /// Each object that has scripts: its file's number and text, and its own part of that.
-    pub(crate) fn placed(&self) -> impl Iterator<Item = (u32, &str, &(Address, Range<usize>))> {
+    pub(crate) fn placed(&self) -> impl Iterator<Item = (u32, &str, &Placed)> {
         let scenes = self.assets.iter().flat_map(|assets| &assets.scenes).zip(&self.scenes).zip(FIRST_SCENE..);
         scenes.flat_map(|((scene, file), number)| scene.placed.iter().map(move |placed| (number, &*file.text, placed)))
+    }
+
+    /// What the reference at a place means.
+    pub(crate) fn look_up(&self, written: &str, origin: Origin) -> Result<Lookup, String> {
+        match (&self.assets, self.file(origin).meanings.get(written)) {
+            (Some(assets), Some(before)) => assets.look_up_again(written, before),
+            (Some(assets), None) => assets.look_up(written),
+            (None, _) => Ok(Lookup::Found(Address::new(written, None))),
+        }
     }
 
     /// What an `@` reference that compiles leads to.
@@ -222,6 +234,7 @@ impl SourceFile {
             line_starts: std::iter::once(0).chain(line_ends).collect(),
             text: text.into(),
             places: Arc::default(),
+            meanings: Arc::default(),
         }
     }
 

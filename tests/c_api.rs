@@ -48,7 +48,7 @@ fn a_c_host_finds_objects_by_guid_and_starts_a_scene_once_it_has_streamed_in() {
     build.arg("-std=c99").arg(common::root().join("tests/hosts/scenes.c")).arg(runtime_library("libcuewire_runtime.a"));
     succeeds(build.args(["-lm", "-lpthread", "-ldl", "-o", "game"]));
     let printed = succeeds(Command::new(folder.path().join("game")).current_dir(folder.path()).arg(door));
-    assert_eq!(printed, "4 1\n1 1\ntower/hatch opens\n");
+    assert_eq!(printed, "4 1\n1 1\ntower/trapdoor opens\n");
 }
 
 #[test]

@@ -77,27 +77,27 @@ script TollGate {
 }
 
 test "the lever gate only rattles until its lever is pulled" {
-  spawn LeverGate(lever: @lever) on @gate
-  emit Used(@"gate/front", @player)
+  spawn LeverGate(lever: @lever) on @north_gate
+  emit Used(@"north_gate/front", @player)
   wait frames(1)
-  assert(LeverGate(@gate).rattles == 1 && !LeverGate(@gate).door.open)
+  assert(LeverGate(@north_gate).rattles == 1 && !LeverGate(@north_gate).door.open)
 
   emit Used(@lever, @player)
-  emit Used(@"gate/back", @player)
+  emit Used(@"north_gate/back", @player)
   wait frames(1)
-  assert(LeverGate(@gate).door.open)
+  assert(LeverGate(@north_gate).door.open)
 }
 
 test "the toll gate charges at the front alone, and shuts by itself" {
-  spawn TollGate(toll: 3, open_seconds: 1) on @gate
-  emit Used(@"gate/front", @player)
+  spawn TollGate(toll: 3, open_seconds: 1) on @south_gate
+  emit Used(@"south_gate/front", @player)
   wait seconds(0.5)
-  assert(TollGate(@gate).door.open)
+  assert(TollGate(@south_gate).door.open)
   wait seconds(1)
-  assert(!TollGate(@gate).door.open)
+  assert(!TollGate(@south_gate).door.open)
 
-  emit Used(@"gate/back", @player)
+  emit Used(@"south_gate/back", @player)
   wait frames(1)
-  assert(TollGate(@gate).door.open)
-  assert(TollGate(@gate).takings == 3, "took {TollGate(@gate).takings}")
+  assert(TollGate(@south_gate).door.open)
+  assert(TollGate(@south_gate).takings == 3, "took {TollGate(@south_gate).takings}")
 }

@@ -210,7 +210,7 @@ cw_status cw_load(cw_world *world, const cw_program *program, cw_library *out);
 cw_status cw_unload(cw_world *world, cw_library library);
 
 /* Asks again for each `@` reference that has no object, as after a level has streamed in or out. One that still has none
- * is `none` afterwards. */
+ * is `none` afterwards. A placed script gets the objects that its params have lacked. */
 cw_status cw_resolve_references(cw_world *world);
 /* Says that a scene has streamed in: it resolves references, and queues the start of each script that the scene places.
  * `scene` is its file's path in the project, or NULL for all of them, and `flags` is 0 or CW_NOT_URGENT. It passes over an
@@ -236,10 +236,12 @@ cw_status cw_finish(cw_world *world, cw_action action, const void *result, size_
 cw_status cw_add_object(cw_world *world, const char *path, uint64_t id, cw_object *out);
 /* The same for one with a GUID, of up to 128 bytes, by which scripts and save games find it whatever its path is now. */
 cw_status cw_add_object_with_guid(cw_world *world, const char *path, const char *guid, uint64_t id, cw_object *out);
+/* Gives an object that has a GUID another path, when it has been moved or renamed. */
+cw_status cw_move_object(cw_world *world, cw_object object, const char *path);
 /* The object at a path, added before or known to `resolve`. */
 cw_status cw_object_at(cw_world *world, const char *path, cw_object *out);
 cw_status cw_object_id(cw_world *world, cw_object object, uint64_t *out);
-/* Empty if it has none. Valid until the object is destroyed. */
+/* Empty if it has none. Valid until the object is destroyed or moved. */
 cw_status cw_object_path(cw_world *world, cw_object object, const char **out);
 cw_status cw_object_guid(cw_world *world, cw_object object, const char **out);
 /* Its handles are stale at once, and its instances are despawned in their turn. Each native action that was given it

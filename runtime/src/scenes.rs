@@ -47,10 +47,10 @@ impl World {
             let all = if all.is_empty() { "it has none".into() } else { format!("it has `{}`", all.join("`, `")) };
             return Err(Error::new(ErrorKind::NotFound, format!("the program has no scene named `{name}`; {all}")));
         }
+        self.resolve_references()?;
         if !self.started_scenes.contains(&started(id, name)) {
             self.started_scenes.push(started(id, name));
         }
-        self.resolve_references()?;
         for scene in scenes.iter().filter(is_chosen) {
             scene.names.iter().for_each(|text| _ = self.add_name(text));
             for placement in &scene.placements {
@@ -62,17 +62,35 @@ impl World {
         Ok(())
     }
 
+    /// Gives running placements the objects that have come since they started.
+    pub(crate) fn complete_placed_params(&self) -> Result<(), Error> {
+        let libraries: Vec<_> =
+            self.catalog().in_order().filter(|_| !self.started_scenes.is_empty()).cloned().collect();
+        for library in &libraries {
+            for placement in self.started_scenes_of(library).iter().flat_map(|scene| &scene.placements) {
+                let Some(instance) = self.placed_instance(library, placement) else { continue };
+                let mut with_objects = placement.params.iter().filter(|param| !param.objects.is_empty());
+                with_objects.try_for_each(|param| self.complete_param(instance, param))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn started_scenes_of(&self, library: &Library) -> Vec<Scene> {
+        let has_started =
+            |name: Option<&str>| self.started_scenes.contains(&started(LibraryId(library.sequence), name));
+        Vec::from_iter(
+            library.manifest().scenes().into_iter().filter(|scene| has_started(None) || has_started(Some(&scene.name))),
+        )
+    }
+
     /// In the scenes that have been started: starts what is new, stops what is gone, and sets the params that differ.
     pub(crate) fn follow_scenes(&mut self, id: LibraryId, old: &Library, changes: &mut Changes) -> Result<(), Error> {
         let new = self.library(id.0)?;
         if self.started_scenes.is_empty() || old.manifest().scenes == new.manifest().scenes {
             return Ok(());
         }
-        let [before, now] = [old, &new].map(|library| {
-            let has_started = |name: Option<&str>| self.started_scenes.contains(&started(id, name));
-            let scenes = library.manifest().scenes().into_iter();
-            Vec::from_iter(scenes.filter(|scene| has_started(None) || has_started(Some(&scene.name))))
-        });
+        let [before, now] = [old, &new].map(|library| self.started_scenes_of(library));
         now.iter().flat_map(|scene| &scene.names).for_each(|text| _ = self.add_name(text));
         let [before, now] = [&before, &now].map(|scenes| scenes.iter().flat_map(|scene| &scene.placements));
         let mut unmatched: SmallMap<Identity<'_>, _> = before.clone().map(|was| (was.identity(), was)).collect();
@@ -143,6 +161,22 @@ impl Stage {
                 .transpose()?;
         }
         Ok(true)
+    }
+
+    fn complete_param(&self, instance: Instance, param: &Given) -> Result<(), Error> {
+        // An instance that has yet to start has just been given what there is.
+        let Ok(value) = self.read_member(instance, &param.name, |_, bytes| Ok(bytes.to_vec())) else { return Ok(()) };
+        let mut objects = Vec::new();
+        for (offset, to) in &param.objects {
+            if self.objects.live(Object::read(&value[*offset as usize..])).is_none() {
+                objects.extend(self.asked_for(&to.path, &to.guid)?.map(|object| (*offset, object)));
+            }
+        }
+        if objects.is_empty() {
+            Ok(())
+        } else {
+            self.write_member(instance, &param.name, &Filled { start: &value, objects })
+        }
     }
 
     fn filled<'a>(&self, given: &'a Given) -> Result<Filled<'a>, Error> {

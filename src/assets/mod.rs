@@ -9,6 +9,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+/// The path of the object that `Main` runs on, which no scene need have.
+pub(crate) const MAIN: &str = "main";
+
 /// An object, or something else with a name, such as an animation.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Asset {
@@ -45,6 +48,8 @@ pub(crate) enum Lookup {
     Found(Address),
     Ambiguous(Vec<Asset>),
     Moved(Asset),
+    /// It has meant this object, and would now mean another.
+    Displaced(Asset),
     Removed,
     Unknown,
 }
@@ -53,7 +58,14 @@ pub(crate) enum Lookup {
 pub(crate) struct Scene {
     /// The path of its file in the project.
     pub name: String,
-    pub placed: Vec<(Address, Range<usize>)>,
+    pub placed: Vec<Placed>,
+}
+
+pub(crate) struct Placed {
+    pub on: Address,
+    pub range: Range<usize>,
+    /// The names of its row's other fields, with spaces between.
+    pub other_fields: String,
 }
 
 pub(crate) type NamesOfKind = Arc<HashMap<Name, String>>;
@@ -128,6 +140,29 @@ impl Assets {
         Ok(lookup)
     }
 
+    /// For a reference that has meant the object at `before`.
+    pub fn look_up_again(&self, written: &str, before: &Address) -> Result<Lookup, String> {
+        let now = self.look_up(written)?;
+        if matches!(&now, Lookup::Found(address) if address.key() == before.key()) {
+            return Ok(now);
+        }
+        let moved = match before.guid.get(1..) {
+            Some(guid) => self.find(By::Guid(guid))?.into_iter().find(|asset| asset.is_object),
+            None => {
+                if let Lookup::Moved(asset) = self.look_up(&before.path)? {
+                    Some(asset)
+                } else {
+                    None
+                }
+            }
+        };
+        Ok(match (moved, now) {
+            (Some(asset), Lookup::Found(address)) if address != asset.address() => Lookup::Displaced(asset),
+            (Some(asset), now) if asset.path != before.path && !matches!(now, Lookup::Found(_)) => Lookup::Moved(asset),
+            (_, now) => now,
+        })
+    }
+
     /// Lets a path that no scene has mean an object anywhere, as it does in a test.
     pub fn make_up(&self, written: &str) {
         if matches!(self.look_up(written), Ok(Lookup::Unknown | Lookup::Removed)) {
@@ -170,8 +205,8 @@ impl std::fmt::Debug for Assets {
     }
 }
 
-/// A whole path comes first, then the end of one, then a GUID.
-fn look_up(store: &dyn Store, written: &str) -> Result<Lookup, String> {
+/// A whole path comes first, then a GUID, then the end of a path.
+pub(crate) fn look_up(store: &dyn Store, written: &str) -> Result<Lookup, String> {
     let objects = |by: By<'_>| -> Result<Vec<Asset>, String> {
         let mut found = store.assets(by)?;
         found.retain(|asset| asset.is_object);
@@ -183,9 +218,14 @@ fn look_up(store: &dyn Store, written: &str) -> Result<Lookup, String> {
         [only] => Lookup::Found(only.address()),
         _ => Lookup::Ambiguous(found),
     };
-    let whole = objects(By::Path(written))?;
-    if !whole.is_empty() {
-        return Ok(one_of(whole));
+    for by in [By::Path(written), By::Guid(written)] {
+        let whole = objects(by)?;
+        if !whole.is_empty() {
+            return Ok(one_of(whole));
+        }
+    }
+    if written == MAIN {
+        return Ok(Lookup::Found(Address::new(MAIN, None)));
     }
     let name = paths::plain_name(written);
     let (mut found, mut former) = (objects(By::Name(&name))?, store.former_paths(&name)?);
@@ -197,9 +237,6 @@ fn look_up(store: &dyn Store, written: &str) -> Result<Lookup, String> {
     for (_, guid, path) in &former {
         let is_new = |asset: &Asset| found.iter().chain(&moved).all(|other| other.guid != asset.guid);
         moved.extend(objects(if guid.is_empty() { By::Path(path) } else { By::Guid(guid) })?.into_iter().find(is_new));
-    }
-    if found.is_empty() && former.is_empty() {
-        found = objects(By::Guid(written))?;
     }
     Ok(match (found.len(), moved.len()) {
         (0, 0) if former.is_empty() => Lookup::Unknown,

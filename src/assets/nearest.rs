@@ -37,7 +37,7 @@ pub(super) fn paths<'a>(written: &str, candidates: impl Iterator<Item = &'a str>
         Some((likeness, distance(name, own_name) + parents, path))
     });
     let mut scored: Vec<(Likeness, usize, &str)> = scored.collect();
-    scored.sort_unstable();
+    scored.sort_unstable_by_key(|&(likeness, distance, path)| (likeness, distance, path.len(), path));
     scored.dedup();
     let best = scored.first().map(|&(likeness, ..)| likeness);
     scored

@@ -1,14 +1,14 @@
-//! Checking `@` references, and names of a kind, against the project's assets.
+//! Checking `@` references against the project's assets.
 
 use super::{Checker, poison};
 use crate::assets::{Asset, Assets, Lookup};
 use crate::graph::Word;
-use crate::ir::{Expr, Op, Scalar, Type};
+use crate::ir::{Expr, Op, Type};
 use crate::source::Origin;
 use crate::syntax::written_reference;
+use cuewire_runtime::Value;
 use cuewire_runtime::internal::abi::{GUID_MARK, MAX_PATH_BYTES};
 use cuewire_runtime::internal::manifest::Address;
-use cuewire_runtime::{Name, Value};
 
 const MAX_LISTED: usize = 5;
 
@@ -64,24 +64,6 @@ impl<'g> Checker<'g> {
         answer.map_err(|why| _ = self.report.error("unreadable_file", origin, why)).ok()
     }
 
-    /// Checks each name in a value that is known now.
-    pub(super) fn require_kind(&mut self, value: &Expr, kind: Option<&str>) {
-        let Some((assets, kind)) = self.all_assets().zip(kind) else { return };
-        match (&value.kind, self.out.types.items(value.ty)) {
-            (Op::Scalar(Scalar::Name(name)), _) => self.require_asset(assets, kind, Name(*name), value.origin),
-            (Op::Choice | Op::Build(_) | Op::Repeat(_), _) => {
-                value.args.iter().for_each(|part| self.require_kind(part, Some(kind)))
-            }
-            (Op::Image(bytes), Some(items)) => {
-                for position in 0..if items.is_list { i32::read(bytes) as u32 } else { items.capacity } {
-                    let item = &bytes[(items.start + position * items.stride) as usize..];
-                    self.require_kind(&self.constant_from(items.item, item, value.origin), Some(kind));
-                }
-            }
-            _ => {}
-        }
-    }
-
     pub(super) fn require_scene(&mut self, scene: &Word) {
         let names = || self.assets.into_iter().flat_map(|assets| &assets.scenes).map(|scene| &*scene.name);
         if self.all_assets().is_some() && names().all(|name| name != scene.text) {
@@ -95,38 +77,17 @@ impl<'g> Checker<'g> {
         }
     }
 
-    fn require_asset(&mut self, assets: &Assets, kind: &str, name: Name, origin: Origin) {
-        let Some(names) = self.answer(assets.names_of(kind), origin).filter(|_| name != Name::default()) else {
-            return;
-        };
-        self.note(|findings| findings.assets.push((origin, AssetUse::Named(kind.into(), name.0))));
-        if names.contains_key(&name) {
-            return;
-        }
-        let text = self.out.names.iter().chain(&self.script_names).find(|text| Name::new(text) == name);
-        let named = text.map_or("with this name".into(), |text| format!("named `{text}`"));
-        let error = self.report.error("unknown_asset", origin, format!("there is no {kind} {named}"));
-        if names.is_empty() {
-            let all = assets.candidates();
-            error.help(format!("no scene or manifest has an asset of the kind `{kind}`"));
-            error.label(format!("this must be the name of an asset of the kind `{kind}`"));
-            error.suggest(kind, all.iter().map(|asset| &*asset.kind));
-        } else {
-            let mut all: Vec<&str> = names.values().map(String::as_str).collect();
-            all.sort_unstable();
-            error.help(format!("there is {}", listed(all.iter().map(|name| format!("`{name}`")), "and")));
-            error.suggest(text.map_or("", String::as_str), all);
-        }
-    }
-
     /// `None` after an error.
     fn address(&mut self, assets: &Assets, written: &str, origin: Origin) -> Option<Address> {
-        let is_in_test = self.body.script.is_some_and(|script| self.out.scripts[script as usize].test.is_some());
+        let test = self.body.script.and_then(|script| self.out.scripts[script as usize].test.as_ref());
+        let test_has_a_scene = test.map(|test| test.scene.is_some());
         let shown = |path: &str| format!("`{}`", written_reference(path));
-        match self.answer(assets.look_up(written), origin)? {
+        match self.answer(self.sources.look_up(written, origin), origin)? {
             Lookup::Found(address) => return Some(address),
             // A test makes up the objects that it needs.
-            Lookup::Unknown | Lookup::Removed if is_in_test => return Some(Address::new(written, None)),
+            Lookup::Unknown | Lookup::Removed if test_has_a_scene == Some(false) => {
+                return Some(Address::new(written, None));
+            }
             Lookup::Moved(Asset { path, has_own_guid, scene, .. }) => {
                 let has = if has_own_guid { "has" } else { "seems to have" };
                 let error = self.report.error(
@@ -137,6 +98,13 @@ impl<'g> Checker<'g> {
                 error
                     .label(format!("in {scene} it is now {}", shown(&path)))
                     .help("`cuewire assets fix` rewrites every such reference");
+            }
+            Lookup::Displaced(Asset { path, .. }) => {
+                let message =
+                    format!("`{written}` has meant the object that is now at `{path}`, and would now mean another");
+                let help =
+                    "`cuewire assets fix` writes that path; if the other is meant, `cuewire assets fix --keep` says so";
+                self.report.error("moved_asset", origin, message).help(help);
             }
             Lookup::Ambiguous(all) => {
                 let is_alone = |asset: &Asset| all.iter().filter(|other| other.path == asset.path).count() == 1;
@@ -154,19 +122,23 @@ impl<'g> Checker<'g> {
             lookup => {
                 let near = if self.report.wants_suggestions() { assets.nearest_objects(written) } else { Vec::new() };
                 let any_more = if matches!(lookup, Lookup::Removed) { " any more" } else { "" };
-                let error =
-                    self.report.error("unknown_asset", origin, format!("there is no object `{written}`{any_more}"));
+                let message = format!("there is no object `{written}`{any_more}");
+                let error = match test_has_a_scene {
+                    Some(_) => self.report.warning("made_up_object", origin, message + ", so this test makes one up"),
+                    None => self.report.error("unknown_asset", origin, message),
+                };
                 error.help(match near.is_empty() {
                     true => "`cuewire assets list` shows what the scenes and manifests hold".into(),
                     false => format!("did you mean {}?", listed(near.iter().map(|path| shown(path)), "or")),
                 });
+                return test_has_a_scene.map(|_| Address::new(written, None));
             }
         }
         None
     }
 }
 
-fn listed(items: impl ExactSizeIterator<Item = String>, conjunction: &str) -> String {
+pub(super) fn listed(items: impl ExactSizeIterator<Item = String>, conjunction: &str) -> String {
     let more = items.len().saturating_sub(MAX_LISTED);
     let mut items: Vec<String> = items.take(MAX_LISTED).chain((more > 0).then(|| format!("{more} more"))).collect();
     let last = items.pop().unwrap_or_default();

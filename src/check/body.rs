@@ -77,6 +77,8 @@ pub(super) struct Body {
     /// For a body of wired nodes.
     pub wires: Option<Wires>,
     pub locals: Vec<Local>,
+    /// The kinds of asset that some of them hold the names of.
+    pub kinds: HashMap<u32, String>,
     /// Variables whose scopes have ended with nothing reading them.
     pub unused: Vec<Word>,
     /// By name, innermost last.

@@ -14,7 +14,7 @@ const MAX_UNTYPED_ITEMS: u64 = 1024;
 
 impl Checker<'_> {
     pub(super) fn constant_declaration(&mut self, name: &Word, variable: &graph::Variable) -> Loose {
-        let ty = variable.ty.as_ref().map(|ty| self.resolve_type(ty));
+        let ty = variable.ty.as_ref().map(|ty| self.declared_type(ty));
         let Some(value) = variable.value else {
             self.report.error("missing_value", name.origin, format!("the constant `{}` needs a value", name.text));
             return poison(name.origin).into();
@@ -25,6 +25,7 @@ impl Checker<'_> {
         }
         let value = self.give_type(value, ty);
         let value = self.require_constant(value, "the value of a `const`");
+        self.require_kind(&value, super::kinds::asset_kind(variable.ty.as_ref()).as_deref());
         self.note_declared(name, value.ty);
         self.as_image(value).into()
     }

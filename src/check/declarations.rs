@@ -1,10 +1,11 @@
 //! What each declaration means, worked out when it is first needed, since it may come after its use.
 
 use super::body::{Body, Context};
+use super::kinds::{Holder, asset_kind};
 use super::loose::Loose;
 use super::names::{ItemId, Wanted};
 use super::{Checker, poison};
-use crate::graph::{self, ItemKind, Parameter, Routine, TypeName, Word};
+use crate::graph::{self, ItemKind, Parameter, Routine, Word};
 use crate::ir::{Expr, FunctionId, Op, Shape, Type};
 use crate::limits::{MAX_NESTING, MAX_PARAMETERS, with_stack};
 use crate::source::Origin;
@@ -65,10 +66,6 @@ impl Param {
     pub fn plain(name: &str, ty: Type, default: Option<Expr>) -> Param {
         Param { name: name.into(), ty, by_ref: false, default, kind: None }
     }
-}
-
-pub(super) fn asset_kind(written: Option<&TypeName>) -> Option<String> {
-    Some(written?.asset_kind()?.text.to_lowercase())
 }
 
 pub(super) struct Signature {
@@ -208,9 +205,10 @@ impl Checker<'_> {
     fn variable_declaration(&mut self, id: ItemId, variable: &graph::Variable) -> Decl {
         let item = self.items[id.0].item;
         let is_param = matches!(item.kind, ItemKind::Param(_));
-        let ty = variable.ty.as_ref().map(|ty| if is_param { self.parameter_type(ty) } else { self.resolve_type(ty) });
+        let ty = variable.ty.as_ref().map(|ty| self.declared_type(ty));
         let value = variable.value.filter(|_| ty.is_none() || is_param).map(|value| self.initial_value(id, value, ty));
-        value.iter().for_each(|value| self.require_kind(value, asset_kind(variable.ty.as_ref()).as_deref()));
+        let holder = Holder::Variable(self.items[id.0].script, self.items[id.0].index);
+        self.kinds.extend(asset_kind(variable.ty.as_ref()).map(|kind| (holder, kind)));
         let ty = ty.or(value.as_ref().map(|value| value.ty)).unwrap_or_else(|| self.needs_type_or_value(&item.name));
         self.note_declared(&item.name, ty);
         Decl::Variable { ty, value: value.map(Rc::new) }
@@ -229,6 +227,9 @@ impl Checker<'_> {
         let context = if is_var { Context::Initial(id) } else { Context::Constant };
         let outer = std::mem::replace(&mut self.body, Body::new(context, script));
         let value = self.value_of(value, ty);
+        if let ItemKind::Var { variable, .. } | ItemKind::Param(variable) = &self.items[id.0].item.kind {
+            self.require_kind(&value, asset_kind(variable.ty.as_ref()).as_deref());
+        }
         self.body = outer;
         match (is_var, script) {
             (true, _) => value,
@@ -269,7 +270,7 @@ impl Checker<'_> {
     fn params(&mut self, declared: &[Parameter]) -> Vec<Param> {
         self.report_duplicates(declared.iter().map(|param| &param.name));
         let param = |param: &Parameter| {
-            let (ty, kind) = (self.parameter_type(&param.ty), asset_kind(Some(&param.ty)));
+            let (ty, kind) = (self.declared_type(&param.ty), asset_kind(Some(&param.ty)));
             if param.allows_none && !matches!(ty, Type::OBJECT | Type::UNKNOWN) {
                 self.report.error("bad_type", param.ty.origin, "only `object` can be followed by `?`");
             }
@@ -300,6 +301,9 @@ impl Checker<'_> {
         let shape = Shape::Struct { name: name.text.clone(), fields };
         let ty =
             self.sized_type(shape, name.origin, |types, shape| types.declare(shape, params.iter().map(zero).collect()));
+        let kinds = self.out.types.fields(ty).iter().zip(&params);
+        self.kinds
+            .extend(kinds.filter_map(|(field, param)| Some((Holder::Field(ty, field.offset), param.kind.clone()?))));
         (ty, params)
     }
 }

@@ -18,7 +18,7 @@ impl Checker<'_> {
 
     /// Ends the current block, and gives a block for each arm. A value that has no arm leads to `after`.
     pub(super) fn switch_on(&mut self, value: Expr, arms: &[Arm], after: BlockId, origin: Origin) -> Vec<BlockId> {
-        let value = self.pure(value);
+        let (kind, value) = (self.kind_of(&value), self.pure(value));
         let variants = self.out.types.variants(value.ty).map(<[String]>::to_vec);
         let mut ty = value.ty;
         if variants.is_none() && !matches!(ty, Type::INT | Type::LONG | Type::BOOL | Type::NAME | Type::UNKNOWN) {
@@ -45,7 +45,7 @@ impl Checker<'_> {
             }
             is_in_doubt |= arm.patterns.is_empty();
             for pattern in &arm.patterns {
-                match pattern.map(|pattern| (self.graph[pattern].origin, self.pattern(pattern, ty))) {
+                match pattern.map(|pattern| (self.graph[pattern].origin, self.pattern(pattern, ty, kind.as_deref()))) {
                     None => otherwise = otherwise.or(Some(block)),
                     Some((_, None)) => is_in_doubt = true,
                     Some(_) if was_covered => {}
@@ -74,8 +74,9 @@ impl Checker<'_> {
         blocks
     }
 
-    fn pattern(&mut self, pattern: DataId, ty: Type) -> Option<i64> {
+    fn pattern(&mut self, pattern: DataId, ty: Type, kind: Option<&str>) -> Option<i64> {
         let value = self.value_of(pattern, Some(ty));
+        self.require_kind(&value, kind);
         self.require_constant(value, "a pattern").as_scalar().and_then(Scalar::as_whole)
     }
 }

@@ -24,6 +24,7 @@ mod handlers;
 mod hoist;
 mod impossible;
 mod injection;
+mod kinds;
 mod loops;
 mod loose;
 mod matches;
@@ -57,7 +58,7 @@ use crate::assets::Assets;
 use crate::diagnostic::Report;
 use crate::graph::{Graph, ItemKind};
 use crate::ir::{Expr, Op, Type};
-use crate::source::Origin;
+use crate::source::{Origin, Sources};
 use body::Body;
 use cuewire_runtime::internal::manifest::Address;
 use declarations::Decl;
@@ -66,7 +67,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 struct Checker<'g> {
     graph: &'g Graph,
+    sources: &'g Sources,
     assets: Option<&'g Assets>,
+    kinds: HashMap<kinds::Holder, String>,
     report: &'g mut Report,
     out: Checked,
     items: Vec<Declared<'g>>,
@@ -93,15 +96,12 @@ struct Checker<'g> {
     findings: Option<&'g mut Findings>,
 }
 
-pub(crate) fn check(
-    graph: &Graph,
-    assets: Option<&Assets>,
-    report: &mut Report,
-    findings: Option<&mut Findings>,
-) -> Checked {
+pub(crate) fn check(graph: &Graph, sources: &Sources, report: &mut Report, findings: Option<&mut Findings>) -> Checked {
     let mut checker = Checker {
         graph,
-        assets,
+        sources,
+        assets: sources.assets.as_deref(),
+        kinds: HashMap::new(),
         report,
         out: Checked::default(),
         items: Vec::new(),

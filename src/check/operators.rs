@@ -66,6 +66,7 @@ impl Checker<'_> {
         };
         let was_rounded = left.is_rounded() || right.is_rounded();
         let inputs = vec![self.coerce(left, left_ty), self.coerce(right, right_ty)];
+        self.require_one_kind(&inputs[0], &inputs[1]);
         let divides = matches!(kind, Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder));
         if divides && inputs[1].as_scalar().and_then(Scalar::as_whole) == Some(0) {
             self.report.error("divide_by_zero", origin, "this divides by zero").note(inputs[1].origin, "this is 0");

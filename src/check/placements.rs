@@ -43,6 +43,7 @@ impl Checker<'_> {
         match (&node.kind, &shape, self.plain_text(id), self.whole_decimal(id)) {
             (_, Shape::Object, Some(""), _) => self.zero(ty, origin),
             (_, Shape::Object, Some(path), _) => self.reference(path, origin),
+            (Data::Whole(guid), Shape::Object, ..) => self.reference(&guid.to_string(), origin),
             (_, Shape::Enum { name, variants }, Some(text), _) => {
                 self.placed_variant(ty, (name, variants), text, origin)
             }
@@ -73,12 +74,22 @@ impl Checker<'_> {
 
     /// `None` after an error. `bytes` counts those of all values so far.
     fn placed_params(&mut self, placement: &graph::Placement, bytes: &mut usize) -> Option<Vec<Given>> {
-        let graph::Placement { on, script: name, args } = placement;
+        let graph::Placement { on, script: name, args, other_fields } = placement;
         self.body = Body::new(Context::Constant, None);
         let script = self.script_named(name);
         let (members, values, order) = self.script_arguments(script, name, args, name.origin)?;
         let on = self.number_of(on);
         self.note_start(script?, Some(on), (&members, &values), name.origin);
+        for &position in &order[args.len()..] {
+            let param = &self.out.scripts[script? as usize].members[members[position as usize] as usize].name;
+            if other_fields.split(' ').any(|field| field.eq_ignore_ascii_case(param)) {
+                let message =
+                    format!("this object has a field `{param}`, which is not given to the param of that name");
+                self.report
+                    .warning("ignored_field", name.origin, message)
+                    .help(format!("write `{}({param}: …)`", name.text));
+            }
+        }
         let mut given = order[..args.len()].to_vec();
         given.sort_unstable();
         let param = |position: u32| {

@@ -1,6 +1,7 @@
 //! The statements that add to the queue: `emit`, `spawn` and `despawn`.
 
-use super::declarations::{Decl, Param, asset_kind};
+use super::declarations::{Decl, Param};
+use super::kinds::asset_kind;
 use super::names::Wanted;
 use super::{Checker, is_poisoned};
 use crate::graph::{Argument, DataId, ItemKind, Word};

@@ -30,6 +30,7 @@ impl Checker<'_> {
                 (LocalKind::Param { needs_object }, Role::Parameter)
             };
             let local = self.body.new_local(&self.out.types, &param.name, param.ty, kind);
+            self.body.kinds.extend(param.kind.clone().map(|kind| (local.0, kind)));
             self.body.bind(&written.name, role, self.body.read(local, written.name.origin).into());
         }
         if let Some(body) = declared.body.filter(|_| declared.is_tree) {

@@ -2,6 +2,7 @@
 
 use super::body::{Context, Role};
 use super::extent::{Landing, Region};
+use super::kinds::asset_kind;
 use super::loose::Loose;
 use super::{Checker, is_poisoned, poison};
 use crate::graph::{Binary, Data, DataId, Declaration, Flow, FlowId, Variable, Word};
@@ -110,7 +111,8 @@ impl Checker<'_> {
             let value = self.constant_declaration(name, variable);
             return self.bind(name, Role::Constant, value);
         }
-        let ty = variable.ty.as_ref().map(|ty| self.resolve_type(ty));
+        let (ty, asset_kind) =
+            (variable.ty.as_ref().map(|ty| self.declared_type(ty)), asset_kind(variable.ty.as_ref()));
         let value = match (variable.value, ty) {
             (Some(value), _) => self.value_of(value, ty),
             (None, _) if kind == Declaration::Let => {
@@ -125,6 +127,8 @@ impl Checker<'_> {
             (None, Some(ty)) => self.zero(ty, name.origin),
             (None, None) => Expr::leaf(Op::Zero, self.needs_type_or_value(name), name.origin),
         };
+        self.require_kind(&value, asset_kind.as_deref());
+        self.body.kinds.extend(asset_kind.map(|kind| (self.body.locals.len() as u32, kind)));
         self.declare_local(
             name,
             if kind == Declaration::Var { Role::Var } else { Role::Let },
@@ -135,6 +139,7 @@ impl Checker<'_> {
 
     fn assignment(&mut self, target: DataId, operator: Option<Arithmetic>, value: DataId, origin: Origin) {
         let place = self.place(target);
+        let kind = self.kind_of(&place);
         if let (Data::Name(name), None) = (&self.graph[target].kind, operator) {
             self.body.binding(&name.text).into_iter().for_each(|binding| binding.reads -= 1);
         }
@@ -146,6 +151,7 @@ impl Checker<'_> {
             value = self.binary(Binary::Arithmetic(operator), place.clone().into(), value, origin);
         }
         let value = self.coerce(value, place.ty);
+        self.require_kind(&value, kind.as_deref());
         self.assign(place, value, origin);
     }
 

@@ -28,25 +28,25 @@ impl Checker<'_> {
             let error = self.report.error(
                 "bad_type",
                 kind.origin,
-                "only a parameter, a param or a field can have a kind of asset",
+                "only a variable, a parameter or a field can have a kind of asset",
             );
             error.help("write plain `name` here");
         }
-        self.parameter_type(written)
+        self.declared_type(written)
     }
 
     /// It may have a kind of asset, which is no part of the type.
-    pub(super) fn parameter_type(&mut self, written: &TypeName) -> Type {
+    pub(super) fn declared_type(&mut self, written: &TypeName) -> Type {
         let shape = match &written.kind {
             TypeKind::Named(name) => return self.named_type(name),
             TypeKind::Asset(_) => return Type::NAME,
             TypeKind::Text(capacity) => self.size(*capacity, 1).map(|capacity| Shape::Text { capacity }),
             TypeKind::Array(item, count) => {
-                let item = self.parameter_type(item);
+                let item = self.declared_type(item);
                 self.size(*count, 1).map(|count| Shape::Array { item, count })
             }
             TypeKind::List(item, capacity) => {
-                let item = self.parameter_type(item);
+                let item = self.declared_type(item);
                 self.size(*capacity, 1).map(|capacity| Shape::List { item, capacity })
             }
         };

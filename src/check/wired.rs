@@ -159,7 +159,7 @@ impl Checker<'_> {
 
     pub(super) fn zeroed(&mut self, kind: Declaration, name: &Word, variable: &Variable) {
         let ty = match (&variable.ty, variable.value) {
-            (Some(ty), _) => self.resolve_type(ty),
+            (Some(ty), _) => self.declared_type(ty),
             (None, Some(value)) => self.declared_result(value).unwrap_or_else(|| self.value_of(value, None).ty),
             (None, None) => self.needs_type_or_value(name),
         };

@@ -2,10 +2,10 @@
 
 use super::console::Console;
 use super::{Failure, nearest_project};
-use crate::assets::{Asset, Assets, By, Lookup, paths};
+use crate::assets::{Asset, Assets, By, Lookup, Placed, paths};
 use crate::check::AssetUse;
 use crate::compile::analyse;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, nearest};
 use crate::files;
 use crate::project::scan::SceneName;
 use crate::project::{Project, rewrite, uses};
@@ -52,6 +52,9 @@ pub(super) enum Command {
         /// A move that the database has not seen, of an object and all that is below it; may be given again
         #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
         moved: Vec<String>,
+        /// Where another object has taken a path, let its references mean that one
+        #[arg(long, conflicts_with = "dry_run")]
+        keep: bool,
     },
     /// Bring the database up to date, as every command does by itself
     Scan {
@@ -75,12 +78,25 @@ impl Command {
             Command::List { project, kind } => {
                 let (_, assets) = project.open(false, console)?;
                 let kind = kind.map(|kind| kind.to_lowercase());
-                list(&assets.find(kind.as_deref().map_or(By::All, By::Kind)).map_err(Failure::CannotLoad)?, console);
+                let found = assets.find(kind.as_deref().map_or(By::All, By::Kind)).map_err(Failure::CannotLoad)?;
+                if let Some(kind) = kind.filter(|_| found.is_empty()) {
+                    let all = assets.candidates();
+                    let near = nearest(&kind, all.iter().map(|asset| &*asset.kind))
+                        .map(|near| format!("; did you mean `{near}`?"));
+                    return Err(Failure::CannotLoad(format!(
+                        "there is no asset of the kind `{kind}`{}",
+                        near.unwrap_or_default()
+                    )));
+                }
+                list(&found, console);
                 Ok(())
             }
             Command::Uses { asset, project } => show_uses(&asset, &project.open(true, console)?, console),
             Command::Missing { project } => missing(&project.open(true, console)?.0, console),
-            Command::Fix { project, dry_run, moved } => {
+            Command::Fix { project, dry_run, moved, keep } => {
+                if keep {
+                    project.read()?.keep_paths()?;
+                }
                 fix(&project.open(true, console)?, &moved, dry_run, console)?;
                 let left = if dry_run { Ok(()) } else { missing(&project.open(true, console)?.0, console) };
                 if left.is_err() && !console.is_json() {
@@ -192,21 +208,22 @@ fn show(sources: &Sources, origin: Origin, text: &str, console: &Console) {
 fn show_uses(asked: &str, (sources, assets): &(Sources, Arc<Assets>), console: &Console) -> Result<(), Failure> {
     const MAX_SHOWN_BYTES: usize = 200;
     let asked = asked.strip_prefix('@').map_or(asked, |path| path.trim_matches('"'));
-    let meant = |written: &str| {
-        Ok::<_, Failure>(match assets.look_up(written).map_err(Failure::CannotLoad)? {
+    let meant = |lookup: Result<Lookup, String>| {
+        Ok::<_, Failure>(match lookup.map_err(Failure::CannotLoad)? {
             Lookup::Found(address) => vec![address],
-            Lookup::Moved(asset) => vec![asset.address()],
+            Lookup::Moved(asset) | Lookup::Displaced(asset) => vec![asset.address()],
             Lookup::Ambiguous(all) => all.iter().map(Asset::address).collect(),
             Lookup::Removed | Lookup::Unknown => Vec::new(),
         })
     };
-    let (objects, mut found) = (meant(asked)?, Vec::new());
+    let (objects, mut found) = (meant(assets.look_up(asked))?, Vec::new());
     let mut named = [By::Path(asked), By::Guid(asked)].map(|by| assets.find(by).unwrap_or_default()).concat();
     named.retain(|asset| !asset.is_object || objects.contains(&asset.address()));
     for (origin, used) in uses::all(sources, &analyse(sources)) {
         let (is_it, text) = match used {
             AssetUse::Object(written) => (
-                written == asked || meant(&written)?.iter().any(|object| objects.contains(object)),
+                written == asked && objects.is_empty()
+                    || meant(sources.look_up(&written, origin))?.iter().any(|object| objects.contains(object)),
                 written_reference(&written),
             ),
             AssetUse::Named(kind, name) => {
@@ -219,10 +236,10 @@ fn show_uses(asked: &str, (sources, assets): &(Sources, Arc<Assets>), console: &
         };
         found.extend(is_it.then_some((origin, text)));
     }
-    let placed = sources.placed().filter(|(.., (on, _))| objects.contains(on));
-    found.extend(
-        placed.map(|(file, _, (_, range))| (Origin::new(file, range.start as u32, range.start as u32), String::new())),
-    );
+    let placed = sources.placed().filter(|(.., placed)| objects.contains(&placed.on));
+    found.extend(placed.map(|(file, _, Placed { range, .. })| {
+        (Origin::new(file, range.start as u32, range.start as u32), String::new())
+    }));
     found.sort();
     for (origin, written) in &found {
         let file = sources.file(*origin);
@@ -283,22 +300,24 @@ fn fix(
         let as_told = |[old, new]: &[String; 2]| {
             (*old == written).then(|| new.clone()).or_else(|| Some(paths::join(new, paths::below(old, &written)?)))
         };
-        let new = match (told.as_chunks().0.iter().find_map(as_told), look_up(&written)?) {
-            (Some(new), _) => new,
-            (None, Lookup::Moved(asset)) if matches!(look_up(&asset.path)?, Lookup::Found(_)) => asset.path,
-            (None, Lookup::Moved(asset)) => asset.guid,
+        let lookup = sources.look_up(&written, origin).map_err(Failure::CannotLoad)?;
+        let (new, doubt) = match (told.as_chunks().0.iter().find_map(as_told), lookup) {
+            (Some(new), _) => (new, ""),
+            (None, Lookup::Moved(asset) | Lookup::Displaced(asset)) => (
+                if matches!(look_up(&asset.path)?, Lookup::Found(_)) { asset.path } else { asset.guid },
+                if asset.has_own_guid { "" } else { " (a guess, since it has no GUID)" },
+            ),
             _ => continue,
         };
-        changes.push(((origin, new), written));
+        let shown = format!("{} -> {}{doubt}", written_reference(&written), written_reference(&new));
+        changes.push(((origin, new), shown));
     }
-    let (changes, written): (Vec<rewrite::Change>, Vec<String>) = changes.into_iter().unzip();
+    let (changes, shown): (Vec<rewrite::Change>, Vec<String>) = changes.into_iter().unzip();
     let rewritten = rewrite::rewritten(sources, &changes)?;
     if !is_dry_run {
         files::write_all_atomically(&rewritten)?;
     }
-    for ((origin, new), old) in changes.iter().zip(written) {
-        show(sources, *origin, &format!("{} -> {}", written_reference(&old), written_reference(new)), console);
-    }
+    changes.iter().zip(shown).for_each(|((origin, _), shown)| show(sources, *origin, &shown, console));
     (changes.is_empty() && !console.is_json()).then(|| console.note("no reference is to an object that has moved"));
     Ok(())
 }

@@ -229,7 +229,16 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
         Command::Run(run) => run.execute(console),
         Command::Replay(replay) => replay.execute(console),
         Command::PrintSave { file } => print_save::print(&file, console),
-        Command::Check { paths } => paths.compile(true, console).map(drop),
+        Command::Check { paths } => {
+            paths.compile(true, console)?;
+            if let Some(project) = paths.project_left_out().filter(|_| !console.is_json()) {
+                console.note(&format!(
+                    "this was checked without its project's assets; for those, check `{}`",
+                    project.display()
+                ));
+            }
+            Ok(())
+        }
         Command::Test { paths, play } => test::test(&paths, &play, console),
         Command::Build(build) => build.execute(console),
         Command::Bindgen(bindgen) => bindgen.execute(console),
@@ -260,6 +269,13 @@ fn nearest_project() -> Result<PathBuf, Failure> {
 }
 
 impl Paths {
+    /// One with scenes that the first path is in, though no path names it.
+    fn project_left_out(&self) -> Option<PathBuf> {
+        let first = self.paths.first().filter(|_| self.paths.iter().all(|path| Project::file_at(path).is_none()))?;
+        let project = Project::read(&Project::around(crate::files::folder_of(first))?).ok()?;
+        (!project.scenes.is_empty()).then_some(project.file)
+    }
+
     fn get(&self) -> Result<Vec<PathBuf>, Failure> {
         Ok(if self.paths.is_empty() { vec![nearest_project()?] } else { self.paths.clone() })
     }

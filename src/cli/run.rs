@@ -8,6 +8,7 @@ use crate::diagnostic::nearest;
 use crate::files::{self, Draft};
 use crate::headless::{Headless, MAX_FRAMES, Settings, Summary};
 use crate::project::Project;
+use crate::source::Sources;
 use clap::Args;
 use cuewire_runtime::{ChangeKind, MemoryUse, Program};
 use serde_json::json;
@@ -126,7 +127,9 @@ impl Run {
         if let Some(draft) = &recording {
             headless.world.record(draft.writer()?)?;
         }
-        headless.use_assets(console.sources().assets.clone());
+        let scenes = Vec::from_iter(self.scene.iter().map(|given| scene_name(given, &console.sources())));
+        headless.level.use_assets(console.sources().assets.clone(), &headless.world);
+        headless.level.choose_scenes(scenes.clone());
         headless.load(program)?;
         self.load.iter().try_for_each(|path| load_save(&mut headless, path, console))?;
         // From here on it is a recording however the run ends.
@@ -134,10 +137,23 @@ impl Run {
         if self.scene.is_empty() && (self.watch || program.scenes().next().is_some()) {
             headless.start_scene(None)?;
         }
-        self.scene.iter().try_for_each(|scene| headless.start_scene(Some(scene)))?;
+        scenes.iter().try_for_each(|scene| headless.start_scene(Some(scene)))?;
+        if let Some(path) = headless.level.take_clash() {
+            let message = format!(
+                "two scenes have different objects at `{path}`, so one goes without a path; choose with `--scene`"
+            );
+            console.changes("same_path", &message, &[]);
+        }
         main.map(|main| headless.spawn_on_main(main)).transpose()?;
         Ok(headless)
     }
+}
+
+/// A scene may be given as a path from the working folder too.
+fn scene_name(given: &str, sources: &Sources) -> String {
+    let mut scenes = sources.assets.iter().flat_map(|assets| &assets.scenes).zip(&sources.scenes);
+    let found = scenes.find(|(_, file)| files::is_same_file(file.name.as_ref(), given.as_ref()));
+    found.map_or(given, |(scene, _)| &scene.name).into()
 }
 
 /// A second one is for a frame that does not end.

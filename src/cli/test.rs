@@ -48,7 +48,8 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
         let capture =
             Arc::new(Capture { console: console.clone(), printed: Mutex::default(), faults: Mutex::default() });
         let mut headless = Headless::with_room_for(&program, play.settings(), capture.clone())?;
-        headless.use_assets(console.sources().assets.clone());
+        headless.level.use_assets(console.sources().assets.clone(), &headless.world);
+        headless.level.choose_scenes(scene.iter().cloned().collect());
         headless.load(&program)?;
         if let Some(Err(error)) = scene.as_deref().map(|scene| headless.start_scene(Some(scene))) {
             failed += 1;

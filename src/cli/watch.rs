@@ -69,7 +69,7 @@ impl<'a> Watch<'a> {
 
     fn reload(&self, headless: &mut Headless, build: &Build, frames: u64) -> Option<()> {
         let (program, old_sources) = (self.reported(build)?, self.console.keep(build.sources.clone()));
-        headless.use_assets(build.sources.assets.clone());
+        headless.level.use_assets(build.sources.assets.clone(), &headless.world);
         let changes = headless.reload(program).map_err(|error| {
             self.console.keep(old_sources);
             self.console.error("cannot_load", &error.to_string());

@@ -78,6 +78,8 @@ pub(crate) struct Placement {
     pub on: Address,
     pub script: Word,
     pub args: Vec<Argument>,
+    /// As in [`Placed`](crate::assets::Placed).
+    pub other_fields: String,
 }
 
 #[derive(Default)]

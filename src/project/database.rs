@@ -43,10 +43,16 @@ const TABLES: &str = "
         path TEXT NOT NULL,
         guid TEXT NOT NULL,        -- empty unless it is the object's own
         scripts TEXT NOT NULL,
+        other_fields TEXT NOT NULL,
         line INTEGER NOT NULL,
         column INTEGER NOT NULL,
         PRIMARY KEY (scene, position)
     ) WITHOUT ROWID;
+    CREATE TABLE scripts (
+        hash INTEGER PRIMARY KEY,  -- of a file's text
+        meanings TEXT NOT NULL,    -- JSON: the object that each reference in it first meant
+        incomplete_at INTEGER      -- the hash of the scenes, if some reference has meant none yet
+    );
     CREATE TABLE former_paths (
         path TEXT PRIMARY KEY,
         name TEXT NOT NULL,

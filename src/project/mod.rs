@@ -1,6 +1,7 @@
 //! A project: its file, its scenes, and the database of what they hold.
 
 mod database;
+mod meanings;
 mod moves;
 pub(crate) mod rewrite;
 pub(crate) mod scan;

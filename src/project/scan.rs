@@ -4,8 +4,9 @@
 
 use super::Project;
 use super::database::{Database, Refusal, VERSION};
+use super::meanings;
 use super::update::{self, Halt};
-use crate::assets::{Assets, Scene};
+use crate::assets::{Assets, Placed, Scene};
 use crate::compile::Error;
 use crate::files;
 use crate::source::{SourceFile, Sources};
@@ -39,7 +40,10 @@ impl Project {
         for path in &self.scenes {
             let found =
                 if path.is_dir() { files::files_in(path, super::is_scene, searched)? } else { vec![path.clone()] };
-            scenes.extend(found.into_iter().map(|path| {
+            // Excel keeps such a file beside one that is open.
+            let is_lock =
+                |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$"));
+            scenes.extend(found.into_iter().filter(|path| !is_lock(path)).map(|path| {
                 let parts = path.strip_prefix(self.folder()).unwrap_or(&path).iter().map(|part| part.to_string_lossy());
                 SceneName { name: Vec::from_iter(parts).join("/"), path }
             }));
@@ -57,6 +61,12 @@ impl Project {
     /// The sources get any problem.
     pub fn scan(&self, scenes: &[SceneName], sources: &mut Sources) -> Result<Summary, Error> {
         self.scan_and(scenes, sources, &|_, _| Ok(()))
+    }
+
+    /// Lets each reference mean the object that has its path now.
+    pub fn keep_paths(&self) -> Result<(), Error> {
+        let scenes = self.find_scenes(&mut Vec::new())?;
+        self.scan_and(&scenes, &mut Sources::new(), &|database, _| meanings::forget(&database)).map(drop)
     }
 
     fn scan_and(
@@ -130,20 +140,25 @@ fn load(database: Database, names: &[SceneName], sources: &mut Sources, before: 
     let stored: Vec<(i64, String, i64)> =
         database.rows("SELECT id, file, hash FROM scenes ORDER BY file", [], |row| row.try_into())?;
     let revision = crate::link::identity::hash(&Vec::from_iter(stored.iter().map(|(_, file, hash)| (file, hash))));
+    if !sources.files.is_empty() {
+        meanings::recall(&database, revision, sources)?;
+    }
     if before.assets.as_ref().is_some_and(|assets| assets.revision == revision) {
         (sources.assets, sources.scenes) = (before.assets.clone(), before.scenes.clone());
         return Ok(());
     }
     let (mut scenes, mut files) = (Vec::new(), Vec::new());
-    let query = "SELECT path, guid, scripts, line, column FROM placements WHERE scene = ?1 ORDER BY position";
+    let query =
+        "SELECT path, guid, scripts, other_fields, line, column FROM placements WHERE scene = ?1 ORDER BY position";
     for ((id, ..), SceneName { path, name }) in stored.iter().zip(names) {
         let (mut text, mut places) = (String::new(), Vec::new());
         let placed = database.rows(query, [id], |row| {
-            let (path, guid, scripts, line, column): (String, String, String, u32, u32) = row.try_into()?;
+            let (path, guid, scripts, other_fields, line, column): (String, String, String, _, _, _) =
+                row.try_into()?;
             let range = text.len()..text.len() + scripts.len();
             text.extend([&scripts, "  // on ", &path, "\n"]);
             places.push((line, column));
-            Ok((Address::new(&path, Some(&*guid).filter(|guid| !guid.is_empty())), range))
+            Ok(Placed { on: Address::new(&path, Some(&*guid).filter(|guid| !guid.is_empty())), range, other_fields })
         })?;
         files.push(SourceFile::of_scene(&path.display().to_string(), text, places));
         scenes.push(Scene { name: name.clone(), placed });

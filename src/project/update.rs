@@ -137,11 +137,20 @@ impl Update<'_> {
 
     fn write_placements(&self, scene: i64, rows: &[Row], text: &str) -> rusqlite::Result<()> {
         self.database.execute("DELETE FROM placements WHERE scene = ?1", [scene])?;
-        let mut place = self.database.prepare("INSERT INTO placements VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)")?;
+        let mut place = self.database.prepare("INSERT INTO placements VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?;
         let mut cursor = Cursor::new(text);
         for (row, position) in rows.iter().filter(|row| !row.scripts.text.is_empty()).zip(0_i64..) {
             let (line, column) = cursor.place_of(row.offset);
-            place.execute(params![scene, position, row.path, row.guid, row.scripts.text, line, column])?;
+            place.execute(params![
+                scene,
+                position,
+                row.path,
+                row.guid,
+                row.scripts.text,
+                row.other_fields,
+                line,
+                column
+            ])?;
         }
         Ok(())
     }

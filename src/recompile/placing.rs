@@ -46,7 +46,7 @@ impl Placing {
         let mut report = Report::default();
         let mut graph = graph_of(sources, index, &needs, &mut report);
         parse_placements(sources, &mut graph, &mut report);
-        let scenes = check(&graph, sources.assets.as_deref(), &mut report, None).scenes.into();
+        let scenes = check(&graph, sources, &mut report, None).scenes.into();
         (report.errors() == 0).then_some(Placing { mentioned: Some(mentioned), hash, scenes })
     }
 }

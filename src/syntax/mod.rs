@@ -16,10 +16,10 @@ mod trees;
 pub(crate) use comments::{Comment, comments};
 pub(crate) use spelling::{quoted, references, written_reference};
 
+use crate::assets::Placed;
 use crate::diagnostic::Report;
 use crate::graph::{Graph, TypeName};
 use crate::source::Origin;
-use cuewire_runtime::internal::manifest::Address;
 use parser::Parser;
 use unicode_normalization::UnicodeNormalization;
 
@@ -29,17 +29,10 @@ pub(crate) fn parse(text: &str, start: usize, file: u32, graph: &mut Graph, repo
     Parser::new(text, tokens, graph, report).file();
 }
 
-/// Parses the scripts of one object, from the byte `start` on.
-pub(crate) fn parse_placements(
-    text: &str,
-    start: usize,
-    file: u32,
-    on: &Address,
-    graph: &mut Graph,
-    report: &mut Report,
-) {
-    let tokens = lexer::tokens(text, start, file, report);
-    _ = Parser::new(text, tokens, graph, report).placements(on);
+/// Parses the scripts of one object, in the text of its scene.
+pub(crate) fn parse_placements(text: &str, file: u32, placed: &Placed, graph: &mut Graph, report: &mut Report) {
+    let tokens = lexer::tokens(&text[..placed.range.end], placed.range.start, file, report);
+    _ = Parser::new(text, tokens, graph, report).placements(placed);
 }
 
 /// A type on its own, all of it blamed on `origin`; or what is wrong with it.

@@ -104,7 +104,11 @@ fn fixed(references: &[&str], versions: &[Value]) -> Vec<String> {
         project.write("scenes/a.gltf", gltf(nodes.clone()));
         project.assets();
     }
-    project.cuewire(&["assets", "fix"]);
+    let said = project.cuewire(&["assets", "fix"]).stdout;
+    assert_eq!(
+        said.contains("a guess"),
+        said.contains("->") && !versions[versions.len() - 1].to_string().contains("guid")
+    );
     project.read("game.cw").lines().map(|line| line.split('@').nth(1).unwrap().replace('"', "")).collect()
 }
 
@@ -129,16 +133,53 @@ fn an_object_with_no_guid_is_followed_only_where_one_alone_is_like_it() {
 }
 
 #[test]
-fn a_guid_is_followed_from_one_scene_to_another_and_never_to_a_namesake() {
-    let script = "const A: object = @gate\nconst B: object = @well";
-    let project = Project::new(&[("game.cw", script), ("scenes/a.csv", "path,guid\ngate,1\nwell,2\nyard/well,3\n")]);
+fn a_guid_is_followed_from_one_scene_to_another() {
+    let project = Project::new(&[("game.cw", "const A: object = @gate"), ("scenes/a.csv", "path,guid\ngate,1\n")]);
     project.assets();
-    project.write("scenes/a.csv", "path,guid\nspring,2\nyard/well,3\n");
-    let ambiguous = "game.cw:2 ambiguous_asset: `well` could be any of 2 objects";
-    assert_eq!(project.errors(), ["game.cw:1 unknown_asset: there is no object `gate` any more", ambiguous]);
+    project.write("scenes/a.csv", "path,guid\n");
+    assert_eq!(project.errors(), ["game.cw:1 unknown_asset: there is no object `gate` any more"]);
     project.write("scenes/b.csv", "path,guid\ncastle/door,1\n");
-    assert_eq!(project.cuewire(&["assets", "fix"]).status, 1);
-    assert_eq!(project.read("game.cw"), script.replace("@gate", "@\"castle/door\""));
+    project.prints(&["assets", "fix"]);
+    assert_eq!(project.read("game.cw"), "const A: object = @\"castle/door\"");
+}
+
+#[test]
+fn a_reference_never_quietly_comes_to_mean_another_object() {
+    for (references, before, after, fixed) in [
+        ("@lever", "hall/lever,A", "hall/switch,A cellar/lever,C", r#"@"hall/switch""#),
+        ("@lever", "hall/lever,", "hall/switch, cellar/lever,C", r#"@"hall/switch""#),
+        ("@lever", "hall/lever,A", "hall/lever,A lever,C", r#"@"hall/lever""#),
+        ("@a, @b", "a,A b,B", "b,A c,B", "@b, @c"),
+        ("@a, @b", "a,A b,B", "b,A a,B", "@b, @a"),
+        (r#"@"pot#2""#, "pot,A pot,B pot,C", "pot,B pot,C", r#"@"pot#1""#),
+        ("@pot", "pot,A", "pot,B pot,A", r#"@"pot#2""#),
+    ] {
+        let script = |references: &str| format!("const ALL = [{references}]");
+        let project = Project::new(&[("game.cw", &script(references))]);
+        // The script comes before its objects.
+        for rows in ["", before, after] {
+            project.write("scenes/a.csv", format!("path,guid {rows}").replace(' ', "\n"));
+            assert_eq!(project.errors().is_empty(), rows == before, "{references} in {rows}");
+        }
+        project.prints(&["assets", "fix"]);
+        assert_eq!(project.read("game.cw"), script(fixed));
+    }
+}
+
+#[test]
+fn another_object_may_take_a_path_if_that_is_said_or_the_script_comes_with_it() {
+    let (script, rows) = ("script Main { on Start { print(@gate) } }", "path,guid\ngate,1\n");
+    for is_said in [true, false] {
+        let project = Project::new(&[("game.cw", script), ("scenes/a.csv", rows)]);
+        project.prints(&["check"]);
+        project.write("scenes/a.csv", "path,guid\nold gate,1\ngate,2\n");
+        if is_said {
+            drop(project.prints(&["assets", "fix", "--keep"]))
+        } else {
+            project.write("game.cw", format!("{script}\n"))
+        }
+        assert_eq!(project.prints(&["run"]), "gate\n");
+    }
 }
 
 #[test]

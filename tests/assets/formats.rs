@@ -37,6 +37,22 @@ fn nodes_get_paths_whatever_their_names() {
 }
 
 #[test]
+fn rows_with_one_path_keep_their_children_and_a_file_may_have_a_name() {
+    let rows =
+        "path,kind,name\npot,,\npot/lid,prop,lid\npot,,\npot/lid,,\npot/lid/a/b,,\nAssets/swing.anim,animation,swing\n";
+    let project = Project::new(&[("scenes/a.csv", rows), ("scenes/~$a.csv", "Excel's lock")]);
+    let objects = [
+        "Assets/swing.anim animation",
+        "pot#1 object",
+        "pot#1/lid prop",
+        "pot#2 object",
+        "pot#2/lid object",
+        "pot#2/lid/a/b object",
+    ];
+    assert_eq!(project.assets(), [&objects[..], &["swing animation"]].concat());
+}
+
+#[test]
 fn a_derived_guid_follows_from_the_path_alone() {
     let project = Project::new(&[("scenes/a.csv", "path\nhall/gate\n")]);
     assert_eq!(
@@ -74,7 +90,7 @@ fn a_manifest_means_the_same_however_it_is_saved() {
 fn a_bad_scene_is_refused_with_its_cause_and_place() {
     let nodes = |nodes: &str| format!("{{\"asset\": {{\"version\": \"2.0\"}}, \"nodes\": [\n{nodes}]}}").into_bytes();
     let (whole, long) = (glb(&gltf(json!([]))), "x".repeat(1025));
-    let files: [(&str, Vec<u8>, &str); 24] = [
+    let files: [(&str, Vec<u8>, &str); 27] = [
         ("gltf", nodes("{\"children\": [3]}"), "2 unreadable_file: this node's child 3 is not among the nodes"),
         (
             "gltf",
@@ -115,8 +131,11 @@ fn a_bad_scene_is_refused_with_its_cause_and_place() {
             "2 unreadable_file: the GUID `1.23457E+11` seems to have been saved as a number",
         ),
         ("csv", b"path,guid\na,1\nTotal,2\n".into(), "3 unreadable_file: `Total` seems to be a row of sums"),
+        ("csv", b"path,notes\na,\"12 inch\nb,\n".into(), "2 unreadable_file: a quote in this row is never closed"),
+        ("json", br#"[{"path": "a", "script": "Pot", "parms": {}}]"#.into(), "did you mean `params`?"),
+        ("json", br#"[{"path": "a", "children": [{"path": "b"}]}]"#.into(), "a manifest is flat"),
         ("csv", b"path,guids\na,1\n".into(), "did you mean `guid`?"),
-        ("csv", b"guid,path\n1,\"a\n2,b\n".into(), "2 unreadable_file: this path has a line end"),
+        ("csv", b"guid,path\n1,\"a\n2,b\"\n".into(), "2 unreadable_file: this path has a line end"),
         ("csv", b"path\na\np\xF6t\n".into(), "3 unreadable_file: this file is not UTF-8"),
         ("csv", b"path,guid\na,1\nb,1\n".into(), "3 unreadable_file: `b` has the same GUID as `a`"),
     ];

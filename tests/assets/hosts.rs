@@ -132,6 +132,24 @@ fn a_scene_starts_what_is_there_and_not_running_yet() {
 }
 
 #[test]
+fn a_placed_param_gets_an_object_that_streams_in_later() {
+    let rows = json!([{"path": "a", "script": "Lamp", "params": {"to": 2}}, {"path": "late", "guid": 2}]);
+    let (engine, mut world, library) = Engine::with(&[("a", "")], &Project::of(LAMP, rows).compile().interpreted());
+    world.start_scene(library, None).unwrap();
+    engine.frame(&mut world);
+    assert_eq!(engine.frame(&mut world), ["a 1 none"]);
+    engine.objects.lock().unwrap().push(("late", "2"));
+    world.resolve_references().unwrap();
+    assert_eq!(engine.frame(&mut world), ["? late 2", "a 1 late"]);
+
+    let [a, late] = ["a", "late"].map(|path| world.object_at(path).unwrap().unwrap());
+    assert!(world.move_object(a, "b").is_err() && world.move_object(late, "a").is_err());
+    world.move_object(late, "early").unwrap();
+    assert_eq!(engine.frame(&mut world), ["a 1 early"]);
+    world.add_object("late", 9).unwrap();
+}
+
+#[test]
 fn a_scene_that_overfills_the_queue_can_be_started_again_or_spread_over_frames() {
     let program = Project::new(&[("game.cw", LAMP), ("scenes/a.csv", "path,script\na,Lamp\nb,Lamp\nc,Lamp\n")])
         .compile()

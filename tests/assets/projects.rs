@@ -29,6 +29,7 @@ fn a_new_project_runs_tests_and_builds_with_no_arguments_from_any_of_its_folders
 fn a_bare_file_is_no_part_of_the_project_around_it() {
     let project = Project::of("script Main { on Start { print(@anything) } }", json!([]));
     assert_eq!(project.prints(&["run", "game.cw"]), "anything\n");
+    assert!(project.cuewire(&["check", "game.cw"]).stderr.contains("without its project's assets"));
     assert!(!project.path(".cuewire").exists());
     assert_eq!(project.errors(), ["game.cw:1 unknown_asset: there is no object `anything`"]);
     project.write("cuewire.toml", "");
@@ -92,6 +93,18 @@ fn watching_follows_the_scenes_and_the_project_file() {
     drop(game);
     project.write("more/c.csv", "path\none\ntwo\n");
     scanner.says("read 1 of 3 scenes; objects: 2 added");
+}
+
+#[test]
+fn an_object_that_is_renamed_while_it_is_watched_is_the_same_one_afterwards() {
+    let script = "script Door { on Tick { print(\"{self} {relative(self, @A, @AH) == @AH} {frame() > 1}\") } }";
+    let project = Project::new(&[("game.cw", script), ("scenes/a.csv", "path,guid,script\nd,A,Door\nd/h,AH,\n")]);
+    let mut game = Running::new(project.0.path(), &["run", "--watch", "--dt", "1/100", "--record", "a.cwr"]);
+    game.says("d true true");
+    project.write("scenes/a.csv", "path,guid,script\nx,A,Door\nx/k,AH,\n");
+    game.says("x true true");
+    game.interrupt();
+    assert!(project.prints(&["replay", "a.cwr"]).ends_with("x true true\n"));
 }
 
 /// Each `toml`, `json` or `csv` block that follows a file's name is that file.

@@ -22,6 +22,7 @@ static cw_bool resolve(void *user, const char *path, const char *guid, uint64_t 
 static void play(void *user, cw_object target, cw_name anim) {
     const char *guid;
     (void)user;
+    OK(cw_move_object(world, target, "tower/trapdoor"));
     OK(cw_object_guid(world, target, &guid));
     printf("%d %d\n", strcmp(guid, door_guid) == 0, anim == cw_name_of("swing"));
 }

@@ -100,6 +100,11 @@ extern "C" fn cw_add_object_with_guid(
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cw_move_object(world: Handle, object: Object, path: CString) -> Status {
+    world.with_stage(&|stage| stage.move_object(object, path.or_empty("path")?))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cw_object_at(world: Handle, path: CString, out: Out<Object>) -> Status {
     let missing = Error::fixed(ErrorKind::NotFound, "there is no object at that path");
     world.with_stage(&|stage| out.set(|| stage.object_at(path.get("path")?)?.ok_or(missing.clone())))

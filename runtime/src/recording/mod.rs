@@ -78,6 +78,10 @@ pub(crate) enum Deed<'a> {
         name: &'a str,
         is_action: Option<bool>,
     },
+    MoveObject {
+        object: u64,
+        path: &'a str,
+    },
 }
 
 /// What the host has just been shown or asked.

@@ -186,6 +186,7 @@ impl Player {
                     _ = stage.resolved(path, guid);
                     Ok(())
                 }
+                Deed::MoveObject { object, path } => stage.move_object(Object(object), path),
                 Deed::Destroy(object) => stage.destroy(Object(object)),
                 Deed::Param { name, value } => {
                     params.push((name, Bytes(value)));

@@ -30,6 +30,21 @@ impl Stage {
         self.added(path, if guid.is_empty() { "" } else { &marked }, id)
     }
 
+    /// Gives an object that has a GUID another path, when it has been moved or renamed. The path may be empty.
+    pub fn move_object(&self, object: Object, path: &str) -> Result<(), Error> {
+        self.objects.live(object).ok_or(Error::STALE_OBJECT)?;
+        let has_no_guid =
+            Error::fixed(ErrorKind::InvalidArgument, "an object with no GUID is saved by its path, and keeps it");
+        self.objects.guid_of(object).ok_or(has_no_guid)?;
+        if self.path(object).unwrap_or_default() != path {
+            self.require_free(path, "")?;
+            self.objects.rename(&self.heap, object, path)?;
+            self.note(Deed::MoveObject { object: object.0, path });
+            self.update_references_to(path);
+        }
+        Ok(())
+    }
+
     /// The object at a path, if it has been added or the [`Host`](crate::Host) resolves it.
     pub fn object_at(&self, path: &str) -> Result<Option<Object>, Error> {
         if self.objects.find(&self.heap, path).is_none() { self.asked_for(path, "") } else { self.resolved(path, "") }
@@ -111,7 +126,7 @@ impl Stage {
         }
     }
 
-    fn new_object(&self, path: &str, guid: &str, id: u64) -> Result<Object, Error> {
+    fn require_free(&self, path: &str, guid: &str) -> Result<(), Error> {
         let is_taken = |text: &str| self.objects.find(&self.heap, text).is_some();
         let problem = match () {
             () if path.len() > MAX_PATH_BYTES as usize => "is longer than 1,024 bytes",
@@ -120,9 +135,15 @@ impl Stage {
             () if is_taken(guid) => "comes with the GUID of another object",
             () => "",
         };
-        if !problem.is_empty() {
-            return Err(Error::new(ErrorKind::InvalidArgument, format!("the path `{path}` {problem}")));
+        if problem.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::new(ErrorKind::InvalidArgument, format!("the path `{path}` {problem}")))
         }
+    }
+
+    fn new_object(&self, path: &str, guid: &str, id: u64) -> Result<Object, Error> {
+        self.require_free(path, guid)?;
         let object = self.objects.add(&self.heap, path, guid, id)?;
         self.update_references_to(guid);
         self.update_references_to(path);
@@ -132,10 +153,11 @@ impl Stage {
 
 impl World {
     /// Asks the host again for each `@` reference that has no object, as after a level has streamed in or out. One that
-    /// still has none is `none` afterwards.
+    /// still has none is `none` afterwards. A placed script gets the objects that its params have lacked.
     pub fn resolve_references(&mut self) -> Result<(), Error> {
         self.note(Deed::ResolveReferences);
-        self.run(Stage::resolve_references)
+        self.run(Stage::resolve_references)?;
+        self.complete_placed_params()
     }
 }
 

@@ -178,6 +178,17 @@ impl Objects {
         self.name(heap, object.0 as u32, &self.guids[object.0 as u32 as usize], guid);
     }
 
+    /// Of a live object.
+    pub fn rename(&self, heap: &Heap, object: Object, path: &str) -> Result<(), Error> {
+        let (index, new) = (object.0 as u32, Cell::new(0));
+        self.name(heap, index, &new, path).then_some(()).ok_or(Error::HEAP_FULL)?;
+        if let old @ 1.. = self.slots[index].path.replace(new.get()) {
+            heap.bytes.set_u32(old + paths::OBJECT, 0);
+            self.paths.release(heap, old);
+        }
+        Ok(())
+    }
+
     /// Says whether there was room. An empty text needs none.
     fn name(&self, heap: &Heap, index: u32, field: &Cell<u32>, text: &str) -> bool {
         let keep = |entry: u32| {

@@ -13,6 +13,7 @@ use super::text_file::{Edit, Flaw, Problem, TextFile, edited};
 use crate::assets::paths;
 use crate::limits::MAX_SCENE_BYTES;
 use cuewire_runtime::internal::abi::{MAX_GUID_BYTES, MAX_PATH_BYTES};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -30,7 +31,7 @@ enum Format {
 }
 
 /// An asset as its file has it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Row {
     /// For what is no object, its name.
     pub path: String,
@@ -41,6 +42,8 @@ pub(super) struct Row {
     /// A hash of what stays the same when it is renamed.
     pub likeness: u64,
     pub scripts: Scripts,
+    /// If it has scripts, the names of the fields that mean nothing here, with spaces between.
+    pub other_fields: String,
     /// Where it starts in the file.
     pub offset: usize,
 }
@@ -108,7 +111,7 @@ impl SceneFile {
             Format::Csv => table::rows(text),
         };
         let checked = rows.and_then(|mut rows| {
-            paths::tell_apart(rows.iter_mut().filter(|row| row.is_object).map(|row| &mut row.path));
+            tell_apart(&mut rows);
             rows.iter_mut().try_for_each(Row::complete).map(|()| rows)
         });
         checked.map_err(|flaw| flaw.in_text(text))
@@ -118,6 +121,34 @@ impl SceneFile {
     pub fn edited(&self, path: &Path, edits: Vec<Edit>) -> io::Result<Vec<u8>> {
         let bytes = self.file.encode(&edited(&self.file.text, edits));
         if self.format == Format::Glb { glb::with_json(path, bytes) } else { Ok(bytes) }
+    }
+}
+
+/// Numbers the objects that have one path. Each row below such a path belongs to the last of them before it.
+fn tell_apart(rows: &mut [Row]) {
+    let mut order = Vec::from_iter((0..rows.len()).filter(|&row| rows[row].is_object));
+    let depths = Vec::from_iter(rows.iter().map(|row| row.path.matches('/').count()));
+    order.sort_by_key(|&row| depths[row]);
+    let mut numbered: HashMap<String, Vec<usize>> = HashMap::new();
+    for level in order.chunk_by(|&one, &other| depths[one] == depths[other]) {
+        let below_its_own = |&row: &usize| {
+            let written = &rows[row].path;
+            let above = written.rmatch_indices('/').filter(|_| !numbered.is_empty()).find_map(|(end, _)| {
+                let alike = numbered.get(&written[..end])?;
+                Some(
+                    rows[alike[alike.partition_point(|&other| other < row).checked_sub(1)?]].path.clone()
+                        + &written[end..],
+                )
+            });
+            above.unwrap_or_else(|| written.clone())
+        };
+        let mut new = Vec::from_iter(level.iter().map(below_its_own));
+        paths::tell_apart(new.iter_mut());
+        for (&row, path) in level.iter().zip(new) {
+            if rows[row].path != path {
+                numbered.entry(std::mem::replace(&mut rows[row].path, path)).or_default().push(row);
+            }
+        }
     }
 }
 
@@ -133,11 +164,25 @@ impl Row {
         [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
     }
 
-    /// A manifest's row, which is an object if it has a path.
-    fn of_manifest(self, path: String, name: String) -> Result<Row, Flaw> {
+    fn with_other_fields<'a>(self, all: impl Iterator<Item = &'a str>) -> Row {
+        let is_own = |field: &str| {
+            ["path", "name", "guid", "kind", "script", "scripts", "params"]
+                .iter()
+                .any(|own| field.eq_ignore_ascii_case(own))
+        };
+        let others = all.map(str::trim).filter(|field| !self.scripts.text.is_empty() && !is_own(field));
+        Row { other_fields: Vec::from_iter(others).join(" "), ..self }
+    }
+
+    /// A manifest's row is an object if it has a path, and an asset of its kind if it has a name that says more.
+    fn of_manifest(self, path: String, name: String) -> Result<Vec<Row>, Flaw> {
         let refuse = |why: &str| Err(Flaw::new(self.offset, why));
         match (path.is_empty(), name.is_empty()) {
-            (false, _) => Ok(Row { path, is_object: true, ..self }),
+            (false, false) if !self.kind.is_empty() && paths::split(&path).1 != name => {
+                let named = Row { path: name, scripts: Scripts::default(), ..self.clone() };
+                Ok(vec![Row { path, is_object: true, ..self }, named])
+            }
+            (false, _) => Ok(vec![Row { path, is_object: true, ..self }]),
             (true, true) => refuse("this needs a `path` if it is an object, or else a `name` and a `kind`"),
             _ if self.kind.is_empty()
                 || self.kind.eq_ignore_ascii_case(PLAIN_KIND)
@@ -147,7 +192,7 @@ impl Row {
                     "`{name}` needs a `path` to be an object, or else a `kind` such as `animation` and no scripts"
                 ))
             }
-            _ => Ok(Row { path: name, ..self }),
+            _ => Ok(vec![Row { path: name, ..self }]),
         }
     }
 

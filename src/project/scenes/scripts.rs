@@ -12,18 +12,20 @@ use std::ops::Range;
 const FORMS: &str =
     r#"scripts such as "Pot(armour: 2)", {"script": "Pot", "params": {"armour": 2}}, or a list of those"#;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Scripts {
     pub text: String,
     parts: Vec<Part>,
 }
 
+#[derive(Clone)]
 struct Part {
     in_line: Range<usize>,
     in_file: Range<usize>,
     form: Form,
 }
 
+#[derive(Clone)]
 enum Form {
     /// A JSON string that is a param's value.
     Value,
@@ -95,6 +97,12 @@ impl Scripts {
     /// Says whether they have a `script`.
     fn add_script(&mut self, members: &Members<'_>) -> Result<bool, Flaw> {
         let (script, params) = (members.get("script")?, members.get("params")?);
+        let is_slip = |key: &str| {
+            ["param", "parms", "parameters", "args", "arguments"].iter().any(|slip| key.eq_ignore_ascii_case(slip))
+        };
+        if let Some((key, value)) = members.0.iter().find(|(key, _)| script.is_some() && is_slip(key)) {
+            return Err(value.flaw(format!("there is a field `{key}`; did you mean `params`?")));
+        }
         match (script, params.filter(|_| script.is_some() || members.get("scripts").is_ok_and(|all| all.is_some()))) {
             (Some(script), Some(params)) if is_name(&members.text("script")?) => {
                 self.add_text(script)?;

@@ -25,15 +25,19 @@ pub(super) fn rows(text: &str) -> Result<Vec<Row>, Flaw> {
     let mut records = records(text, separator).skip(before);
     let Some((place, header)) = records.next() else { return Ok(Vec::new()) };
     let [path, name, guid, kind, scripts] = columns(&header).map_err(|why| Flaw::new(place.start, why))?;
+    let end = text.trim_end_matches(['\r', '\n']).len();
     let row = |(place, record): (Range<usize>, StringRecord)| {
+        if place.end >= end && self::records(&format!("{}\nx", &text[place.clone()]), separator).count() == 1 {
+            return Err(Flaw::new(place.start, "a quote in this row is never closed"));
+        }
         let cells = record.iter().map(str::trim);
         let used = record.len() - cells.clone().rev().take_while(|cell| cell.is_empty()).count();
         if record.len() < header.len() || used > header.len() {
-            let help = if used > header.len() {
-                format!("; put a cell that has `{}` in it between quotes", separator as char)
-            } else {
-                String::new()
-            };
+            let help = format!(
+                "; put a cell that has `{}` in it between quotes, with no space before them",
+                separator as char
+            );
+            let help = if used > header.len() { &*help } else { "" };
             let message = format!("the header has {} cells, but this row has {}{help}", header.len(), record.len());
             return Err(Flaw::new(place.start, message));
         }
@@ -44,10 +48,14 @@ pub(super) fn rows(text: &str) -> Result<Vec<Row>, Flaw> {
             Scripts::of_cell(&record[column], place.clone(), Cell { record: record.clone(), column, separator })
         });
         let (guid, kind, scripts) = (cell(guid), cell(kind), scripts.unwrap_or_default());
-        Row { guid, kind, likeness, scripts, offset: place.start, ..Row::default() }.of_manifest(cell(path), cell(name))
+        let filled = header.iter().zip(&record).filter(|(_, cell)| !cell.trim().is_empty()).map(|(heading, _)| heading);
+        Row { guid, kind, likeness, scripts, offset: place.start, ..Row::default() }
+            .with_other_fields(filled)
+            .of_manifest(cell(path), cell(name))
     };
     // Files that have been joined have the header again.
-    let rows: Vec<Row> = records.filter(|(_, record)| *record != header).map(row).collect::<Result<_, _>>()?;
+    let rows: Vec<Vec<Row>> = records.filter(|(_, record)| *record != header).map(row).collect::<Result<_, _>>()?;
+    let rows: Vec<Row> = rows.into_iter().flatten().collect();
     refuse_what_spreadsheets_do(&rows).map(|()| rows)
 }
 

@@ -1,8 +1,10 @@
 //! The host that runs scripts with no engine: every path is an object, and a native without a body prints its call.
 
-use crate::assets::{Assets, By};
+mod level;
+
 use cuewire_runtime::internal::probe;
 use cuewire_runtime::{Call, Change, Config, Counts, Error, Fault, Host, Instance, LibraryId, Program, Stage, World};
+use level::Level;
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicI32, Ordering};
@@ -42,13 +44,11 @@ pub(crate) struct Headless {
     output: Arc<dyn Output>,
     reported: Reported,
     loaded: Option<(LibraryId, Program)>,
-    assets: SharedAssets,
+    pub level: Arc<Level>,
 }
 
 /// A hash of the kind and place of each fault so far.
 type Reported = Arc<Mutex<HashSet<u64>>>;
-
-type SharedAssets = Arc<Mutex<Option<Arc<Assets>>>>;
 
 /// Says whether to go on. It is told how many frames have run.
 pub(crate) type BeforeFrame<'a> = &'a mut dyn FnMut(&mut Headless, u64) -> bool;
@@ -59,7 +59,7 @@ struct HeadlessHost {
     frame: AtomicI32,
     reported: Reported,
     hasher: RandomState,
-    assets: SharedAssets,
+    level: Arc<Level>,
 }
 
 impl Host for HeadlessHost {
@@ -80,21 +80,8 @@ impl Host for HeadlessHost {
         }
     }
 
-    /// The scenes give whichever of the two is lacking.
     fn resolve_with_guid(&self, stage: &Stage, path: &str, guid: &str) -> Option<u64> {
-        let assets = self.assets.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let by = if guid.is_empty() { Some(By::Path(path)) } else { path.is_empty().then_some(By::Guid(guid)) };
-        let found = assets.zip(by).and_then(|(assets, by)| assets.find(by).ok()).unwrap_or_default();
-        match found.iter().find(|asset| asset.is_object && asset.has_own_guid) {
-            Some(asset) if stage.add_object_with_guid(&asset.path, &asset.guid, 0).is_ok() => None,
-            // An object of another scene may have its path.
-            _ if !guid.is_empty()
-                && [path, ""].iter().any(|path| stage.add_object_with_guid(path, guid, 0).is_ok()) =>
-            {
-                None
-            }
-            _ => Some(0),
-        }
+        self.level.resolve(stage, path, guid)
     }
 }
 
@@ -102,21 +89,17 @@ impl Headless {
     /// Nothing is loaded yet.
     pub fn with_room_for(program: &Program, settings: Settings, output: Arc<dyn Output>) -> Result<Headless, Error> {
         let (frame, reported, hasher) = (AtomicI32::new(0), Reported::default(), RandomState::new());
-        let assets = SharedAssets::default();
+        let level = Arc::<Level>::default();
         let host =
-            HeadlessHost { output: output.clone(), frame, reported: reported.clone(), hasher, assets: assets.clone() };
+            HeadlessHost { output: output.clone(), frame, reported: reported.clone(), hasher, level: level.clone() };
         Ok(Headless {
             world: World::new(&config_for(program, settings), host)?,
             settings,
             output,
             reported,
             loaded: None,
-            assets,
+            level,
         })
-    }
-
-    pub fn use_assets(&self, assets: Option<Arc<Assets>>) {
-        *self.assets.lock().unwrap_or_else(PoisonError::into_inner) = assets;
     }
 
     /// `None` stands for all of them.
@@ -160,7 +143,7 @@ impl Headless {
     }
 
     pub fn spawn_on_main(&self, script: &str) -> Result<Instance, Error> {
-        self.world.spawn(script, self.world.object_at("main")?.unwrap_or_default(), &[])
+        self.world.spawn(script, self.world.object_at(crate::assets::MAIN)?.unwrap_or_default(), &[])
     }
 
     pub fn play(&mut self, before_frame: BeforeFrame<'_>) -> Result<Summary, Error> {
