@@ -37,6 +37,8 @@ pub(crate) struct Choices {
     pub filters: Filters,
     /// Long stretches of code cost no budget. Only the fuzzer asks for this.
     pub waives_tolls: bool,
+    /// It has an `Action::Hook` at each statement and node.
+    pub has_hooks: bool,
 }
 
 pub(crate) fn compile_with(sources: &Sources, choices: Choices) -> Compilation<'_> {
@@ -50,12 +52,13 @@ pub(crate) fn compile_with(sources: &Sources, choices: Choices) -> Compilation<'
 
 /// `None` after an error.
 pub(crate) fn check_and_link(
-    graph: Graph,
+    mut graph: Graph,
     sources: &Sources,
     choices: Choices,
     known_size: &dyn Fn(&str) -> Option<u32>,
     report: &mut Report,
 ) -> Option<ir::Program> {
+    graph.is_marked = choices.has_hooks;
     let checked = check::check(&graph, sources, report, None);
     drop(graph);
     let program = (report.errors() == 0).then(|| link::link(checked, choices, sources, known_size, report))??;

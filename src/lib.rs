@@ -36,6 +36,7 @@ pub mod fuzz;
 mod graph;
 mod graph_file;
 mod headless;
+mod hooks;
 mod interp;
 mod ir;
 mod limits;

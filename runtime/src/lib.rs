@@ -63,6 +63,7 @@ pub mod internal {
     pub use crate::program::types;
     pub use crate::recording::{file as recording, replay};
     pub use crate::run::probe;
+    pub use crate::run::supervision;
     pub use crate::saves::file as save;
     pub use crate::state::key_index::INDEX_BYTES_PER_ROW;
 

@@ -12,6 +12,7 @@ use crate::run::mailbox::Mailbox;
 use crate::run::report::Hosted;
 use crate::run::services::services;
 use crate::run::storms::Limits;
+use crate::run::supervision::Supervisor;
 use crate::saves::AdoptOnLoad;
 use crate::state::actions::Actions;
 use crate::state::alarms::Alarms;
@@ -22,7 +23,7 @@ use crate::state::turns::Turns;
 use crate::value::{Argument, Instance, Object, Text, Value, expect_type};
 use arrayvec::ArrayVec;
 use std::any::Any;
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::sync::Arc;
 
 /// Objects, instances and the queue. A [`World`](crate::World) dereferences to its stage, and natives are given it.
@@ -36,6 +37,7 @@ pub struct Stage {
     pub(crate) services: Services,
     pub(crate) tap: RefCell<Option<Box<dyn Tap>>>,
     pub(crate) is_tapped: Cell<bool>,
+    pub(crate) supervisor: OnceCell<Supervisor>,
     /// What each context calls, and what that has recorded. A game that traces no trees links neither.
     pub(crate) trace_tree: Cell<Option<TraceTree>>,
     pub(crate) tree_records: RefCell<Option<Box<dyn Any>>>,
@@ -275,6 +277,7 @@ impl Stage {
             services,
             tap: RefCell::default(),
             is_tapped: Cell::default(),
+            supervisor: OnceCell::new(),
             trace_tree: Cell::default(),
             tree_records: RefCell::default(),
             adopt_on_load: Cell::default(),

@@ -11,6 +11,7 @@ use crate::natives::{Binding, Call};
 use crate::program::Program;
 use crate::recording::{Deed, Sight};
 use crate::run::float_mode::DefaultFloatMode;
+use crate::run::supervision::Notice;
 use crate::stage::Stage;
 use crate::value::{Name, signature_of};
 use std::cell::RefCell;
@@ -132,20 +133,24 @@ impl World {
         if !(dt.is_finite() && dt >= 0.0) {
             return Err(Error::fixed(ErrorKind::InvalidArgument, "dt must be a finite number, and not negative"));
         }
+        self.notify(Notice::Running);
         self.note(Deed::Frame(dt));
         self.run(|stage| {
             stage.run_frame(dt);
             stage.after_running_the_queue();
+            stage.notify(Notice::Ran);
         });
         Ok(())
     }
 
     /// Runs the queue until it is empty, at a safe point between frames.
     pub fn run_queue(&mut self) {
+        self.notify(Notice::Running);
         self.note(Deed::RunQueue);
         self.run(|stage| {
             stage.run_queue();
             stage.after_running_the_queue();
+            stage.notify(Notice::Ran);
         });
     }
 

@@ -6,7 +6,7 @@ use super::names::{ItemId, Wanted, describe};
 use super::wired::bypassed;
 use super::{BuiltIn, CallKind, Checker, is_poisoned, poison};
 use crate::graph::{Argument, Clock, Data, DataId, ItemKind, Routine, Word};
-use crate::ir::{Action, Callee, Exit, Expr, FunctionId, LocalKind, Node, Op, Scalar, Step, Timing, Type};
+use crate::ir::{Action, Callee, Exit, Expr, FunctionId, LocalKind, Node, Occasion, Op, Scalar, Step, Timing, Type};
 use crate::source::Origin;
 use petgraph::graphmap::DiGraphMap;
 use std::collections::HashMap;
@@ -118,7 +118,9 @@ impl Checker<'_> {
         }
         let call = Action::Call(Callee { part, ..Callee::plain(action.id) });
         let node = Node::new(call, args.to_vec(), action.result, origin);
-        let step = Step { node, result: result.and_then(Expr::as_local) };
+        // The action is written out here, and its marks learn from this one what waits for it.
+        let marks = Vec::from_iter(self.new_mark(Occasion::Within, origin));
+        let step = Step { node, result: result.and_then(Expr::as_local), marks };
         match action.tree.as_ref().filter(|_| !is_node) {
             Some(tree) => self.drive_tree(tree, step),
             None => self.body.push(step),

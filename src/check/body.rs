@@ -7,7 +7,9 @@ use super::tracks::Signals;
 use super::wired::Wires;
 use crate::diagnostic::Report;
 use crate::graph::{self, Word};
-use crate::ir::{Block, BlockId, Exit, Expr, Function, FunctionId, Local, LocalId, LocalKind, Op, Step, Type, Types};
+use crate::ir::{
+    Block, BlockId, Exit, Expr, Function, FunctionId, Local, LocalId, LocalKind, Mark, Op, Step, Type, Types,
+};
 use crate::source::Origin;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -85,6 +87,8 @@ pub(super) struct Body {
     visible: HashMap<String, Vec<Binding>>,
     scopes: Vec<Scope>,
     pub frame_top: u32,
+    /// The file and offset of its latest mark.
+    pub last_marked: Option<(u32, u32)>,
     frame_bytes: u32,
     blocks: Vec<Block>,
     is_reached: Vec<bool>,
@@ -170,6 +174,13 @@ impl Body {
         self.visible.get_mut(name)?.last_mut()
     }
 
+    /// What each name means here, the latest first.
+    pub fn in_scope(&self) -> Vec<&Binding> {
+        let mut bindings = Vec::from_iter(self.visible.values().filter_map(|meanings| meanings.last()));
+        bindings.sort_by_key(|binding| std::cmp::Reverse(binding.name.origin));
+        bindings
+    }
+
     pub fn visible_names(&self) -> Vec<String> {
         self.visible.iter().filter(|(_, meanings)| !meanings.is_empty()).map(|(name, _)| name.clone()).collect()
     }
@@ -196,13 +207,17 @@ impl Body {
     }
 
     pub fn block_with(&mut self, exit: Exit) -> BlockId {
-        self.blocks.push(Block { steps: Vec::new(), exit });
+        self.blocks.push(Block::new(Vec::new(), exit));
         self.is_reached.push(false);
         BlockId(self.blocks.len() as u32 - 1)
     }
 
     pub fn push(&mut self, step: Step) {
-        self.blocks[self.current].steps.push(step);
+        self.blocks[self.current].push(step);
+    }
+
+    pub fn add_mark(&mut self, mark: Mark) {
+        self.blocks[self.current].marks.push(mark);
     }
 
     pub fn push_to(&mut self, block: BlockId, step: Step) {

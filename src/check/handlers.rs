@@ -5,7 +5,7 @@ use super::declarations::{Decl, EventDecl};
 use super::names::{ItemId, Wanted, describe};
 use super::{Checker, Element, Reaction, Trigger, impossible, poison};
 use crate::graph::{self, ItemKind, Listener, Word};
-use crate::ir::{EventRef, Expr, Function, LocalKind, Op, Policy, Test, Type};
+use crate::ir::{EventRef, Expr, Function, LocalKind, Occasion, Op, Policy, Test, Type};
 use crate::limits::MAX_HELD_EVENTS;
 use crate::source::Origin;
 use cuewire_runtime::internal::manifest::{START_EVENT as START, STOP_EVENT as STOP};
@@ -38,6 +38,7 @@ impl Checker<'_> {
         }
         (self.body.context, self.body.state) = (Context::Handler, state);
         self.body.last_words = is(STOP).then_some("Stop").or((trigger == Some(Some(Trigger::Exit))).then_some("Exit"));
+        self.mark(Occasion::Start, name.origin);
         self.scoped(handler.body.flow);
         let can_come_again = !is(START) && trigger.is_some_and(|trigger| trigger != Some(Trigger::Enter));
         let policy = self.policy(name, handler, can_come_again);
@@ -59,6 +60,7 @@ impl Checker<'_> {
         scene.into_iter().for_each(|scene| self.require_scene(scene));
         self.body = Body::new(Context::Handler, Some(script)).of(body);
         self.body.new_local(&self.out.types, "event", self.out.events[START as usize].payload, BY_VALUE);
+        self.mark(Occasion::Start, title.origin);
         self.scoped(body.flow);
         let function =
             self.finish_body(Function::new("on Start".into(), title.origin, Type::NOTHING), errors, Some(body));

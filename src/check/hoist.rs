@@ -20,7 +20,7 @@ impl Checker<'_> {
             self.copy_what_the_call_may_change(&mut node, has_body);
         }
         let result = (node.ty != Type::NOTHING).then(|| self.temporary(node.ty, LocalKind::Fixed));
-        self.body.push(Step { node, result });
+        self.body.push(Step::new(node, result));
         result
     }
 
@@ -69,7 +69,7 @@ impl Checker<'_> {
         let chain = self.pure(place);
         let (alias, origin) = (self.temporary(chain.ty, LocalKind::Alias), chain.origin);
         let ty = chain.ty;
-        self.body.push(Step { node: Node::new(Action::Bind, vec![chain], ty, origin), result: Some(alias) });
+        self.body.push(Step::new(Node::new(Action::Bind, vec![chain], ty, origin), Some(alias)));
         self.body.read(alias, origin)
     }
 

@@ -27,6 +27,7 @@ mod injection;
 mod kinds;
 mod loops;
 mod loose;
+mod marks;
 mod matches;
 mod members;
 mod methods;

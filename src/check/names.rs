@@ -300,8 +300,7 @@ impl<'g> Checker<'g> {
             }
             ItemKind::Function(ref declared) => {
                 // Until its body is checked, an empty block tells its callers that it has one.
-                let blocks =
-                    declared.body.iter().map(|_| Block { steps: Vec::new(), exit: Exit::Return(None) }).collect();
+                let blocks = declared.body.iter().map(|_| Block::new(Vec::new(), Exit::Return(None))).collect();
                 let (empty, is_action) =
                     (Function::new(name, origin, Type::UNKNOWN), declared.routine == Routine::Action);
                 let function = self.add_function(Function { blocks, ..empty.clone() });

@@ -5,7 +5,7 @@ use super::declarations::{Decl, Signature};
 use super::names::ItemId;
 use super::{Checker, deadlocks};
 use crate::graph::{self, Routine};
-use crate::ir::{Function, LocalKind, Type};
+use crate::ir::{Function, LocalKind, Occasion, Type};
 use crate::nodes::{Piece, pieces, sentence_in};
 
 impl Checker<'_> {
@@ -33,6 +33,7 @@ impl Checker<'_> {
             self.body.kinds.extend(param.kind.clone().map(|kind| (local.0, kind)));
             self.body.bind(&written.name, role, self.body.read(local, written.name.origin).into());
         }
+        self.mark(Occasion::Start, name.origin);
         if let Some(body) = declared.body.filter(|_| declared.is_tree) {
             self.tree_body(body.flow, name.origin);
         } else if let Some(body) = declared.body {

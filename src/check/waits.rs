@@ -3,7 +3,7 @@
 use super::body::{Context, Role};
 use super::{Checker, is_poisoned};
 use crate::graph::{Clock, DataId, Listener, Word};
-use crate::ir::{Compare, EventRef, Expr, LocalKind, Op, Scalar, Timing, Type};
+use crate::ir::{Compare, EventRef, Expr, LocalKind, Occasion, Op, Scalar, Timing, Type};
 use crate::source::Origin;
 use cuewire_runtime::internal::manifest::EventKind;
 
@@ -49,6 +49,7 @@ impl Checker<'_> {
         let condition = self.in_context(Context::Until, |checker| checker.value_of(condition, Some(Type::BOOL)));
         if self.may_wait(origin) {
             self.pass_through(Timing::Until, None, origin);
+            self.mark(Occasion::Within, origin);
             self.go_on_if(condition);
             self.pass_through(Timing::Wake, None, origin);
         }

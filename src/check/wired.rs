@@ -10,7 +10,8 @@ use super::{Checker, poison};
 use crate::graph::{Data, DataId, Declaration, ItemKind, Listener, Variable, WiredNode, Word};
 use crate::ir::{Action, BlockId, Exit, Expr, Op, Type};
 use crate::source::Origin;
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]
 pub(super) struct Wires {
@@ -22,6 +23,7 @@ pub(super) struct Wires {
     /// Where each node starts, and then where the body ends.
     blocks: Vec<BlockId>,
     dominators: Vec<u32>,
+    last_needed: Vec<u32>,
     /// By position: the extent that a pass starts in, and the extent that flow leaves each node in.
     extents: Vec<(Option<Extent>, Extent)>,
 }
@@ -35,6 +37,16 @@ impl Wires {
     /// A node is in whatever encloses the last node that every way to it passes.
     fn extent_at(&self, node: u32) -> Extent {
         self.extents[node as usize].0.unwrap_or(self.extents[self.dominators[node as usize] as usize].1)
+    }
+
+    /// The outputs that have their values here, the latest first. Those of the first node have theirs throughout.
+    pub fn kept_outputs(&self) -> Vec<&Binding> {
+        let above = |&node: &u32| (node != 0).then(|| self.dominators[node as usize]);
+        let is_kept = |&node: &u32| node == 0 || self.last_needed[node as usize] >= self.node;
+        let has_run: HashSet<u32> = std::iter::successors(Some(self.node), above).filter(is_kept).collect();
+        let mut outputs = Vec::from_iter(self.outputs.iter().filter(|((node, _), _)| has_run.contains(node)));
+        outputs.sort_by_key(|&((node, name), _)| (Reverse(node), name));
+        outputs.into_iter().map(|(_, output)| output).collect()
     }
 
     pub fn output(&self, node: u32, name: &Word) -> Option<&Binding> {
@@ -61,6 +73,7 @@ impl Checker<'_> {
         let wires = self.wires();
         (wires.blocks, wires.extents) = (blocks.clone(), vec![(None, whole); nodes.len()]);
         wires.dominators = nodes.iter().map(|node| node.dominator).collect();
+        wires.last_needed = nodes.iter().map(|node| node.last_needed).collect();
         self.body.flow_into(blocks[0]);
         // The frame is a stack of the nodes whose outputs are still needed: until when, and where their room ends.
         let mut kept = vec![(u32::MAX, self.body.frame_top)];

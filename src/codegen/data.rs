@@ -32,6 +32,7 @@ impl Lowering<'_> {
             Op::Arithmetic(_) if expr.is_nearly_now() => self.fixed_field(F64, offset_of!(Context, nearly_now)),
             Op::Frame => self.fixed_field(I32, offset_of!(Context, frame)),
             Op::IsBound(native) => self.is_bound(native),
+            Op::TakesShortcuts if self.program.hook.is_some() => self.b.ins().iconst(I8, 0),
             Op::TakesShortcuts => self.takes_shortcuts(),
             Op::Delivery => self.delivery(),
             Op::FullBudget => self.context_field(I64, offset_of!(Context, budget)),

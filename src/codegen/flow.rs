@@ -1,6 +1,7 @@
 //! Lowering a function's flow graph.
 
 use super::calls::scalar_result;
+use super::hooks::Signal;
 use super::lowering::{Home, Lowering, register_type, service};
 use super::memory::ANY_ADDRESS;
 use super::pieces::FINISHED;
@@ -26,6 +27,7 @@ impl Lowering<'_> {
     pub fn body(&mut self, id: FunctionId, args: &[Value]) {
         let function = self.program.function(id);
         let (room, params) = self.take_hidden_arguments(function, args);
+        self.hook_entry(function, params);
         self.own.site.unit = Some(id);
         // A tree is ticked for each instance in every frame.
         self.own.site.is_in_loop = function.ticks_trees();
@@ -191,6 +193,7 @@ impl Lowering<'_> {
             result.into_iter().for_each(|result| _ = self.b.ins().store(ANY_ADDRESS, result, shared, 0));
             return self.leave_piece(FINISHED);
         }
+        self.hook(Signal::Left, 0);
         let budget = function.facts.spends.then(|| self.b.use_var(self.budget));
         self.b.ins().return_(&budget.into_iter().chain(result).collect::<Vec<_>>());
     }
@@ -288,6 +291,7 @@ impl Lowering<'_> {
             | Action::PollRecord(_)
             | Action::CancelRecord(_) => return self.time_service(step, inputs),
             Action::Trace(node, status) => self.trace_tree(*node, *status),
+            Action::Hook(mark) => self.hook(Signal::Mark, *mark),
             Action::Overflow(held) => {
                 let held = self.int(*held);
                 self.fault(origin, Reason::TooManyHeld, &[held]);

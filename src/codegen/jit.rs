@@ -55,6 +55,21 @@ pub(crate) fn assemble<'a>(
     cuewire_runtime::Program::new(manifest, unsafe { Code::new(entries, Box::new(pieces), true) }, sources)
 }
 
+/// A program of one piece, which holds the address of `kept`.
+pub(crate) fn assemble_with(
+    code: MachineCode,
+    kept: Box<dyn Send + Sync>,
+    manifest: Manifest,
+    sources: SourceTexts,
+) -> cuewire_runtime::Program {
+    // SAFETY: as in `assemble`.
+    cuewire_runtime::Program::new(
+        manifest,
+        unsafe { Code::new(code.entries.clone(), Box::new((code, kept)), true) },
+        sources,
+    )
+}
+
 impl MachineCode {
     pub fn new(program: &Program, optimises: bool, watcher: Watcher<'_>) -> Result<MachineCode, String> {
         let isa = Target { optimises, ..Target::jit()? }.isa()?;

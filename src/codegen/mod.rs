@@ -1,6 +1,7 @@
 //! IR to x86-64, through Cranelift. The same code serves the JIT and built libraries.
 //!
-//! Generated code imports no symbol and holds no address: all that it needs is at an offset from its context.
+//! Generated code imports no symbol and holds no address: all that it needs is at an offset from its context. Only a hooked
+//! build, which never leaves its process, holds that of its hook.
 
 mod arithmetic;
 mod calls;
@@ -8,6 +9,7 @@ mod data;
 mod entries;
 mod faults;
 mod flow;
+mod hooks;
 mod inline;
 pub(crate) mod jit;
 mod lanes;
@@ -30,6 +32,7 @@ mod units;
 mod vectors;
 mod wide;
 
+pub(crate) use hooks::Signal;
 pub(crate) use machine_stack::is_past_stack_limit;
 pub use target::Cpu;
 pub(crate) use target::Target;

@@ -4,6 +4,7 @@
 //! its text. A result that would go by pointer is written through a last argument.
 
 use super::calls::Call;
+use super::hooks::Signal;
 use super::lowering::{Lowering, register_type, service, signature_of};
 use super::memory::ANY_ADDRESS;
 use crate::ir::{Function, LocalKind, Program, Type};
@@ -55,17 +56,20 @@ impl Lowering<'_> {
             let exists = self.exists(call.args[position]);
             self.require(exists, |this| escape(this, Reason::NoArgument, position));
         }
+        self.hook_native(native, call.origin);
         let slot = self.native_slot(native);
         let target = self.context_field(I64, slot + offset_of!(NativeSlot, function));
         if !function.blocks.is_empty() {
             let (bound, unbound) = (self.b.create_block(), self.b.create_block());
             self.b.ins().brif(target, bound, &[], unbound, &[]);
             self.enter(unbound);
+            self.hook(Signal::NativeEnded, native);
             let result = self.call_body(call);
             self.jump(after, result.as_slice());
             self.enter(bound);
         }
         let result = self.call_host(function, native, target, call);
+        self.hook(Signal::NativeEnded, native);
         let has_failed = self.context_field(I32, offset_of!(Context, failed));
         let is_fine = self.b.ins().icmp_imm_u(IntCC::Equal, has_failed, 0);
         self.require(is_fine, |this| escape(this, Reason::NativeFailed, 0));

@@ -26,6 +26,7 @@ impl Lowering<'_> {
         let (function, nothing) = (&split.function, self.long(0));
         self.b.def_var(self.budget, nothing);
         let (room, params) = self.take_hidden_arguments(function, args);
+        self.hook_entry(function, params);
         let shared = self.argument_room(split.shared_bytes);
         for ((param, &arg), address) in function.params().iter().zip(params).zip(&split.addresses) {
             match address {

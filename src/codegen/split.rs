@@ -28,7 +28,7 @@ impl Split {
     pub fn new(whole: &Function, types: &Types, piece_nodes: u64, first_number: u32) -> Split {
         let (mut function, mut first_parts, mut starts, mut nodes) = (whole.clone(), Vec::new(), vec![0], 0);
         let mut blocks: Vec<(Block, bool)> = Vec::new();
-        for Block { steps, exit } in std::mem::take(&mut function.blocks) {
+        for Block { steps, exit, .. } in std::mem::take(&mut function.blocks) {
             first_parts.push(BlockId(blocks.len() as u32));
             let mut part = Vec::new();
             for step in steps {
@@ -36,13 +36,13 @@ impl Split {
                 part.push(step);
                 if nodes >= piece_nodes {
                     let exit = Exit::Jump(BlockId(blocks.len() as u32 + 1));
-                    blocks.push((Block { steps: std::mem::take(&mut part), exit }, false));
+                    blocks.push((Block::new(std::mem::take(&mut part), exit), false));
                     starts.push(blocks.len());
                     nodes = 0;
                 }
             }
             nodes += exit.input().map_or(1, |input| count(std::slice::from_ref(input)));
-            blocks.push((Block { steps: part, exit }, true));
+            blocks.push((Block::new(part, exit), true));
             if nodes >= piece_nodes {
                 starts.push(blocks.len());
                 nodes = 0;

@@ -56,8 +56,10 @@ impl Campaign {
         let generated = || Subject::Generated { text: generate::program(seed, form == Form::Tangled), form };
         let library = if seed.is_multiple_of(4) { Route::LibraryForV2 } else { Route::Library };
         let text = (self.scripts.is_none() && form == Form::Converted).then_some(Route::Text);
-        let back_ends =
-            [Route::Jit, Route::UnoptimisedJit, library].into_iter().chain(text).filter(|_| !self.is_of_changes);
+        let back_ends = [Route::Jit, Route::UnoptimisedJit, Route::Hooked, library]
+            .into_iter()
+            .chain(text)
+            .filter(|_| !self.is_of_changes);
         let has_changes = self.is_of_changes || self.scripts.is_none() && seed % CHANGES_EVERY == 1;
         let routes = back_ends.chain(Route::CHANGES.into_iter().filter(|_| has_changes)).collect();
         let subject = self.scripts.clone().unwrap_or_else(generated);

@@ -64,7 +64,8 @@ fn everything() -> [(&'static str, Vec<String>); 7] {
     };
     let listed = |names: &[&str]| -> Vec<String> { names.iter().map(|&name| name.into()).collect() };
     let (all_types, (equality, ordering)) = ([&SCALARS[..], &OTHER_TYPES].concat(), Compare::VARIANTS.split_at(2));
-    let reaches_a_back_end = |name: &&str| !matches!(*name, "Image" | "Effect" | "Shared" | "Heard" | "Timed" | "Tree");
+    let reaches_a_back_end =
+        |name: &&str| !matches!(*name, "Image" | "Effect" | "Shared" | "Heard" | "Timed" | "Tree" | "Hook");
     let [data, steps, exits] = [Op::VARIANTS, Action::VARIANTS, Exit::VARIANTS]
         .map(|all| all.iter().copied().filter(reaches_a_back_end).collect::<Vec<_>>());
     let operations = [listed(&data), pairs(&["step"], &steps), pairs(&["exit"], &exits)];

@@ -2,6 +2,7 @@
 
 use super::compare::difference;
 use super::game::{ENOUGH_WORK, Purpose, play};
+use super::onlooker::Onlooker;
 use super::player::Run;
 use super::record::fault_marks;
 use super::steps::{Limits, Scenario};
@@ -13,6 +14,7 @@ use crate::codegen::{self, Cpu};
 use crate::compile::{Choices, Compiled, analyse, compile, compile_with};
 use crate::convert::convert;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::hooks::Hooked;
 use crate::ir::{Op, Rate};
 use crate::source::Sources;
 use cuewire_runtime::Program;
@@ -42,6 +44,7 @@ struct Built {
     sources: Arc<Sources>,
     compiled: Compiled,
     programs: BTreeMap<Route, Program>,
+    onlooker: Arc<Onlooker>,
 }
 
 /// Why a trial ended early.
@@ -150,7 +153,13 @@ impl Built {
             }
         };
         let compiled = checked(&sources).map_err(|error| Halt::at(Route::Checker, Symptom::Refuses(error)))?;
-        Ok(Built { subject: subject.clone(), sources: Arc::new(sources), compiled, programs: BTreeMap::new() })
+        Ok(Built {
+            subject: subject.clone(),
+            sources: Arc::new(sources),
+            compiled,
+            programs: BTreeMap::new(),
+            onlooker: Arc::default(),
+        })
     }
 
     fn run(
@@ -163,6 +172,9 @@ impl Built {
         let program = self.program(route, witness)?;
         witness.running(route);
         let run = play(&program, scenario, self.sources.clone(), purpose, &mut |_, _| Ok(()));
+        if let Some(problem) = self.onlooker.problem.get().filter(|_| route == Route::Hooked) {
+            return Err(Halt::at(route, Symptom::Breaks(problem.clone())));
+        }
         run.map_err(|error| Halt::at(route, Symptom::Refuses(error.to_string())))
     }
 
@@ -211,6 +223,10 @@ impl Built {
         let program = match (route, &self.subject) {
             (Route::Jit, _) => codegen::jit::load(&self.compiled.0, true),
             (Route::UnoptimisedJit, _) => codegen::jit::load(&self.compiled.0, false),
+            (Route::Hooked, _) => {
+                let hooked = Hooked::compile(self.sources.clone(), false, self.onlooker.clone());
+                hooked.map(|hooked| hooked.program).map_err(|error| error.0)
+            }
             (Route::Library, _) if Cpu::Jaguar.features().missing_here().is_empty() => self.library(Cpu::Jaguar),
             (Route::Library | Route::LibraryForV2, _) => self.library(Cpu::X86_64V2),
             (Route::Text, Subject::Generated { text, .. }) => {

@@ -17,6 +17,7 @@ mod generate;
 mod inputs;
 mod judge;
 mod mutants;
+mod onlooker;
 mod player;
 mod record;
 mod revisions;

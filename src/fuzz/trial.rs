@@ -52,6 +52,8 @@ pub enum Route {
     Interpreter,
     Jit,
     UnoptimisedJit,
+    /// With hooks, at which every name is read.
+    Hooked,
     Library,
     LibraryForV2,
     /// The text that a graph was converted from, on the interpreter.
@@ -139,6 +141,7 @@ impl fmt::Display for Route {
             Route::Interpreter => "the interpreter",
             Route::Jit => "the JIT",
             Route::UnoptimisedJit => "the unoptimised JIT",
+            Route::Hooked => "the build with hooks",
             Route::Library => "the built library",
             Route::LibraryForV2 => "the library built for x86-64-v2",
             Route::Text => "the text that the graph was converted from",

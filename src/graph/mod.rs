@@ -26,6 +26,8 @@ pub(crate) struct Graph {
     flow: Vec<FlowNode>,
     /// By the origin of a tree's node in text, all of it, with its children.
     pub whole_nodes: HashMap<Origin, Origin>,
+    /// It is for a hooked build, so the checker marks each statement.
+    pub is_marked: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -95,6 +95,7 @@ impl Activation<'_> {
             (Action::Wake, &[Value::Scalar(Scalar::Double(time))]) => world.wake_at_time(me, time),
             (Action::Wake, []) => world.wake_at_frame(me, world.context().frame.get().wrapping_add(1)),
             (Action::Wake, &[frame]) => world.wake_at_frame(me, frame.whole() as i32),
+            (Action::Hook(_), _) => {}
             (Action::Trace(node, status), _) => world.trace_tree(me, *node, *status),
             (Action::Rekey, _) => world.rekey(me),
             (Action::OpenRecord, &[record]) => give(Scalar::Long(world.open_action(me, record.address()) as i64)),

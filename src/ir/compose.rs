@@ -107,7 +107,7 @@ impl Function {
     }
 
     pub fn add_block(&mut self, steps: Vec<Step>, exit: Exit) -> BlockId {
-        self.blocks.push(Block { steps, exit });
+        self.blocks.push(Block::new(steps, exit));
         BlockId(self.blocks.len() as u32 - 1)
     }
 

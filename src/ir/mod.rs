@@ -5,6 +5,7 @@
 //! query, but no variable changes while one is evaluated, so a back end may handle an aggregate by address.
 
 mod compose;
+mod marks;
 mod nodes;
 mod numbering;
 mod print;
@@ -15,6 +16,7 @@ mod verify;
 
 pub(crate) use crate::graph::{Arithmetic, Compare};
 pub(crate) use cuewire_runtime::internal::types::{Shape, Type, Types};
+pub(crate) use marks::{Edge, Home, Level, Mark, Named, Occasion, Routine};
 pub(crate) use nodes::*;
 pub(crate) use numbering::Numbering;
 pub(crate) use scalar::Scalar;
@@ -47,6 +49,16 @@ pub(crate) struct Program {
     /// For each output: the script that declares it, and the part whose copy it is.
     pub output_homes: HashMap<u32, (u32, u32)>,
     pub numbering: Numbering,
+    /// In a hooked build, what each `Action::Hook` stands for.
+    pub marks: Vec<Mark>,
+    pub hook: Option<Hook>,
+}
+
+/// The addresses of the C function that a hooked build calls, and of its first argument.
+#[derive(Clone, Copy)]
+pub(crate) struct Hook {
+    pub function: usize,
+    pub user: usize,
 }
 
 #[derive(Default)]
@@ -191,6 +203,8 @@ pub(crate) enum LocalKind {
 pub(crate) struct Block {
     pub steps: Vec<Step>,
     pub exit: Exit,
+    /// Those after its last step.
+    pub marks: Vec<Mark>,
 }
 
 #[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]

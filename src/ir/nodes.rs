@@ -1,6 +1,6 @@
 //! Data nodes and flow nodes. Each lists its inputs in `args`; the comments give them in that order.
 
-use super::{Arithmetic, Compare, Function, FunctionId, Hazard, LocalId, Rate, Scalar, TreeStep, Type, Types};
+use super::{Arithmetic, Compare, Function, FunctionId, Hazard, LocalId, Mark, Rate, Scalar, TreeStep, Type, Types};
 use crate::source::Origin;
 use cuewire_runtime::TreeStatus;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub(crate) struct Step {
     pub node: Node<Action>,
     /// The local that gets what the action gives.
     pub result: Option<LocalId>,
+    /// Those just before it.
+    pub marks: Vec<Mark>,
 }
 
 #[derive(Clone, Debug, PartialEq, strum::IntoStaticStr, strum::VariantNames)]
@@ -174,6 +176,8 @@ pub(crate) enum Action {
     Overflow(u32),
     /// Tells a host that traces trees what has come of this node of the script. A built library leaves it out.
     Trace(u32, TreeStatus),
+    /// Tells the hook of a hooked build that flow is at this mark of the program.
+    Hook(u32),
 
     // Only the optimiser makes the rest.
     /// Takes this much budget, which is known to be there.
@@ -358,9 +362,13 @@ impl Expr {
 }
 
 impl Step {
+    pub fn new(node: Node<Action>, result: Option<LocalId>) -> Step {
+        Step { node, result, marks: Vec::new() }
+    }
+
     /// A step that gives nothing.
     pub fn plain(action: Action, args: Vec<Expr>, origin: Origin) -> Step {
-        Step { node: Node::new(action, args, Type::NOTHING, origin), result: None }
+        Step::new(Node::new(action, args, Type::NOTHING, origin), None)
     }
 
     pub fn spends_itself(&self, types: &Types) -> bool {

@@ -4,14 +4,15 @@ use super::identity::node_id;
 use crate::check::{Checked, Element, Reaction, Stored, Trigger};
 use crate::diagnostic::Report;
 use crate::ir::{
-    Action, Block, Callee, EventRef, Exit, Expr, Function, FunctionId, MemberRef, Op, Program, Script, Step, Timing,
-    Type,
+    Action, Block, Callee, EventRef, Exit, Expr, Function, FunctionId, MemberRef, Op, Program, Routine, Script, Step,
+    Timing, TreeStep, Type,
 };
 use crate::limits::MAX_EMBEDDED_NODES;
 use crate::source::{Origin, Sources};
 use cuewire_runtime::internal::manifest::{EventKind, Lineage};
 use cuewire_runtime::internal::outline::{self, Outline};
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 /// What has a place in a script's program order. Each has the variable for its part's current state, if that has states.
 pub(super) enum Listed {
@@ -148,6 +149,16 @@ fn check_size(checked: &Checked, report: &mut Report) -> Option<()> {
     Some(())
 }
 
+/// Tells a function's marks which copy they are in.
+fn name_marks(function: &mut Function) {
+    let is_tree = function.is_action && function.steps().any(|step| step.kind == Action::Tree(TreeStep::Tree));
+    let (mut name, origin, embed_path) = (None::<Arc<str>>, function.origin, function.embed_path);
+    for level in function.blocks.iter_mut().flat_map(Block::marks_mut).flat_map(|mark| &mut mark.levels) {
+        let name = name.get_or_insert_with(|| function.name.as_str().into()).clone();
+        level.routine = Routine { name, origin, embed_path, is_tree, is_handler: level.routine.is_handler };
+    }
+}
+
 impl Expander<'_> {
     fn part(&self, here: Here) -> &Part {
         &self.parts[here.script as usize][here.part as usize]
@@ -243,8 +254,7 @@ impl Expander<'_> {
             _ => {
                 let call = |&function: &FunctionId| Action::Call(Callee::plain(function));
                 let step = |action: Action| Step::plain(action, Vec::new(), template.origin);
-                let blocks =
-                    vec![Block { steps: initialisers.iter().map(call).map(step).collect(), exit: Exit::Return(None) }];
+                let blocks = vec![Block::new(initialisers.iter().map(call).map(step).collect(), Exit::Return(None))];
                 let name = format!("{}: all initial values", template.name);
                 Some(self.add(Function { blocks, ..Function::new(name, template.origin, Type::NOTHING) }))
             }
@@ -290,6 +300,7 @@ impl Expander<'_> {
                 format!("{script}{}{}: {}", if part.path.is_empty() { "" } else { "." }, part.path, function.name);
             function.embed_path = part.embed_path;
         }
+        name_marks(&mut function);
         function.inputs_mut().for_each(|input| self.relocate(input, here));
         for step in function.blocks.iter_mut().flat_map(|block| &mut block.steps) {
             match &mut step.kind {

@@ -2,6 +2,7 @@
 
 mod call_graph;
 mod expand;
+mod hooks;
 pub(crate) mod identity;
 mod layout;
 mod meter;
@@ -59,6 +60,8 @@ pub(crate) fn link(
         sources: sources.texts(),
         output_homes: checked.output_homes.iter().map(|(&event, &script)| (event, (script, 0))).collect(),
         numbering: Default::default(),
+        marks: Vec::new(),
+        hook: None,
     };
     let Expanded { members, listed, outlines, outputs } = expand::expand(&checked, sources, &mut program, report)?;
     layout::lay_out_instances(&checked, &members, &mut program, report)?;
@@ -87,6 +90,7 @@ pub(crate) fn link(
     sites::number_sites(&mut program, sources);
     filter::plan_all(&mut program, choices.filters);
     number_entries(&mut program);
+    choices.has_hooks.then(|| hooks::add_hooks(&mut program, &checked));
     Some(program)
 }
 

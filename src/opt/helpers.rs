@@ -68,7 +68,7 @@ impl<'a> Writer<'a> {
         position.or(block.exit.input().filter(|input| self.has_call(input)).map(|_| 0))?;
         let block = self.function.block_mut(id);
         let steps = block.steps.split_off(position.unwrap_or(block.steps.len()));
-        let mut rest = Block { steps, exit: block.exit.clone() };
+        let mut rest = Block::new(steps, block.exit.clone());
         let call = match rest.steps.first_mut() {
             None => self.take_from(rest.exit.input_mut()?),
             Some(step) if self.way_to_call(step).is_some() => self.take_from_inputs(&mut step.node),

@@ -75,7 +75,7 @@ impl Optimiser<'_> {
         let function = Some(self.program.function(id))
             .filter(|function| function.facts.is_recursive && function.native.is_none())?;
         (self.costs[id.0 as usize].own_nodes <= LARGE_NODES).then_some(())?;
-        let Block { steps, exit: Exit::Branch { condition, then, otherwise } } = &function.blocks[0] else {
+        let Block { steps, exit: Exit::Branch { condition, then, otherwise }, .. } = &function.blocks[0] else {
             return None;
         };
         let is_small = |block: &Block| {

@@ -132,7 +132,7 @@ impl Quick<'_> {
 
         // The loop's own test decides what follows the last pass.
         let latest = counter.clone().with(Arithmetic::Subtract, step.clone()).converted(Type::INT);
-        let Block { steps, mut exit } = function.block(counting.test).clone();
+        let Block { steps, mut exit, .. } = function.block(counting.test).clone();
         after.push(Step::assign(counting.counter.clone(), latest));
         after.extend_from_slice(&steps[counting.steps_in_pass..]);
         exit.retarget(|target| if Some(target) == counting.advance { BlockId(leave.0 + 1) } else { target });

@@ -136,7 +136,7 @@ impl Stage {
     }
 
     /// With a tap, natives, prints and typed posts leave their shortest ways, which have no room for a test.
-    fn set_tap(&self, tap: Option<Box<dyn Tap>>) -> Option<Box<dyn Tap>> {
+    pub(crate) fn set_tap(&self, tap: Option<Box<dyn Tap>>) -> Option<Box<dyn Tap>> {
         self.is_tapped.set(tap.is_some());
         self.trusted_stamps.iter().for_each(|stamp| stamp.set(0));
         let catalog = self.catalog();

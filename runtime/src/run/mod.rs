@@ -18,6 +18,7 @@ mod references;
 pub(crate) mod report;
 pub(crate) mod services;
 pub(crate) mod storms;
+pub mod supervision;
 mod text;
 pub(crate) mod waits;
 

@@ -3,6 +3,7 @@
 use super::Blame;
 use super::library::ScriptId;
 use super::storms::WORK_OF_A_FAULT;
+use super::supervision::Notice;
 use crate::fault::{Detail, Fault, Place, Reason};
 use crate::host::Host;
 use crate::recording::Sight;
@@ -83,5 +84,6 @@ impl Stage {
             host.fault(&fault);
             self.seen(Sight::Fault(&fault));
         });
+        self.notify(Notice::Fault(&fault));
     }
 }

@@ -71,6 +71,12 @@ pub(crate) const fn services<H: Host>() -> Services {
     }
 }
 
+/// # Safety
+/// Generated code must be running with this context, for as long as the stage is used.
+pub unsafe fn stage_of<'a>(context: Ctx) -> &'a Stage {
+    world_of(context).0
+}
+
 #[inline]
 pub(crate) fn world_of<'a>(context: Ctx) -> (&'a Stage, &'a Library) {
     // SAFETY: by the contract; `Stage::enter` borrows both for as long as generated code runs.

@@ -1,7 +1,7 @@
 //! Writing each action out where it is waited for. The checker has fixed its arguments, so they replace its parameters.
 
 use crate::diagnostic::Report;
-use crate::ir::{Action, Block, BlockId, Exit, Expr, Function, FunctionId, LocalId, Op, Program, Step, tidied};
+use crate::ir::{Action, BlockId, Exit, Expr, Function, FunctionId, Home, LocalId, Op, Program, Step, tidied};
 use crate::limits::MAX_ACTION_NODES;
 use crate::link::expand::Listed;
 use crate::source::Origin;
@@ -64,14 +64,15 @@ pub(super) fn written_out(program: &Program, mut handler: Function) -> (Function
     let (mut calls, mut next) = (Calls { all: vec![WrittenOut::default()], of_locals, of_blocks }, 0);
     while let Some(block) = handler.blocks.get_mut(next) {
         let (steps, exit) = (std::mem::take(&mut block.steps), std::mem::replace(&mut block.exit, Exit::Return(None)));
-        let mut current = BlockId(next as u32);
+        let (mut current, marks) = (BlockId(next as u32), std::mem::take(&mut block.marks));
         for step in steps {
             match called(program, &step) {
                 Some(action) => current = splice(&mut handler, current, program.function(action), &step, &mut calls),
-                None => handler.block_mut(current).steps.push(step),
+                None => handler.block_mut(current).push(step),
             }
         }
         handler.block_mut(current).exit = exit;
+        handler.block_mut(current).marks.extend(marks);
         next += 1;
     }
     (Function { blocks: tidied(handler.blocks), ..handler }, calls)
@@ -88,6 +89,9 @@ fn splice(handler: &mut Function, before: BlockId, action: &Function, call: &Ste
     let after = handler.add_block(Vec::new(), Exit::Return(None));
     let (first_block, first_local) = (after.0 + 1, handler.locals.len());
     handler.block_mut(before).exit = Exit::Jump(BlockId(first_block));
+    let (waiter, earlier) = call.marks.split_last().unzip();
+    handler.block_mut(before).marks.extend_from_slice(earlier.unwrap_or_default());
+    handler.block_mut(after).marks.extend(waiter.cloned());
     handler.locals.extend_from_slice(&action.locals[action.param_count..]);
     let own = |local: LocalId| LocalId((first_local + local.0 as usize - action.param_count) as u32);
     let embed_path = if action.embed_path == handler.embed_path { 0 } else { action.embed_path };
@@ -103,21 +107,33 @@ fn splice(handler: &mut Function, before: BlockId, action: &Function, call: &Ste
     };
     for mut block in action.blocks.iter().cloned() {
         block.inputs_mut().for_each(|input| input.visit_mut(&mut rename));
+        for mark in block.marks_mut() {
+            for named in mark.names_mut() {
+                let Home::Local(local) = named.home else { continue };
+                match call.args.get(local.0 as usize) {
+                    Some(value) => named.move_to(value),
+                    None => named.home = Home::Local(own(local)),
+                }
+            }
+            mark.levels.extend(waiter.iter().flat_map(|waiter| waiter.levels.iter().cloned()));
+        }
         for step in &mut block.steps {
             mark(&mut step.origin);
             step.result = step.result.map(own);
         }
         block.exit.retarget(|target| BlockId(first_block + target.0));
-        let Block { steps, exit } = &mut block;
-        match exit {
+        match &mut block.exit {
             Exit::Timed(timed) => {
                 mark(&mut timed.origin);
                 timed.call = number;
             }
             Exit::Return(value) => {
                 let result = call.result.map(|local| Expr::leaf(Op::Local(local), call.ty, call.origin));
-                steps.extend(result.zip(value.take()).map(|(result, value)| Step::assign(result, value)));
-                *exit = Exit::Jump(after);
+                result
+                    .zip(value.take())
+                    .into_iter()
+                    .for_each(|(result, value)| block.push(Step::assign(result, value)));
+                block.exit = Exit::Jump(after);
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 use super::machine::{BUSY, Machine};
 use super::rooms::objects_given;
 use super::writer::Writer;
-use crate::ir::{Action, BlockId, Exit, Expr, Local, LocalId, LocalKind, Op, Step, Timed, Timing, Type};
+use crate::ir::{Action, BlockId, Edge, Exit, Expr, Local, LocalId, LocalKind, Op, Step, Timed, Timing, Type};
 use std::collections::HashMap;
 
 pub(super) struct Carver<'a> {
@@ -43,6 +43,11 @@ impl<'a> Carver<'a> {
             for (position, step) in block.steps.iter().enumerate() {
                 self.step(step, Some(index).filter(|_| start == Some(position)));
             }
+            self.out.add_marks(if block.exit.as_timed().is_some() {
+                block.marks_on(None)
+            } else {
+                block.marks.clone()
+            });
             match &block.exit {
                 Exit::Return(_) => leave(self, index, None),
                 Exit::Timed(timed) if matches!(timed.kind, Timing::Defer | Timing::Branches(_) | Timing::Release) => {
@@ -81,7 +86,13 @@ impl<'a> Carver<'a> {
             Timing::Defer | Timing::Branches(_) => self.add_cleanup(block, timed),
             _ => self.machine.release(&mut self.out, self.machine.regions.places[block].cleanup),
         }
-        self.go_on_at(timed.after());
+        self.go_on_after(block);
+    }
+
+    /// Goes on where a block's timed exit leads in the end.
+    pub fn go_on_after(&mut self, block: usize) {
+        self.machine.pass_marks(&mut self.out, block, Edge::Onward);
+        self.go_on_at(self.machine.exit_of(block).after());
     }
 
     /// `wait` is the block whose native action the step starts, if it does.
@@ -89,6 +100,7 @@ impl<'a> Carver<'a> {
         let mut step = written.clone();
         step.args.iter_mut().for_each(|input| self.relocate(input));
         step.result = step.result.map(|result| self.local(result));
+        self.out.add_marks(std::mem::take(&mut step.marks));
         if let Some(wait) = wait {
             // The host may finish it at once, and the runtime then looks for this wait.
             let record = self.machine.rooms.records[&wait].clone().wrapped(Op::Place);

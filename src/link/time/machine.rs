@@ -89,7 +89,8 @@ impl<'a> Machine<'a> {
         let latest_leaf = (!pauses.is_empty()).then(|| lowering.hidden_var("(latest leaf)", Type::INT, handler.origin));
         let copies: Vec<LocalId> = fields.iter().map(|&(_, copy)| copy).collect();
         let rooms = lowering.find_rooms(&handler, &regions, &copies)?;
-        let fields = fields.into_iter().filter_map(|(field, copy)| Some((field, rooms.kept[copy.0 as usize].clone()?)));
+        let kept =
+            fields.iter().filter_map(|(field, copy)| Some((field.clone(), rooms.kept[copy.0 as usize].clone()?)));
         let mut waits: Vec<usize> = slots.iter().flat_map(|slot| slot.waits.iter().copied()).collect();
         waits.sort_unstable();
         let heard = handler.blocks.iter().filter_map(|block| heard_by(block.exit.as_timed()?));
@@ -97,7 +98,7 @@ impl<'a> Machine<'a> {
             is_broadcast: heard
                 .map(|event| (event, lowering.program.manifest.events[event as usize].kind.is_broadcast()))
                 .collect(),
-            fields: fields.collect(),
+            fields: kept.collect(),
             reaction: *reaction,
             held: None,
             defers: HashMap::new(),
@@ -112,6 +113,7 @@ impl<'a> Machine<'a> {
             slots,
             waits,
         };
+        machine.settle_marks(&fields, lowering.types);
         machine.held = machine.hold_events(lowering);
         machine.write_cleanups(lowering);
         lowering.note_tree_waits(&machine);

@@ -6,6 +6,7 @@
 mod actions;
 mod cancel;
 mod carver;
+mod homes;
 mod machine;
 mod marks;
 mod outline;

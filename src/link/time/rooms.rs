@@ -19,6 +19,8 @@ pub(super) struct Rooms {
     pub kept: Vec<Option<Expr>>,
     pub frame_offsets: Vec<u32>,
     pub spans: Vec<Option<Span>>,
+    /// Each region, as the one around it sees it.
+    pub regions: Vec<Span>,
     /// The position of each block's exit.
     pub exits: Vec<u32>,
     /// By block: the deadline, the native action's record or the count of unfinished tracks that its exit needs.
@@ -99,6 +101,7 @@ impl Lowering<'_> {
             frame_offsets: vec![0; handler.locals.len()],
             records: HashMap::new(),
             spans: survey.spans.clone(),
+            regions: (0..regions.all.len()).map(|region| survey.seen_from_outside(region)).collect(),
             exits: survey.exits.clone(),
         };
         for items in &mut in_frame {

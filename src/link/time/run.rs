@@ -7,7 +7,7 @@ use super::carver::Carver;
 use super::machine::{BUSY, Machine};
 use super::ticks::{Branch, Ticks};
 use super::writer::Writer;
-use crate::ir::{Action, Arithmetic, BlockId, Compare, Exit, Expr, FunctionId, Op, Timed, Timing, Type};
+use crate::ir::{Action, Arithmetic, BlockId, Compare, Edge, Expr, FunctionId, Op, Timed, Timing, Type};
 use cuewire_runtime::internal::abi::FIRST_WAIT;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -74,7 +74,7 @@ impl Scheduler<'_> {
                 let is_raised = carver.input_of(timed);
                 carver.out.continue_if(is_raised, next);
                 machine.make_ready(&mut carver.out, timed.after());
-                carver.go_on_at(timed.after());
+                carver.go_on_after(block);
             }
             carver.out.go_on_in(self.looks[&(branch, slot)]);
             carver.out.branch_on(&machine.slots[slot as usize].point, cases, next);
@@ -125,8 +125,9 @@ impl Scheduler<'_> {
                 let is_ticked = self.ticks.is_ticked(machine.regions.branch_of(block));
                 let condition =
                     is_ticked.filter(|_| timed.kind == Timing::Settle).unwrap_or_else(|| carver.input_of(timed));
-                let (then, otherwise) = (carver.copy_of(timed.after()), carver.out.block());
-                carver.out.end_with(Exit::Branch { condition, then, otherwise });
+                let otherwise = carver.out.block();
+                carver.out.continue_if(condition, otherwise);
+                carver.go_on_after(block);
                 carver.out.go_on_in(otherwise);
                 let is_until = timed.kind == Timing::Test;
                 (is_until && !is_in_tree).then(|| wake_soon(&mut carver.out));
@@ -134,7 +135,7 @@ impl Scheduler<'_> {
             }
             Timing::Wake if is_in_tree => {
                 carver.out.set(point, BUSY);
-                carver.go_on_at(timed.after());
+                carver.go_on_after(block);
             }
             Timing::Together | Timing::Race if !timed.regions().is_empty() => {
                 let count = machine.rooms.records.get(&block);
@@ -144,6 +145,7 @@ impl Scheduler<'_> {
             }
             Timing::Background => {
                 carver.add_cleanup(block, timed);
+                machine.pass_marks(&mut carver.out, block, Edge::Onward);
                 machine.make_ready(&mut carver.out, timed.after());
                 self.start_tracks(&mut carver.out, block);
             }
@@ -154,7 +156,7 @@ impl Scheduler<'_> {
                 machine.states.iter().for_each(|states| carver.out.set(&states.next, state));
                 carver.out.call(machine.cancel_all());
             }
-            _ => carver.go_on_at(timed.after()),
+            _ => carver.go_on_after(block),
         }
     }
 
@@ -170,7 +172,10 @@ impl Scheduler<'_> {
 
     fn start_tracks(&self, out: &mut Writer, block: usize) {
         let tracks = self.machine.exit_of(block).regions();
-        tracks.iter().for_each(|&track| self.machine.make_ready(out, track));
+        for (position, &track) in tracks.iter().enumerate() {
+            self.machine.pass_marks(out, block, Edge::Target(position));
+            self.machine.make_ready(out, track);
+        }
         self.look_from(out, block, self.machine.regions.of_block(tracks[0]).slot);
     }
 
@@ -191,6 +196,7 @@ impl Scheduler<'_> {
         out.flow_into(join);
         if known.is_none() {
             (start.kind == Timing::Race).then(|| machine.cancel_tracks(out, track.start));
+            machine.pass_marks(out, track.start, Edge::Onward);
             machine.make_ready(out, start.after());
             self.look_from(out, block, machine.regions.slot_of(track.start));
         }

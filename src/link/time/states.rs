@@ -5,8 +5,8 @@ use super::writer::Writer;
 use super::{Lowering, key};
 use crate::check::{Reaction, Trigger};
 use crate::ir::{
-    Action, Block, BlockId, Callee, Compare, Exit, Expr, Function, FunctionId, Handler, Op, Shape, Step, Timing, Type,
-    tidied,
+    Action, Block, BlockId, Callee, Compare, Exit, Expr, Function, FunctionId, Handler, Level, Mark, Named, Occasion,
+    Op, Shape, Step, Timing, Type, tidied,
 };
 use crate::source::Origin;
 use std::collections::BTreeMap;
@@ -92,6 +92,8 @@ impl Lowering<'_> {
             handlers.exits.iter().for_each(|&exit| _ = out.attempt(exit, Some(no_fields.clone())));
         });
         out.assign(&states.current, states.next.clone());
+        let names = vec![Named::new("state", origin, &states.current, false)];
+        out.add_marks(vec![Mark::new(Occasion::NewState, Level { origin, routine: Default::default(), names })]);
         out.set(&states.next, 0);
         out.assign(&states.went, Expr::leaf(Op::Delivery, Type::LONG, origin));
         out.tell(Action::Rekey, Vec::new());
@@ -140,13 +142,13 @@ impl Lowering<'_> {
         handlers: &mut Vec<Handler>,
     ) -> FunctionId {
         let function = &mut self.program.functions[reaction.function.0 as usize];
-        for Block { steps, exit } in &mut function.blocks {
-            let Some((go, states)) = exit.as_timed().zip(states) else { continue };
-            let Timing::Go(state) = go.kind else { continue };
-            steps.push(Step::assign(states.next.clone(), Expr { ty: states.next.ty, ..Expr::int(state, go.origin) }));
-            let change = Step::plain(Action::Call(Callee::plain(states.change)), Vec::new(), go.origin);
-            steps.extend((reaction.trigger != Trigger::Enter).then_some(change));
-            *exit = Exit::Return(None);
+        for block in &mut function.blocks {
+            let Some((go, states)) = block.exit.as_timed().zip(states) else { continue };
+            let (&Timing::Go(state), origin) = (&go.kind, go.origin) else { continue };
+            block.push(Step::assign(states.next.clone(), Expr { ty: states.next.ty, ..Expr::int(state, origin) }));
+            let change = Step::plain(Action::Call(Callee::plain(states.change)), Vec::new(), origin);
+            block.steps.extend((reaction.trigger != Trigger::Enter).then_some(change));
+            block.exit = Exit::Return(None);
         }
         if let Trigger::Event(event) = reaction.trigger {
             let in_state = states.into_iter().flat_map(|states| states.hears(reaction.state, function.origin));
@@ -155,9 +157,7 @@ impl Lowering<'_> {
         } else if let Some(condition) = function.filter.take() {
             let otherwise = BlockId(function.blocks.len() as u32 + 1);
             function.blocks.iter_mut().for_each(|block| block.exit.retarget(|target| BlockId(target.0 + 1)));
-            function
-                .blocks
-                .insert(0, Block { steps: Vec::new(), exit: Exit::Branch { condition, then: BlockId(1), otherwise } });
+            function.blocks.insert(0, Block::new(Vec::new(), Exit::Branch { condition, then: BlockId(1), otherwise }));
             function.add_block(Vec::new(), Exit::Return(None));
             function.blocks = tidied(std::mem::take(&mut function.blocks));
         }

@@ -188,7 +188,7 @@ impl Scheduler<'_> {
                 machine.continue_if_over(&mut carver.out, wait, record, goes_on);
                 carver.out.set(point, BUSY);
             }
-            carver.go_on_at(timed.after());
+            carver.go_on_after(wait);
         }
         for (&pause, &(_, test)) in branch.other_pauses.iter().zip(&cases[branch.lone_waits.len()..]) {
             carver.out.go_on_in(test);

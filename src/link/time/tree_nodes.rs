@@ -55,8 +55,16 @@ impl Lowering<'_> {
 /// Nodes nest along the flow, so every way to a block is in the same one.
 fn find_nodes(handler: &mut Function) -> Vec<Found> {
     let (mut found, mut entered) = (Vec::<Found>::new(), vec![None; handler.blocks.len()]);
-    for (index, block) in handler.blocks.iter_mut().enumerate() {
-        let mut current: Option<u32> = entered[index];
+    for index in 0..handler.blocks.len() {
+        let (block, mut marks) = (&mut handler.blocks[index], Vec::new());
+        let (mut current, had_steps): (Option<u32>, _) = (entered[index], !block.steps.is_empty());
+        for step in &mut block.steps {
+            marks.append(&mut step.marks);
+            if !matches!(step.kind, Action::Tree(TreeStep::Tree | TreeStep::Node { .. })) {
+                step.marks = std::mem::take(&mut marks);
+            }
+        }
+        block.marks.splice(..0, marks);
         block.steps.retain_mut(|step: &mut Step| match (&step.kind, current) {
             (&Action::Tree(TreeStep::End { has_succeeded }), Some(node)) => {
                 step.kind = Action::Trace(node, if has_succeeded { TreeStatus::Succeeded } else { TreeStatus::Failed });
@@ -74,6 +82,11 @@ fn find_nodes(handler: &mut Function) -> Vec<Found> {
             timed.tree_node = current;
         }
         current.into_iter().flat_map(|_| block.exit.targets()).for_each(|next| entered[next.0 as usize] = current);
+        // A node that starts with a loop has its mark in the loop, since its block is now skipped.
+        if let (Exit::Jump(next), true) = (&block.exit, had_steps && block.steps.is_empty()) {
+            let (next, marks) = (*next, std::mem::take(&mut block.marks));
+            handler.block_mut(next).mark_start(marks);
+        }
     }
     found
 }

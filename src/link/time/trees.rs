@@ -2,7 +2,7 @@
 
 use super::machine::heard_by;
 use super::regions::Regions;
-use crate::ir::{Block, BlockId, Driver, Exit, Expr, Function, LocalKind, Op, Scalar, Step, Timing, tidied};
+use crate::ir::{Block, BlockId, Driver, Edge, Exit, Expr, Function, LocalKind, Op, Scalar, Step, Timing, tidied};
 use std::collections::{HashMap, HashSet};
 
 pub(super) fn simplify(handler: &mut Function) {
@@ -39,6 +39,7 @@ fn kind_of(block: &Block) -> Option<&Timing> {
 
 fn pass_through(block: &mut Block) {
     block.exit = block.exit.as_timed().map_or(Exit::Return(None), |timed| Exit::Jump(timed.after()));
+    block.marks = [None, Some(Edge::Onward)].map(|edge| block.marks_on(edge)).concat();
 }
 
 /// Each lasting variable becomes zero where the outermost tree around it starts.
@@ -110,7 +111,7 @@ fn flatten_branches(handler: &mut Function, regions: &Regions, mut can_wait: Vec
             }
             Timing::Tick(position) => match regions.ticked_from(index, position) {
                 branch if can_wait[branch] => timed.kind = Timing::Tick(positions[branch]),
-                branch => block.exit = Exit::Jump(regions.all[branch].first),
+                branch => (block.exit, block.marks) = (Exit::Jump(regions.all[branch].first), block.marks_on(None)),
             },
             Timing::Ended(has_succeeded) if !can_wait[place.region] => {
                 let next = ticks.get(&place.region).map(|targets| targets[1 + usize::from(has_succeeded)]);
@@ -126,13 +127,16 @@ fn flatten_branches(handler: &mut Function, regions: &Regions, mut can_wait: Vec
 fn skip_known_results(blocks: &mut [Block]) {
     for index in 0..blocks.len() {
         if let Exit::Jump(BlockId(next)) = blocks[index].exit
-            && let Block { steps, exit: Exit::Branch { condition, then, otherwise } } = &blocks[next as usize]
+            && let Block { steps, exit: Exit::Branch { condition, then, otherwise }, .. } = &blocks[next as usize]
             && let Some((result, value)) = blocks[index].steps.last().and_then(Step::as_assignment)
             && let Some(Scalar::Bool(holds)) = value.as_scalar()
             && steps.is_empty()
             && result.as_local().is_some_and(|result| condition.as_local() == Some(result))
         {
+            let passed =
+                [None, Some(Edge::Target(usize::from(!holds)))].map(|edge| blocks[next as usize].marks_on(edge));
             blocks[index].exit = Exit::Jump(if holds { *then } else { *otherwise });
+            blocks[index].marks.extend(passed.concat());
         }
     }
 }

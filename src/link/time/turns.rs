@@ -4,7 +4,7 @@ use super::carver::Carver;
 use super::machine::Machine;
 use super::run::wake_soon;
 use super::writer::Writer;
-use crate::ir::{Action, Arithmetic, BlockId, Compare, Exit, Expr, FunctionId, Op, Timing, Type};
+use crate::ir::{Action, Arithmetic, BlockId, Compare, Edge, Exit, Expr, FunctionId, Op, Timing, Type};
 use cuewire_runtime::internal::abi::{ACTION_GIVES_ZERO, ACTION_IS_RUNNING, ACTION_PROGRESS_SHIFT, ACTION_STATUS};
 
 struct Turn<'a> {
@@ -93,30 +93,31 @@ impl Turn<'_> {
         out.go_on_in(start);
         let Some(record) = record else { return self.decide(wait, goes_on, next) };
         machine.continue_if_over(out, wait, record, goes_on);
-        wake(&mut self.carver, timed.after(), &self.is_any_ready, [next, self.ready]);
+        wake(&mut self.carver, wait, &self.is_any_ready, [next, self.ready]);
     }
 
     /// Runs the blocks that decide a `wait until` or a `wait for`.
     fn decide(&mut self, wait: usize, goes_on: BlockId, next: BlockId) {
         let machine = self.carver.machine;
-        self.carver.go_on_at(machine.exit_of(wait).after());
+        self.carver.go_on_after(wait);
         self.carver.copy_blocks(|carver, block, _| {
             let timed = machine.exit_of(block);
             if timed.kind == Timing::Test {
                 let condition = carver.input_of(timed);
                 carver.out.continue_if(condition, goes_on);
-                return carver.go_on_at(timed.after());
+                return carver.go_on_after(block);
             }
             machine.is_keyed(wait).then(|| carver.out.tell(Action::Rekey, Vec::new()));
             // Its tree may be resting.
             (machine.regions.branch_of(wait) != 0).then(|| wake_soon(&mut carver.out));
-            wake(carver, timed.after(), &self.is_any_ready, [next, self.ready]);
+            wake(carver, block, &self.is_any_ready, [next, self.ready]);
         });
     }
 }
 
-fn wake(carver: &mut Carver<'_>, at: BlockId, is_any_ready: &Option<Expr>, [next, ready]: [BlockId; 2]) {
-    carver.machine.make_ready(&mut carver.out, at);
+fn wake(carver: &mut Carver<'_>, after: usize, is_any_ready: &Option<Expr>, [next, ready]: [BlockId; 2]) {
+    carver.machine.pass_marks(&mut carver.out, after, Edge::Onward);
+    carver.machine.make_ready(&mut carver.out, carver.machine.exit_of(after).after());
     is_any_ready.iter().for_each(|flag| carver.out.assign(flag, Expr::bool(true, flag.origin)));
     carver.out.jump(if is_any_ready.is_some() { next } else { ready });
 }

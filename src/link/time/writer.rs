@@ -1,8 +1,8 @@
 //! Building a function step by step.
 
 use crate::ir::{
-    Action, BlockId, Callee, Exit, Expr, Function, FunctionId, Local, LocalId, LocalKind, Node, Op, Step, Type, Types,
-    tidied,
+    Action, BlockId, Callee, Exit, Expr, Function, FunctionId, Local, LocalId, LocalKind, Mark, Node, Op, Step, Type,
+    Types, tidied,
 };
 use crate::source::Origin;
 
@@ -125,11 +125,17 @@ impl Writer {
     pub fn move_block(&mut self, id: BlockId) -> BlockId {
         let block = self.function.block_mut(id);
         let (steps, exit) = (std::mem::take(&mut block.steps), std::mem::replace(&mut block.exit, Exit::Return(None)));
-        self.function.add_block(steps, exit)
+        let (marks, moved) = (std::mem::take(&mut block.marks), self.function.add_block(steps, exit));
+        self.function.block_mut(moved).marks = marks;
+        moved
     }
 
     pub fn push(&mut self, step: Step) {
-        self.function.block_mut(self.current).steps.push(step);
+        self.function.block_mut(self.current).push(step);
+    }
+
+    pub fn add_marks(&mut self, marks: Vec<Mark>) {
+        self.function.block_mut(self.current).marks.extend(marks);
     }
 
     pub fn tell(&mut self, action: Action, args: Vec<Expr>) {
@@ -138,7 +144,7 @@ impl Writer {
 
     pub fn ask(&mut self, action: Action, args: Vec<Expr>, ty: Type, origin: Origin) -> Expr {
         let result = self.temporary(if action == Action::Bind { LocalKind::Alias } else { LocalKind::Fixed }, ty);
-        self.push(Step { node: Node::new(action, args, ty, origin), result: result.as_local() });
+        self.push(Step::new(Node::new(action, args, ty, origin), result.as_local()));
         result
     }
 
