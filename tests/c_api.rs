@@ -59,7 +59,7 @@ fn the_header_declares_just_what_the_runtime_exports() {
     });
     let mut declared: BTreeSet<&str> =
         declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
-    for name in ["cw_program_compile", "cw_watcher_create", "cw_watcher_take", "cw_watcher_destroy"] {
+    for name in ["cw_program_compile", "cw_watcher_create", "cw_watcher_take", "cw_watcher_destroy", "cw_debug_start"] {
         assert!(declared.remove(name), "{name} is in the dev library");
     }
     let bytes = std::fs::read(runtime_library("libcuewire_runtime.so")).unwrap();

@@ -1,6 +1,6 @@
 /* Cuewire's C API, for C99 and C++. docs/embedding.md walks through it.
  *
- * Link cuewire_runtime to ship, or cuewire_dev to have cw_program_compile and cw_watcher as well.
+ * Link cuewire_runtime to ship, or cuewire_dev to have cw_program_compile, cw_watcher and cw_debug_start as well.
  *
  * A world is used from one thread at a time, except that any thread may call cw_post, cw_post_to and cw_finish.
  * Separate worlds share nothing, and a handle means something only to the world that gave it.
@@ -221,6 +221,15 @@ cw_status cw_start_scene(cw_world *world, cw_library library, const char *scene,
 cw_status cw_frame(cw_world *world, double dt);
 /* Runs the queue until it is empty, at another safe point of the game's frame. */
 cw_status cw_run_queue(cw_world *world);
+
+/* In cuewire_dev only: lets a debugger attach, for as long as the world lives. It listens at `port` of 127.0.0.1, or with 0
+ * at any that is free. With `wait`, the next frame waits for a debugger. `out` may be NULL, since `cuewire dap` finds the
+ * address by itself. A port that is taken, and a second call, give CW_BUSY. */
+typedef struct cw_debug_address {
+    uint32_t port;
+    char token[36];
+} cw_debug_address;
+cw_status cw_debug_start(cw_world *world, uint32_t port, cw_bool wait, cw_debug_address *out);
 
 /* ---- At any time, from inside a native too. None of these runs a script. ---- */
 

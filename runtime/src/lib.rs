@@ -49,7 +49,7 @@ pub use world::{LibraryId, World};
 pub mod internal {
     /// For the dev library's part of the C API.
     pub mod capi {
-        pub use crate::capi::{CString, Items, Out, Status, status};
+        pub use crate::capi::{CString, Handle, Items, Out, Status, status};
     }
     pub use crate::fault::Reason;
     pub use crate::packed::{Description, Token};

@@ -5,12 +5,12 @@ use crate::ir::{Builtin, Type};
 pub(crate) struct BuiltIn {
     /// As a declaration. Its types are for people: the rule decides.
     signature: &'static str,
-    pub(super) rule: Rule,
+    pub rule: Rule,
     pub doc: &'static str,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Rule {
+pub(crate) enum Rule {
     /// Numbers of one type, which is kept.
     Numbers(Builtin),
     /// The same, but `int` is taken as `float` and `long` as `double`.

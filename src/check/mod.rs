@@ -50,7 +50,7 @@ mod waits;
 mod wired;
 
 pub(crate) use assets::AssetUse;
-pub(crate) use built_in_table::{BUILT_INS, BuiltIn};
+pub(crate) use built_in_table::{BUILT_INS, BuiltIn, Rule};
 pub(crate) use checked::*;
 pub(crate) use findings::{CallKind, Findings};
 pub(crate) use type_table::TypeTable;

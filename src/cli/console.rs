@@ -16,7 +16,7 @@ const MAX_KEPT_SHOWN: usize = 10;
 pub(super) struct Console {
     format: MessageFormat,
     has_colour: bool,
-    is_terminal: bool,
+    flushes_lines: AtomicBool,
     has_progress_line: AtomicBool,
     stdout: Mutex<BufWriter<Stdout>>,
     sources: Mutex<Arc<Sources>>,
@@ -25,11 +25,11 @@ pub(super) struct Console {
 impl Console {
     pub fn new(format: MessageFormat) -> Console {
         let has_colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-        let (is_terminal, stdout) = (io::stdout().is_terminal(), Mutex::new(BufWriter::new(io::stdout())));
+        let (flushes_lines, stdout) = (io::stdout().is_terminal().into(), Mutex::new(BufWriter::new(io::stdout())));
         Console {
             format,
             has_colour,
-            is_terminal,
+            flushes_lines,
             has_progress_line: AtomicBool::new(false),
             stdout,
             sources: Mutex::default(),
@@ -51,9 +51,14 @@ impl Console {
 
     pub fn write(&self, text: &str) {
         self.with_stdout(|stdout| stdout.write_all(text.as_bytes()));
-        if self.is_terminal && text.ends_with('\n') {
+        if self.flushes_lines.load(Ordering::Relaxed) && text.ends_with('\n') {
             self.flush();
         }
+    }
+
+    /// As it does on a terminal.
+    pub fn flush_each_line(&self) {
+        self.flushes_lines.store(true, Ordering::Relaxed);
     }
 
     pub fn flush(&self) {

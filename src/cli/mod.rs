@@ -3,6 +3,8 @@
 mod assets;
 mod build;
 mod console;
+mod dap;
+mod debug;
 mod fuzz;
 mod graph;
 mod new;
@@ -57,6 +59,8 @@ enum Command {
     /// Play a recording back with no engine, or name the first thing that is not as it was
     #[command(after_help = "Exit status: 0 it is as recorded; 1 it cannot be played; 2 wrong usage; 3 it diverges.")]
     Replay(replay::Replay),
+    /// Be a debug adapter for an editor, on standard input and output: launch scripts, or attach to a game
+    Dap,
     /// Print a save game as JSON
     PrintSave {
         /// The save game
@@ -228,6 +232,7 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
         Command::Assets(assets) => assets.execute(console),
         Command::Run(run) => run.execute(console),
         Command::Replay(replay) => replay.execute(console),
+        Command::Dap => dap::serve(),
         Command::PrintSave { file } => print_save::print(&file, console),
         Command::Check { paths } => {
             paths.compile(true, console)?;

@@ -10,7 +10,7 @@ use crate::source::Sources;
 use clap::Args;
 use cuewire_runtime::internal::recording::Recording;
 use cuewire_runtime::internal::replay::{Ending, Viewer, replay};
-use cuewire_runtime::{Fault, Program};
+use cuewire_runtime::{Fault, Program, World};
 use serde_json::json;
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -34,6 +34,9 @@ pub(super) struct Replay {
     /// Let prints, faults and variables differ, so that the scripts can be given more of them
     #[arg(long)]
     calls_only: bool,
+    /// Wait for a debugger to attach, and then play
+    #[arg(long)]
+    debug: bool,
 }
 
 struct Screen {
@@ -41,6 +44,7 @@ struct Screen {
     backend: Backend,
     is_quiet: bool,
     compares_only_calls: bool,
+    is_debugged: bool,
     /// Those of the paths, each with the hash of the recorded program that it stands for.
     given: Vec<(u64, Program, Arc<Sources>)>,
     programs_recorded: usize,
@@ -60,6 +64,7 @@ impl Replay {
             backend: self.backend,
             is_quiet: self.quiet,
             compares_only_calls: self.calls_only,
+            is_debugged: self.debug,
             given,
             programs_recorded: recording.programs().len(),
             recompiler,
@@ -144,6 +149,10 @@ impl Viewer for Screen {
         };
         self.console.keep(build.sources.clone());
         build.program().cloned().map_err(|errors| format!("its scripts do not compile:\n{errors}"))
+    }
+
+    fn prepare(&self, world: &mut World) -> Result<(), String> {
+        if self.is_debugged { super::debug::start(world, &self.console).map_err(|error| error.0) } else { Ok(()) }
     }
 
     fn print(&self, text: &str, line_ends: bool) {

@@ -42,6 +42,9 @@ pub(super) struct Run {
     /// Run in real time until Ctrl-C, and reload the scripts whenever they change
     #[arg(long)]
     watch: bool,
+    /// Wait for a debugger to attach, and then run
+    #[arg(long)]
+    debug: bool,
     /// Start from this save game
     #[arg(long, value_name = "FILE")]
     load: Option<PathBuf>,
@@ -72,6 +75,7 @@ impl Run {
         if self.watch || self.save.is_some() || self.record.is_some() {
             _ = ctrlc::set_handler(interrupt);
         }
+        self.debug.then(|| super::debug::start(&mut headless.world, console)).transpose()?;
         headless.world.trace_trees(self.trace_trees);
         let mut trace = self.trace_trees.then(TreeTrace::default);
         let mut summary = headless.play(&mut |headless, frames| {
@@ -98,6 +102,11 @@ impl Run {
         }
         if self.trace_trees && files::is_built(&paths[0]) {
             return refuse("a built library has nothing for `--trace-trees` to show; run the scripts instead".into());
+        }
+        if self.debug && (files::is_built(&paths[0]) || backend != Backend::Jit) {
+            return refuse(
+                "`--debug` compiles scripts with hooks, so it takes no built library and no `--backend`".into(),
+            );
         }
         if self.watch && !(self.play.dt > 0.0 && self.play.dt <= 3600.0) {
             return refuse("`--watch` runs in real time, so its `--dt` must be over 0, and an hour at most".into());

@@ -3,7 +3,7 @@
 
 use super::{Sign, Station, Table};
 use crate::codegen::Signal;
-use crate::ir::{Home, Mark, Named};
+use crate::ir::{Home, Level, Mark, Named, Occasion};
 use cuewire_runtime::internal::abi::Ctx;
 use cuewire_runtime::internal::supervision;
 use cuewire_runtime::{Instance, Stage};
@@ -80,6 +80,11 @@ fn of_one_world<'a>(calls: &'a [Call], stage: &Stage) -> &'a [Call] {
 impl Call {
     pub fn mark(&self) -> Option<&Mark> {
         self.table.marks.get(self.mark? as usize)
+    }
+
+    /// The routines that it is in the midst of, the innermost first. A function that the compiler has made is in none.
+    pub fn levels(&self) -> &[Level] {
+        self.mark().filter(|mark| mark.occasion != Occasion::NewState).map_or(&[], |mark| &mark.levels)
     }
 
     pub fn instance(&self, stage: &Stage) -> Option<Instance> {

@@ -63,6 +63,8 @@ pub(crate) struct Named {
     pub origin: Origin,
     pub ty: Type,
     pub is_writable: bool,
+    /// Its room may go to something else before its statement is over.
+    pub is_fleeting: bool,
     pub home: Home,
     pub offset: u32,
 }
@@ -96,7 +98,15 @@ impl Mark {
 
 impl Named {
     pub fn new(name: &str, origin: Origin, value: &Expr, is_writable: bool) -> Named {
-        let mut named = Named { name: name.into(), origin, ty: value.ty, is_writable, home: Home::Gone, offset: 0 };
+        let mut named = Named {
+            name: name.into(),
+            origin,
+            ty: value.ty,
+            is_writable,
+            is_fleeting: false,
+            home: Home::Gone,
+            offset: 0,
+        };
         named.move_to(value);
         named
     }
@@ -148,6 +158,10 @@ impl Block {
     /// Those on one edge, or with `None` those before its exit.
     pub fn marks_on(&self, edge: Option<Edge>) -> Vec<Mark> {
         self.marks.iter().filter(|mark| mark.edge == edge).map(|mark| Mark { edge: None, ..mark.clone() }).collect()
+    }
+
+    pub fn is_marked(&self) -> bool {
+        !self.marks.is_empty() || self.steps.iter().any(|step| !step.marks.is_empty())
     }
 
     pub fn marks_mut(&mut self) -> impl Iterator<Item = &mut Mark> {

@@ -2,6 +2,7 @@
 
 mod comments;
 mod expressions;
+mod fragments;
 mod items;
 mod lexer;
 mod parser;
@@ -14,6 +15,7 @@ mod time;
 mod trees;
 
 pub(crate) use comments::{Comment, comments};
+pub(crate) use fragments::{parse_expression, parse_statement};
 pub(crate) use spelling::{quoted, references, written_reference};
 
 use crate::assets::Placed;

@@ -18,10 +18,12 @@ pub struct Running {
 
 impl Running {
     pub fn new(folder: &Path, args: &[&str]) -> Running {
+        Running::of(Command::new(CUEWIRE).current_dir(folder).args(args))
+    }
+
+    pub fn of(command: &mut Command) -> Running {
         let ((reader, writer), (sender, lines)) = (std::io::pipe().unwrap(), channel());
-        let mut command = Command::new(CUEWIRE);
-        command.current_dir(folder).args(args).stdin(Stdio::null());
-        let child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        let child = command.stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
         std::thread::spawn(move || {
             BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });

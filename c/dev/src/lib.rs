@@ -1,10 +1,12 @@
 //! The C library for dev builds: all of the runtime's C API, which linking it brings along, and the JIT.
 #![allow(unsafe_code)]
 
-use cuewire::runtime::internal::capi::{CString, Items, Out, Status, status};
+use cuewire::runtime::internal::capi::{CString, Handle, Items, Out, Status, status};
 use cuewire::runtime::{Error, ErrorKind};
-use cuewire::{Diagnostic, Program, Severity, Sources, Watcher};
+use cuewire::{DebugOptions, Diagnostic, Program, Severity, Sources, Watcher};
+use std::cell::Cell;
 use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
 
 type OnMessage = Option<extern "C" fn(user: *mut c_void, text: *const c_char, is_error: i32)>;
 
@@ -54,6 +56,35 @@ extern "C" fn cw_watcher_destroy(watcher: Option<Box<Watcher>>) {
         drop(watcher);
         Ok(())
     });
+}
+
+/// `cw_debug_address`.
+#[repr(C)]
+struct DebugAddress {
+    port: u32,
+    token: [u8; 36],
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cw_debug_start(
+    world: Handle,
+    port: u32,
+    wait: i32,
+    out: Option<&mut MaybeUninit<DebugAddress>>,
+) -> Status {
+    let (out, mut options) = (Cell::new(out), DebugOptions::default());
+    let Ok(port) = port.try_into() else {
+        return status(|| Err(Error::new(ErrorKind::InvalidArgument, "a port is at most 65535".into())));
+    };
+    (options.port, options.waits_for_client) = (port, wait != 0);
+    world.with_world(&|world| {
+        let address = cuewire::start_debugging(world, &options)
+            .map_err(|error| Error::new(ErrorKind::Busy, error.to_string()))?;
+        let mut token = [0; 36];
+        token.iter_mut().zip(address.token.bytes()).for_each(|(room, byte)| *room = byte);
+        out.take().into_iter().for_each(|out| _ = out.write(DebugAddress { port: address.port.into(), token }));
+        Ok(())
+    })
 }
 
 fn texts_of(paths: &Items<CString>, count: usize) -> Result<Vec<&str>, Error> {

@@ -172,6 +172,9 @@ int main(int count, char **arguments) {
     check(cw_frame(game.world, 1.0 / 60));
     show_gate(game, gate, "in the saved game, ");
 
+#ifdef SCRIPT_SOURCES
+    if (is_live) check(cw_debug_start(game.world, 0, false, nullptr));
+#endif
     for (int frame = 0; is_live; frame++) {
         reload_if_changed(game, scripts, library);
         if (frame % 60 == 0) check(dungeon_post_Stepped(&events, spikes, hero, 80));

@@ -11,6 +11,8 @@ mod time;
 mod trees;
 mod world;
 
+pub use world::Handle;
+
 use crate::error::{Error, ErrorKind};
 use crate::program::Program;
 use crate::program::types::TEXT_START;

@@ -29,7 +29,7 @@ pub(super) struct CWorld {
 /// A `cw_world *`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(super) struct Handle(*const CWorld);
+pub struct Handle(*const CWorld);
 
 /// Gives the world up when a call ends, even by a panic.
 struct Turn<'a>(&'a AtomicUsize);
@@ -69,7 +69,7 @@ impl CWorld {
 
 impl Handle {
     #[inline]
-    pub fn get<'a>(self) -> Result<&'a CWorld, Error> {
+    pub(super) fn get<'a>(self) -> Result<&'a CWorld, Error> {
         // SAFETY: only C makes a handle, from what `cw_world_create` gave it.
         unsafe { self.0.as_ref() }.ok_or_else(|| is_null("world"))
     }

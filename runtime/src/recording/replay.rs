@@ -22,6 +22,10 @@ use std::rc::Rc;
 pub trait Viewer {
     /// The program that had these sources: the name and text of each file, unless it was a built library.
     fn program(&self, source_hash: u64, sources: &[(&str, &str)]) -> Result<Program, String>;
+    /// Before anything is loaded.
+    fn prepare(&self, _world: &mut World) -> Result<(), String> {
+        Ok(())
+    }
     fn print(&self, text: &str, line_ends: bool);
     fn fault(&self, fault: &Fault<'_>, frame: i32);
     /// A call of a native, or the cancelling of one.
@@ -69,8 +73,8 @@ impl Host for NoHost {
     fn fault(&self, _fault: &Fault<'_>) {}
 }
 
-/// A value as it was recorded.
-struct Bytes<'a>(&'a [u8]);
+/// A value as it was recorded, or as a debugger has written it.
+pub struct Bytes<'a>(pub &'a [u8]);
 
 impl Argument for Bytes<'_> {
     fn fill(&self, info: &TypeInfo, room: &mut [u8]) -> Result<(), Error> {
@@ -101,7 +105,7 @@ pub fn replay(recording: &Recording<'_>, viewer: Rc<dyn Viewer>) -> Summary {
         _ => Err("it has no config".into()),
     };
     let (mut frames, mut faults) = (0, 0);
-    match world {
+    match world.and_then(|mut world| player.viewer.prepare(&mut world).map(|()| world)) {
         Ok(mut world) => {
             world.set_tap(Some(Box::new(player.clone())));
             player.play(&mut world, &mut frames);

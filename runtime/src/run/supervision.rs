@@ -2,13 +2,14 @@
 
 use super::library::ScriptId;
 pub use super::services::stage_of;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::fault::{Fault, Place};
 use crate::program::abi::INSTANCE_SLOT;
-use crate::program::data::Printer;
-use crate::program::manifest::Address;
+use crate::program::data::{self, Printer};
+use crate::program::manifest::{Address, Manifest};
 use crate::program::types::{Type, Types};
 use crate::program::{Program, SourceTexts};
+pub use crate::recording::replay::Bytes;
 use crate::stage::Stage;
 use crate::value::{Instance, Object, validated};
 use crate::world::World;
@@ -43,9 +44,13 @@ impl Stage {
     }
 }
 
-/// False if it has one already.
-pub fn supervise(world: &mut World, supervisor: Supervisor) -> bool {
-    world.supervisor.set(supervisor).is_ok()
+pub fn is_supervised(stage: &Stage) -> bool {
+    stage.supervisor.get().is_some()
+}
+
+/// A world keeps its first.
+pub fn supervise(world: &mut World, supervisor: Supervisor) {
+    _ = world.supervisor.set(supervisor);
 }
 
 /// Each with the number that stands for its library, in program order.
@@ -65,8 +70,8 @@ pub fn swap(stage: &Stage, library: u64, program: &Program) -> Result<(), Error>
     outcome
 }
 
-pub fn site(program: &Program, site: u32) -> Place<'_> {
-    program.manifest().place(site)
+pub fn site(manifest: &Manifest, site: u32) -> Place<'_> {
+    manifest.place(site)
 }
 
 /// Those that have started, in spawn order.
@@ -137,4 +142,24 @@ pub fn write_value(stage: &Stage, types: &Types, ty: Type, bytes: &[u8], out: &m
 /// The host is not asked.
 pub fn known_object(stage: &Stage, address: &Address) -> Option<Object> {
     stage.objects.find_either(&stage.heap, &address.path, &address.guid)
+}
+
+/// The one at a path, or else those whose paths end in it. The host is not asked.
+pub fn objects_named(stage: &Stage, path: &str) -> Vec<Object> {
+    let ends_in_it = |object: &Object| {
+        stage.path(*object).and_then(|own| own.strip_suffix(path)).is_some_and(|start| start.ends_with('/'))
+    };
+    let all = (1..=stage.objects.slots.ever_used()).map(|index| stage.objects.slots[index].handle());
+    stage.objects.find(&stage.heap, path).map_or_else(|| all.filter(ends_in_it).collect(), |object| vec![object])
+}
+
+/// `==` on two valid values.
+pub fn equal(types: &Types, ty: Type, left: &[u8], right: &[u8]) -> bool {
+    data::equal(types, ty, left, right)
+}
+
+/// As from another thread, so that it belongs to no handler that is running.
+pub fn post(stage: &Stage, event: &str, to: Option<Object>, fields: &[u8]) -> Result<(), Error> {
+    let number = stage.catalog().events.get(event).copied();
+    stage.mailbox.post(number.ok_or(Error::fixed(ErrorKind::NotFound, "there is no such event"))?, to, &Bytes(fields))
 }

@@ -13,9 +13,16 @@ impl Machine<'_> {
         for (index, block) in blocks.iter_mut().enumerate() {
             let (exit, is_timed) = (self.rooms.exits[index], block.exit.as_timed().is_some());
             let (region, first) = (self.regions.places[index].region, exit - block.steps.len() as u32);
+            let marked = Vec::from_iter(
+                block.steps.iter().zip(first..).filter(|(step, _)| !step.marks.is_empty()).map(|(_, at)| at),
+            );
+            let last_unmarked =
+                exit - u32::from(block.exit.input().is_none() || block.marks.iter().any(|mark| mark.edge.is_none()));
             for (marks, position) in
                 block.steps.iter_mut().map(|step| &mut step.marks).chain([&mut block.marks]).zip(first..)
             {
+                let statement_end =
+                    marked.get(marked.partition_point(|&at| at <= position)).map_or(last_unmarked, |next| next - 1);
                 for mark in marks {
                     let has_waited = is_timed && mark.edge.is_some();
                     let position = position + u32::from(has_waited);
@@ -23,7 +30,7 @@ impl Machine<'_> {
                     mark.resume_point = Some(resume_point);
                     for named in mark.names_mut() {
                         move_to_copy(named, fields, types);
-                        self.settle(named, here);
+                        self.settle(named, here, statement_end);
                     }
                 }
             }
@@ -36,17 +43,24 @@ impl Machine<'_> {
         out.add_marks(self.handler.blocks[block].marks_on(Some(edge)));
     }
 
-    /// A local has its room only over its span, and one in the frame only in its own region's flow.
-    fn settle(&self, named: &mut Named, mut here: Span) {
+    /// A local has its room until another takes it, and one in the frame only in its own region's flow.
+    fn settle(&self, named: &mut Named, mut here: Span, statement_end: u32) {
         let Home::Local(local) = named.home else { return };
         named.home = Home::Gone;
         let Some(span) = self.rooms.spans[local.0 as usize] else { return };
         while here.region != span.region && here.region != 0 {
             here = self.rooms.regions[here.region];
         }
-        if here.region != span.region || span.first > here.first || span.last < here.last {
+        if here.region != span.region || span.first > here.first {
             return;
         }
+        // A loop that it was set before may come back here from further on. So may an inner region, at any time.
+        let (reused_at, reach) =
+            (self.rooms.reused_at[local.0 as usize], self.rooms.returns.stretched(span.first, here.last));
+        if span.last < here.last && reused_at < reach.saturating_add(here.is_shared.into()) {
+            return;
+        }
+        named.is_fleeting = span.last < statement_end && reused_at <= statement_end;
         match &self.rooms.kept[local.0 as usize] {
             Some(kept) => named.move_to(kept),
             None if here.is_shared || self.handler.local(local).kind == LocalKind::Alias => {}

@@ -13,12 +13,16 @@ use std::collections::{BTreeMap, BinaryHeap, HashMap};
 
 /// Looking at no more keeps the work linear.
 const MAX_GAPS_TRIED: usize = 32;
+const MAX_ITEMS_TRIED: usize = 256;
 
 pub(super) struct Rooms {
     /// By local.
     pub kept: Vec<Option<Expr>>,
     pub frame_offsets: Vec<u32>,
     pub spans: Vec<Option<Span>>,
+    /// By local, if the handler has marks: the first position past its span at which its room may be lost.
+    pub reused_at: Vec<u32>,
+    pub returns: Returns,
     /// Each region, as the one around it sees it.
     pub regions: Vec<Span>,
     /// The position of each block's exit.
@@ -103,9 +107,12 @@ impl Lowering<'_> {
             spans: survey.spans.clone(),
             regions: (0..regions.all.len()).map(|region| survey.seen_from_outside(region)).collect(),
             exits: survey.exits.clone(),
+            reused_at: vec![0; if handler.blocks.iter().any(Block::is_marked) { handler.locals.len() } else { 0 }],
+            returns,
         };
-        for items in &mut in_frame {
+        for (items, cuts) in in_frame.iter_mut().zip(&cuts) {
             pack(items);
+            note_reuse(items, cuts, &mut rooms.reused_at);
             for Item { owner, offset, .. } in items {
                 if let Owner::Local(local) = *owner {
                     rooms.frame_offsets[local] = (*offset).min(1 << 30) as u32;
@@ -122,6 +129,7 @@ impl Lowering<'_> {
             items[span.region].push(Item { owner: Owner::Region(region), span, size, align, offset: 0 });
         }
         let ((size, align), origin) = (pack(&mut items[0]), survey.handler.origin);
+        items.iter().for_each(|items| note_reuse(items, &[], &mut rooms.reused_at));
         let mut starts = vec![self.reserve_for_handler(size, align); items.len()];
         let first_member = self.members().len();
         for (region, item) in
@@ -273,6 +281,20 @@ impl<'a> Survey<'a> {
             self.handler.successors().into_iter().zip(self.handler.blocks.iter().zip(&self.exits).map(leaves_at));
         let edges = edges.flat_map(|(targets, from)| targets.into_iter().map(move |to| (from, start(to))));
         Returns::new(self.exits.last().map_or(0, |&last| last as usize + 2), edges)
+    }
+}
+
+/// `items` have been packed, and all of their room is lost at each of `cuts`.
+fn note_reuse(items: &[Item], cuts: &[u32], reused_at: &mut [u32]) {
+    for (position, item) in items.iter().enumerate().filter(|_| !reused_at.is_empty()).collect::<Vec<_>>() {
+        let Owner::Local(local) = item.owner else { continue };
+        let overlaps = |later: &Item| later.offset < item.offset + item.size && item.offset < later.offset + later.size;
+        let mut later = items[position + 1..].iter().enumerate();
+        let next = later
+            .find(|&(tried, later)| tried == MAX_ITEMS_TRIED || overlaps(later))
+            .map(|(_, later)| later.span.first);
+        let cut = cuts.get(cuts.partition_point(|&cut| cut < item.span.last));
+        reused_at[local] = next.into_iter().chain(cut.copied()).min().unwrap_or(u32::MAX);
     }
 }
 
