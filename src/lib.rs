@@ -31,6 +31,7 @@ mod document;
 mod draw;
 mod explain;
 mod files;
+mod format;
 #[doc(hidden)]
 pub mod fuzz;
 mod graph;

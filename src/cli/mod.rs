@@ -3,6 +3,7 @@
 mod assets;
 mod build;
 mod console;
+mod format;
 mod fuzz;
 mod graph;
 mod new;
@@ -67,6 +68,11 @@ enum Command {
         #[command(flatten)]
         paths: Paths,
     },
+    /// Tidy the indentation and spacing of scripts, and put graphs in their canonical form
+    #[command(
+        after_help = "Exit status: 0 success; 1 a file cannot be formatted; 2 wrong usage; 3 `--check` found files that would change."
+    )]
+    Fmt(format::Format),
     /// Run each `test "title" { … }` block in a fresh world; any fault fails it
     #[command(after_help = EXIT_STATUS)]
     Test {
@@ -239,6 +245,7 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
             }
             Ok(())
         }
+        Command::Fmt(format) => format.execute(console),
         Command::Test { paths, play } => test::test(&paths, &play, console),
         Command::Build(build) => build.execute(console),
         Command::Bindgen(bindgen) => bindgen.execute(console),

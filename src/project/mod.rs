@@ -6,7 +6,7 @@ mod moves;
 pub(crate) mod rewrite;
 pub(crate) mod scan;
 mod scenes;
-mod text_file;
+pub(crate) mod text_file;
 mod update;
 pub(crate) mod uses;
 

@@ -3,7 +3,7 @@
 use crate::source::{Encoding, decode};
 use std::ops::Range;
 
-pub(super) struct TextFile {
+pub(crate) struct TextFile {
     /// With its own line ends, and no byte-order mark.
     pub text: String,
     encoding: Encoding,
@@ -23,7 +23,7 @@ pub(crate) struct Problem {
 }
 
 /// Gives the lines and columns of offsets that come in order.
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     text: &'a str,
     offset: usize,
     place: (u32, u32),

@@ -16,15 +16,26 @@ pub(crate) fn comments(text: &str) -> Vec<Comment<'_>> {
     let tokens = lexer::tokens(text, 0, 0, &mut Report::default());
     let spans = tokens.iter().map(|token| (token.origin.start as usize, token.origin.end as usize));
     for (next, end) in spans {
-        while let Some(start) = text.get(at..next).and_then(|gap| gap.find('/')).map(|slash| at + slash) {
-            let rest = text.get(start + 2..next).unwrap_or_default();
-            let closer = if text[start..].starts_with("/*") { "*/" } else { "\n" };
-            let inside = rest.split(closer).next().unwrap_or_default();
-            let doc = inside.strip_prefix('/').filter(|doc| closer == "\n" && !doc.starts_with('/'));
-            comments.push(Comment { start: start as u32, text: doc.unwrap_or(inside).trim(), is_doc: doc.is_some() });
-            at = start + 2 + inside.len() + closer.len();
-        }
+        comments.extend(between(text, at, next).map(|(start, whole)| {
+            let inside = whole.strip_prefix("/*").map_or(&whole[2..], |rest| rest.strip_suffix("*/").unwrap_or(rest));
+            let doc = whole.strip_prefix("///").filter(|doc| !doc.starts_with('/'));
+            Comment { start: start as u32, text: doc.unwrap_or(inside).trim(), is_doc: doc.is_some() }
+        }));
         at = end;
     }
     comments
+}
+
+/// Where each comment starts and all of its text, in a stretch that has no token.
+pub(super) fn between(text: &str, mut at: usize, next: usize) -> impl Iterator<Item = (usize, &str)> {
+    std::iter::from_fn(move || {
+        let start = at + text.get(at..next)?.find('/')?;
+        let rest = text.get(start + 2..next)?;
+        let length = match text[start..].starts_with("/*") {
+            true => rest.find("*/").map(|closer| closer + 2),
+            false => rest.find('\n'),
+        };
+        at = start + 2 + length.unwrap_or(rest.len());
+        Some((start, &text[start..at]))
+    })
 }

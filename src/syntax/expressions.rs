@@ -2,6 +2,7 @@
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
+use super::pieces::Role;
 use crate::graph::{Argument, Binary, Data, DataId, Passing, TextPart, Unary};
 use crate::limits::MAX_NESTING;
 use crate::source::Origin;
@@ -16,8 +17,10 @@ impl Parser<'_> {
             if !parser.eat_inline("?") {
                 return Ok(condition);
             }
+            parser.mark_last(Role::Apart);
             let chosen = parser.expression()?;
             parser.expect(":")?;
+            parser.mark_last(Role::Apart);
             let otherwise = parser.expression()?;
             parser.node(Data::Choice([condition, chosen, otherwise]), start)
         })
@@ -61,6 +64,7 @@ impl Parser<'_> {
             _ => return self.postfix(),
         };
         self.advance();
+        self.mark_last(Role::Prefix);
         let operand = self.nested(Self::unary)?;
         self.node(Data::Unary(operator, operand), start)
     }
@@ -104,10 +108,12 @@ impl Parser<'_> {
             self.advance();
             kind
         } else if self.eat("(") {
+            self.mark_last(Role::Apart);
             let inner = self.enclosed(")")?;
             self.graph.set_origin(inner, self.since(start));
             return Ok(inner);
         } else if self.eat("[") {
+            self.mark_last(Role::Apart);
             self.bracketed(Self::items)?
         } else if self.token(0).kind == Kind::TextStart {
             self.bracketed(Self::text)?

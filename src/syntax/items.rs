@@ -2,6 +2,7 @@
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser, Reported};
+use super::pieces::Role;
 use crate::graph::{
     Body, DataId, Function, Handler, Item, ItemKind, Listener, Parameter, Routine, TypeKind, TypeName, Variable, Word,
 };
@@ -30,6 +31,7 @@ impl Parser<'_> {
     pub(super) fn item(&mut self, outer_indent: Option<u32>) -> Option<Item> {
         let (start, doc) = (self.at, self.token(0).doc.as_deref().unwrap_or_default().to_owned());
         (self.declared, self.indent) = (None, self.token(0).indent);
+        self.mark_start_of_part();
         let first = self.here();
         let item = self.nested(Self::declaration).map(|item| (item, self.since(first)));
         match item.and_then(|item| self.end_of("declaration").map(|()| item)) {
@@ -158,10 +160,17 @@ impl Parser<'_> {
 
     fn function(&mut self, routine: Routine, is_native: bool) -> Parsed<Function> {
         let signature = self.signature(routine)?;
-        let is_marked = routine == Routine::Action && self.eat_inline(":");
-        let implements = is_marked.then(|| self.name("an action type")).transpose()?;
+        let implements = if routine == Routine::Action { self.action_type()? } else { None };
         let body = (!is_native || self.spelling(0) == "{").then(|| self.body()).transpose()?;
         Ok(Function { is_native, implements, body, ..signature })
+    }
+
+    pub(super) fn action_type(&mut self) -> Parsed<Option<Word>> {
+        if !self.eat_inline(":") {
+            return Ok(None);
+        }
+        self.mark_last(Role::Apart);
+        self.name("an action type").map(Some)
     }
 
     pub(super) fn signature(&mut self, routine: Routine) -> Parsed<Function> {
@@ -187,6 +196,7 @@ impl Parser<'_> {
         self.expect("{")?;
         let mut fields = Vec::new();
         while !self.eat("}") {
+            self.mark_start_of_part();
             fields.push(field(self)?);
             if !self.eat(",") && !self.eat(";") {
                 self.end_of("field")?;
@@ -275,6 +285,7 @@ impl Parser<'_> {
         let start = self.here();
         let kind = self.nested(|parser| {
             if parser.eat("[") {
+                parser.mark_last(Role::Apart);
                 return parser.bracketed(|parser| {
                     let item = parser.type_name()?;
                     parser.expect(";")?;
@@ -284,9 +295,9 @@ impl Parser<'_> {
             }
             let name = parser.name("a type")?;
             let kind = match name.text.as_str() {
-                "string" if parser.eat_inline("<") => TypeKind::Text(parser.size()?),
-                "name" if parser.eat_inline("<") => TypeKind::Asset(parser.name("a kind of asset")?),
-                "list" if parser.eat_inline("<") => {
+                "string" if parser.open_angle() => TypeKind::Text(parser.size()?),
+                "name" if parser.open_angle() => TypeKind::Asset(parser.name("a kind of asset")?),
+                "list" if parser.open_angle() => {
                     let item = parser.type_name()?;
                     if !parser.eat(",") {
                         return Err(parser.expected("`,` and the most items that the list can hold"));

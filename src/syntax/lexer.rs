@@ -1,5 +1,6 @@
 //! Text to tokens.
 
+use super::pieces::Role;
 use crate::diagnostic::{Diagnostic, Report, pasted_character};
 use crate::source::Origin;
 
@@ -32,6 +33,9 @@ pub(super) struct Token {
     pub indent: u32,
     /// The `///` comments just before it.
     pub doc: Option<Box<str>>,
+    /// The parser fills in these two, for the formatter.
+    pub role: Role,
+    pub starts_part: bool,
 }
 
 /// The parser refuses far fewer, so the rest of such a file is not worth its memory.
@@ -103,7 +107,8 @@ impl<'a> Lexer<'a> {
     pub fn push(&mut self, kind: Kind, start: usize) {
         let doc = (!self.doc.is_empty()).then(|| std::mem::take(&mut self.doc).into());
         let starts_line = std::mem::take(&mut self.starts_line);
-        self.tokens.push(Token { kind, origin: self.origin(start), starts_line, indent: self.indent, doc });
+        let (origin, indent) = (self.origin(start), self.indent);
+        self.tokens.push(Token { kind, origin, starts_line, indent, doc, role: Role::Plain, starts_part: false });
     }
 
     /// Reports the text from `start` to here, unless its line has an error already.

@@ -5,6 +5,7 @@ mod expressions;
 mod items;
 mod lexer;
 mod parser;
+mod pieces;
 mod placements;
 mod recovery;
 mod spelling;
@@ -14,6 +15,7 @@ mod time;
 mod trees;
 
 pub(crate) use comments::{Comment, comments};
+pub(crate) use pieces::{Piece, Role, pieces};
 pub(crate) use spelling::{quoted, references, written_reference};
 
 use crate::assets::Placed;

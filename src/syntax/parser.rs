@@ -1,6 +1,7 @@
 //! The parser's cursor: looking at tokens, and reporting what it expected.
 
 use super::lexer::{Kind, Token};
+use super::pieces::Role;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::graph::{Graph, Word};
 use crate::limits::MAX_NESTING;
@@ -117,13 +118,18 @@ impl<'a> Parser<'a> {
         if self.eat(spelling) { Ok(()) } else { Err(self.expected(&format!("`{spelling}`"))) }
     }
 
+    pub fn open_angle(&mut self) -> bool {
+        self.eat_inline("<").then(|| self.mark_last(Role::Angle)).is_some()
+    }
+
     /// Takes the `>` that ends a type, which may be the first half of `>=`.
     pub fn close_angle(&mut self) -> Parsed<()> {
         if self.spelling(0) == ">=" {
             self.tokens[self.at].origin.start += 1;
+            self.tokens[self.at].role = Role::JoinedToAngle;
             return Ok(());
         }
-        self.expect(">")
+        self.expect(">").map(|()| self.mark_last(Role::Angle))
     }
 
     pub fn name(&mut self, what: &str) -> Parsed<Word> {

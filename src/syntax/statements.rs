@@ -38,6 +38,7 @@ impl Parser<'_> {
                 break;
             }
             (self.declared, self.indent) = (None, self.token(0).indent);
+            self.mark_start_of_part();
             match self.nested(&mut element) {
                 Ok(parsed) => elements.push(parsed),
                 Err(Reported) => {

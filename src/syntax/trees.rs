@@ -15,7 +15,7 @@ impl Parser<'_> {
             self.error("syntax", result.origin, "a tree always gives `bool`").help("leave out `->` and the type");
             return Err(Reported);
         }
-        let implements = self.eat_inline(":").then(|| self.name("an action type")).transpose()?;
+        let implements = self.action_type()?;
         let (failures, open, mut root) = (self.failures, self.here(), None);
         let mut flows = self.braced(|parser| parser.local_or_root(&mut root), Self::broken_statement)?;
         if root.is_none() && self.failures == failures {

@@ -12,4 +12,5 @@ mod document;
 
 #[path = "../common/mod.rs"]
 mod common;
+mod formatter;
 mod fuzzer;
