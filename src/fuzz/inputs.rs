@@ -11,6 +11,7 @@ use crate::draw::{Declarations, draw, draw_changes, lay_out};
 use crate::explain::View;
 use crate::nodes::catalogue;
 use crate::source::Sources;
+use crate::{format, syntax};
 
 pub use super::mutants::mutate;
 pub use super::saves::{sample_save, try_save};
@@ -62,10 +63,18 @@ fn try_tools(sources: &Sources) {
     let (analysis, mut orders) = (analyse(sources), Declarations::default());
     orders.add(&analysis.graph.items);
     catalogue(&analysis);
+    try_formatter(&sources.files[0].text);
     match &sources.files[0].graph {
         Some(graph) => try_document(graph.document.clone(), &orders),
         None if !analysis.has_errors() => try_document(convert(&analysis, sources, 0), &orders),
         None => {}
+    }
+}
+
+fn try_formatter(text: &str) {
+    match format::text(text) {
+        Ok(once) => assert_eq!(format::text(&once).as_ref(), Ok(&once), "formatting again changes it"),
+        Err(why) => assert!(syntax::pieces(text).is_err(), "{why}"),
     }
 }
 

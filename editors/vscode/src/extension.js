@@ -80,7 +80,8 @@ function activate(context) {
     vscode.debug.registerDebugConfigurationProvider("cuewire", { resolveDebugConfiguration }),
     vscode.debug.registerDebugAdapterDescriptorFactory("cuewire", { createDebugAdapterDescriptor }),
   );
-  return restart();
+  // VS Code waits for a promise that is returned bare, and debugging need not wait for the server.
+  return { started: restart() };
 }
 
 function deactivate() {

@@ -51,7 +51,7 @@ async function activated(setting) {
   const file = require.resolve("../src/extension");
   const load = (/** @type {string} */ name) => standIns[name] ?? createRequire(file)(name);
   vm.compileFunction(fs.readFileSync(file, "utf8"), ["require", "module"])(load, editor);
-  await editor.exports.activate({ subscriptions: [] });
+  await editor.exports.activate({ subscriptions: [] }).started;
   return editor;
 }
 
