@@ -78,7 +78,9 @@ impl Adapter {
             let is_starting = self.launched.as_ref().is_some_and(|launched| launched.starting.is_some());
             match inbox.recv_timeout(if is_starting { POLL } else { Duration::MAX }) {
                 Ok(News::Request(request)) if request.command == "disconnect" => {
-                    (self.launched, self.game) = (None, None);
+                    if self.launched.take().is_some() | self.game.take().is_some() {
+                        self.out.event("terminated", json!({}));
+                    }
                     self.out.respond(&request, Ok(json!({})));
                     return Ok(());
                 }

@@ -108,8 +108,10 @@ impl Desk {
             Value::Text(text) => return Ok(json!({"value": quoted(&text), "variablesReference": 0})),
             other => return Ok(json!({"value": printed(&other, view)?, "variablesReference": 0})),
         };
-        let mut variable =
-            json!({"value": typed.shown(view.stage), "type": typed.type_name(), "variablesReference": 0});
+        let mut variable = json!({"value": typed.shown(view.stage), "variablesReference": 0});
+        if self.client.dialect["supportsVariableType"] == true {
+            variable["type"] = typed.type_name().into();
+        }
         if !typed.spot.as_ref().is_some_and(|spot| spot.is_writable) {
             variable["presentationHint"] = json!({"attributes": ["readOnly"]});
         }

@@ -109,7 +109,7 @@ impl Outbox {
             Ok(body) => message["body"] = body,
             // The text is a variable, since a format would take its braces for more.
             Err(why) => {
-                message["body"] = json!({"error": {"id": 1, "format": "{_why}", "variables": {"_why": why}}});
+                message["body"] = json!({"error": {"id": 1, "format": "{why}", "variables": {"why": why}}});
                 message["message"] = why.into();
             }
         }

@@ -92,6 +92,7 @@ fn a_pause_stops_a_loop_that_never_ends() {
     assert_eq!(client.go("pause"), "spin");
     assert!(client.refusal("goto", json!({})).contains("not a request"));
     client.ask("disconnect", json!({}));
+    client.event("terminated");
     assert_eq!(client.next(), None);
 }
 
