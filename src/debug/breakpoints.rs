@@ -1,16 +1,12 @@
-//! What a client has asked to stop at, and the marks and natives that this means.
+//! The breakpoints that a client has set, and what comes of passing one.
 
-use super::evaluate::Expression;
 use super::files::{Counting, Wanted};
-use super::library::{Debugged, Library};
+use super::library::Library;
+use super::targets::{Target, Trap};
+use super::terms::Terms;
 use super::view::View;
-use crate::document;
-use crate::hooks::{Sign, Table};
-use crate::ir::{Mark, Occasion};
-use crate::syntax::quoted;
 use serde_json::{Value, json};
 use std::collections::HashMap;
-use std::sync::Arc;
 
 #[derive(Default)]
 pub(super) struct Breakpoints {
@@ -18,19 +14,6 @@ pub(super) struct Breakpoints {
     made: u64,
     /// Positions in `all`.
     traps: HashMap<Trap, Vec<usize>>,
-}
-
-/// With the address of its table.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) enum Trap {
-    Mark(usize, u32),
-    Native(usize, u32),
-}
-
-pub(super) enum Target {
-    /// In the client's counting.
-    Line(Wanted, (u32, u32)),
-    Name(String),
 }
 
 struct Breakpoint {
@@ -43,29 +26,12 @@ struct Breakpoint {
     report: Value,
 }
 
-struct Terms {
-    condition: Option<Expression>,
-    count: Option<(fn(&u64, &u64) -> bool, u64)>,
-    /// Written in place of a stop.
-    log: Option<Expression>,
-}
-
 /// What comes of the breakpoints at one place.
 #[derive(Default)]
 pub(super) struct Outcome {
     pub stopping: Vec<u64>,
     pub is_by_name: bool,
     pub lines: Vec<String>,
-}
-
-impl Trap {
-    pub fn of(sign: Sign, table: &Arc<Table>) -> Option<Trap> {
-        match sign {
-            Sign::Mark(mark) => Some(Trap::Mark(Arc::as_ptr(table).addr(), mark)),
-            Sign::Native { native, .. } => Some(Trap::Native(Arc::as_ptr(table).addr(), native)),
-            _ => None,
-        }
-    }
 }
 
 impl Breakpoints {
@@ -99,10 +65,11 @@ impl Breakpoints {
         let mut changed = Vec::new();
         self.traps.clear();
         for (position, breakpoint) in self.all.iter_mut().enumerate() {
-            let found = breakpoint.terms.as_ref().map_err(String::clone).and_then(|_| match &breakpoint.target {
-                Target::Line(file, at) => at_line(file, *at, libraries, counting),
-                Target::Name(name) => by_name(name, libraries),
-            });
+            let found = breakpoint
+                .terms
+                .as_ref()
+                .map_err(String::clone)
+                .and_then(|_| breakpoint.target.find(libraries, counting));
             let mut report = match found {
                 Ok((traps, report)) => {
                     traps.into_iter().for_each(|trap| self.traps.entry(trap).or_default().push(position));
@@ -147,137 +114,5 @@ impl Breakpoints {
             }
         }
         outcome
-    }
-}
-
-impl Terms {
-    fn of(given: &Value) -> Result<Terms, String> {
-        let text = |name: &str| given[name].as_str().map(str::trim).filter(|text| !text.is_empty());
-        Ok(Terms {
-            condition: text("condition")
-                .map(Expression::parse)
-                .transpose()
-                .map_err(|why| format!("in the condition, {why}"))?,
-            count: text("hitCondition").map(count).transpose()?,
-            log: text("logMessage").map(log).transpose().map_err(|why| format!("in the log message, {why}"))?,
-        })
-    }
-}
-
-/// As the inside of a string, where only what is in braces has a meaning.
-fn log(message: &str) -> Result<Expression, String> {
-    let escaped = |plain: &str| {
-        quoted(plain).strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or_default().to_owned()
-    };
-    let part = |part: &str| {
-        part.split_once('{').map_or_else(|| escaped(part), |(plain, value)| format!("{}{{{value}", escaped(plain)))
-    };
-    Expression::parse(&format!("\"{}\"", String::from_iter(message.split_inclusive('}').map(part))))
-}
-
-fn count(text: &str) -> Result<(fn(&u64, &u64) -> bool, u64), String> {
-    let (sign, number) = text.split_at(text.find(|next: char| next.is_ascii_digit()).unwrap_or(0));
-    let test: Option<fn(&u64, &u64) -> bool> = match sign.trim() {
-        "" | "=" | "==" => Some(u64::eq),
-        ">" => Some(u64::gt),
-        ">=" => Some(u64::ge),
-        "<" => Some(u64::lt),
-        "<=" => Some(u64::le),
-        "%" => Some(|hits, every| hits.is_multiple_of(*every)),
-        _ => None,
-    };
-    test.zip(number.parse().ok())
-        .ok_or_else(|| "a hit count is a number, perhaps after `>`, `>=`, `<`, `<=` or `%`".into())
-}
-
-fn stops(table: &Table) -> impl Iterator<Item = (u32, &Mark)> {
-    (0..).zip(&table.marks).filter(|(_, mark)| matches!(mark.occasion, Occasion::Start | Occasion::Statement))
-}
-
-/// In text, the first statement from there on. In a graph, the node whose entry the line is in.
-fn at_line(
-    wanted: &Wanted,
-    at: (u32, u32),
-    libraries: &[Library],
-    counting: Counting,
-) -> Result<(Vec<Trap>, Value), String> {
-    let (mut traps, mut report) = (Vec::new(), Err("this file is in no program that the game has loaded".to_owned()));
-    for debugged in Debugged::all(libraries) {
-        let (table, Some(index)) = (debugged.table(), debugged.files.iter().position(|file| file.is(wanted))) else {
-            continue;
-        };
-        let (file, text) = (&debugged.files[index], &table.sources.files[index]);
-        let marks = stops(table)
-            .map(|(number, mark)| (number, mark.levels[0].origin))
-            .filter(|(_, origin)| origin.file == index as u32);
-        let places = Vec::from_iter(
-            marks.map(|(number, origin)| (number, counting.to_client(text, table.sources.position(origin)))),
-        );
-        let is_near = |place: &(u32, u32)| *place >= at && (text.graph.is_none() || place.0 == at.0);
-        let Some(first) = places.iter().map(|&(_, place)| place).filter(is_near).min() else {
-            report = report.map_err(|_| {
-                if text.graph.is_some() { "no node that runs starts on this line" } else { "nothing runs from here on" }
-                    .into()
-            });
-            continue;
-        };
-        traps.extend(
-            places
-                .iter()
-                .filter(|&&(_, place)| place == first)
-                .filter_map(|&(mark, _)| Trap::of(Sign::Mark(mark), table)),
-        );
-        let mut found = json!({"verified": true, "line": first.0, "column": first.1});
-        if !file.is_as_on_disk && matches!(wanted, Wanted::Path(_)) {
-            found["message"] = "the game runs another version of this file".into();
-        }
-        report = Ok(found);
-    }
-    report.map(|report| (traps, report))
-}
-
-fn by_name(name: &str, libraries: &[Library]) -> Result<(Vec<Trap>, Value), String> {
-    let mut traps = Vec::new();
-    for table in Debugged::all(libraries).map(Debugged::table) {
-        let natives = (0..).zip(&table.manifest.natives).filter(|(_, native)| native.name == name);
-        let natives = Vec::from_iter(natives.map(|(native, _)| Sign::Native { native, site: 0 }));
-        // A native's own body would stop a second time.
-        let is_meant =
-            |mark: &Mark| is_named(mark, name, table) && (natives.is_empty() || *mark.levels[0].routine.name != *name);
-        let marks = stops(table).filter(|(_, mark)| is_meant(mark)).map(|(number, _)| Sign::Mark(number));
-        traps.extend(natives.iter().copied().chain(marks).filter_map(|sign| Trap::of(sign, table)));
-    }
-    let forms = "a native, function, action or tree, `on EVENT`, `embed PATH`, `node ID` or `type NODE_TYPE`";
-    if traps.is_empty() {
-        Err(format!("nothing that runs is `{name}`; give {forms}"))
-    } else {
-        Ok((traps, json!({"verified": true})))
-    }
-}
-
-fn is_named(mark: &Mark, wanted: &str, table: &Table) -> bool {
-    let (level, is_start) = (&mark.levels[0], mark.occasion == Occasion::Start);
-    let (node, (owner, own)) =
-        (table.sources.blamed(level.origin), level.routine.name.split_once(": ").unwrap_or(("", &level.routine.name)));
-    match wanted.split_once(' ').map(|(form, rest)| (form, rest.trim())) {
-        Some(("node", id)) => node.is_some_and(|node| node.node == id),
-        Some(("type", kind)) => match node {
-            Some(node) => document::text(&node.document.nodes[node.node], "type") == Some(kind),
-            None => {
-                !is_start
-                    && table.sources.text(level.origin).split(|next| !unicode_ident::is_xid_continue(next)).next()
-                        == Some(kind)
-            }
-        },
-        Some(("embed", path)) => {
-            let is_inside =
-                |its: &str| its.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-            is_start && owner.split_once('.').is_some_and(|(_, embeds)| is_inside(embeds) || is_inside(owner))
-        }
-        _ => {
-            let wanted =
-                wanted.strip_prefix(owner).and_then(|rest| rest.strip_prefix(['.', ':'])).map_or(wanted, str::trim);
-            is_start && own.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(" in "))
-        }
     }
 }

@@ -1,25 +1,22 @@
-//! Conditions, watches and the console's commands. They are the language's expressions, but call no function of a script
+//! Conditions and watches. They are the language's expressions, but call no function of a script
 //! or of the host, so that looking changes nothing.
 
 use super::library::Debugged;
 use super::operations::{arithmetic, built_in, compare, truth, unary};
-use super::values::{Typed, Value, write_fields};
+use super::values::{Typed, Value};
 use super::view::{Frame, View};
-use crate::graph::{Argument, Binary, Data, DataId, Flow, FlowId, Graph, Item, ItemKind, TextPart, TypeKind};
+use crate::graph::{Argument, Binary, Data, DataId, Graph, Item, ItemKind, TextPart, TypeKind};
 use crate::ir::{Scalar, Shape, Type};
 use crate::syntax;
-use cuewire_runtime::internal::manifest::{EventKind, Manifest};
+use cuewire_runtime::internal::manifest::Manifest;
 use cuewire_runtime::internal::supervision;
 use cuewire_runtime::{Object, Value as _};
 
 pub(super) struct Expression(Graph, DataId);
 
-/// An assignment or an `emit`.
-pub(super) struct Command(Graph, FlowId);
-
 #[derive(Clone, Copy)]
-struct Scope<'a> {
-    view: &'a View<'a>,
+pub(super) struct Scope<'a> {
+    pub view: &'a View<'a>,
     /// Without one, there are only globals and constants.
     frame: Option<&'a Frame<'a>>,
     graph: &'a Graph,
@@ -30,16 +27,6 @@ struct Scope<'a> {
 impl Expression {
     pub fn parse(text: &str) -> Result<Expression, String> {
         syntax::parse_expression(text).map(|(graph, id)| Expression(graph, id))
-    }
-
-    /// `None` if it is no command.
-    pub fn command(text: &str) -> Option<Result<Command, String>> {
-        match syntax::parse_statement(text) {
-            Ok((graph, id)) => {
-                matches!(graph[id].kind, Flow::Assign { .. } | Flow::Emit { .. }).then_some(Ok(Command(graph, id)))
-            }
-            Err(why) => (text.split_whitespace().next() == Some("emit")).then_some(Err(why)),
-        }
     }
 
     pub fn value(&self, view: &View<'_>, frame: Option<usize>) -> Result<Value, String> {
@@ -55,44 +42,7 @@ impl Expression {
     }
 }
 
-impl Command {
-    pub fn obey(&self, view: &View<'_>, frame: Option<usize>) -> Result<Value, String> {
-        let scope = Scope::new(view, frame, &self.0)?;
-        match &self.0[self.1].kind {
-            &Flow::Assign { target, operator, value } => {
-                let (place, value) = (scope.value(target)?, scope.value(value)?);
-                assign(
-                    &place,
-                    &operator.map_or(Ok(value.clone()), |operator| arithmetic(operator, [place.clone(), value]))?,
-                    view,
-                )
-            }
-            Flow::Emit { event, args, to } => scope.emit(&event.text, args, *to),
-            _ => Err("only an assignment or an `emit` can be run here".into()),
-        }
-    }
-}
-
-/// Gives what the place has been given. A param takes it once the event that is being delivered is over.
-pub(super) fn assign(place: &Value, value: &Value, view: &View<'_>) -> Result<Value, String> {
-    let Value::Typed(place) = place else { return Err(place.refusal("a variable")) };
-    let spot = place
-        .spot
-        .as_ref()
-        .filter(|spot| spot.is_writable)
-        .ok_or("only a `var`, a `ref` or a script's param can be changed")?;
-    let (mut bytes, mut manifests) = (vec![0; place.bytes.len()], manifests(view));
-    value.write_as(
-        &place.types,
-        place.ty,
-        &mut bytes,
-        manifests.find(|manifest| std::sync::Arc::ptr_eq(&manifest.types, &place.types)),
-    )?;
-    let given = Typed::new(&place.types, place.ty, &bytes, Some(spot.clone())).ok_or("that is no value of its type")?;
-    view.write(spot, &given.bytes).map(|()| Value::Typed(given))
-}
-
-fn manifests<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Manifest> {
+pub(super) fn manifests<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Manifest> {
     Debugged::all(view.libraries)
         .map(|debugged| &debugged.table().manifest)
         .chain(view.libraries.iter().map(|library| library.own.manifest()))
@@ -123,12 +73,12 @@ fn variant(word: &str, view: &View<'_>) -> Option<Typed> {
 }
 
 impl<'a> Scope<'a> {
-    fn new(view: &'a View<'a>, frame: Option<usize>, graph: &'a Graph) -> Result<Scope<'a>, String> {
+    pub fn new(view: &'a View<'a>, frame: Option<usize>, graph: &'a Graph) -> Result<Scope<'a>, String> {
         let frame = frame.map(|frame| view.frames.get(frame).ok_or("there is no such frame")).transpose()?;
         Ok(Scope { view, frame, graph, is_constant: false })
     }
 
-    fn value(self, id: DataId) -> Result<Value, String> {
+    pub fn value(self, id: DataId) -> Result<Value, String> {
         let stage = self.view.stage;
         Ok(match &self.graph[id].kind {
             &Data::Whole(whole) => Value::Whole(whole.try_into().or(Err("that number does not fit in a `long`"))?),
@@ -266,7 +216,7 @@ impl<'a> Scope<'a> {
         self.view.libraries.iter().any(|library| library.own.scripts().any(|script| script == name))
     }
 
-    fn arguments(self, args: &[Argument]) -> Result<Vec<(Option<String>, Value)>, String> {
+    pub fn arguments(self, args: &[Argument]) -> Result<Vec<(Option<String>, Value)>, String> {
         args.iter().map(|arg| Ok((arg.name.as_ref().map(|name| name.text.clone()), self.value(arg.value)?))).collect()
     }
 
@@ -303,20 +253,6 @@ impl<'a> Scope<'a> {
             (None, ..) => built_in(name, &values, self.view.stage).unwrap_or_else(|| Err(no_calls())),
             _ => Err(no_calls()),
         }
-    }
-
-    fn emit(self, name: &str, args: &[Argument], to: Option<DataId>) -> Result<Value, String> {
-        let mut events =
-            manifests(self.view).flat_map(|manifest| manifest.events.iter().map(move |event| (manifest, event)));
-        let found = events.find(|(_, event)| event.name == name && event.kind == EventKind::Shared);
-        let (manifest, event) = found.ok_or_else(|| format!("`{name}` is no event that a host can post"))?;
-        let (mut fields, mut target) = (vec![0; manifest.types[event.payload].size as usize], [0; Object::SIZE]);
-        write_fields(&self.arguments(args)?, &manifest.types, event.payload, &mut fields, Some(manifest))
-            .map_err(|why| format!("in `{name}`, {why}"))?;
-        to.iter().try_for_each(|&to| self.value(to)?.write_as(&manifest.types, Type::OBJECT, &mut target, None))?;
-        supervision::post(self.view.stage, name, to.map(|_| Object::read(&target)), &fields)
-            .map_err(|error| error.to_string())?;
-        Ok(Value::Remark(format!("`{name}` is posted")))
     }
 }
 

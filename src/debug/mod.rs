@@ -4,6 +4,7 @@
 //! the world needs no lock. While no client is attached, the world runs its own code.
 
 mod breakpoints;
+mod commands;
 pub(crate) mod discovery;
 mod evaluate;
 mod files;
@@ -13,6 +14,8 @@ mod requests;
 pub(crate) mod server;
 mod session;
 mod stepping;
+mod targets;
+mod terms;
 mod values;
 mod variables;
 mod view;

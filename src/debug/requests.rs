@@ -1,5 +1,6 @@
 //! Answering each request of the protocol.
 
+use super::commands::Command;
 use super::evaluate::Expression;
 use super::files::Wanted;
 use super::session::{Desk, THREAD};
@@ -87,7 +88,7 @@ impl Desk {
         let text = request.text("expression")?;
         let command =
             Some(text).filter(|_| request.arguments["context"].as_str().is_none_or(|context| context == "repl"));
-        let result = match command.and_then(Expression::command).transpose()? {
+        let result = match command.and_then(Command::parse).transpose()? {
             Some(command) => command.obey(view, frame)?,
             None => Expression::parse(text)?.value(view, frame)?,
         };

@@ -1,10 +1,11 @@
 //! One client's time with a world: keeping its programs hooked, and stopping where it has asked.
 
-use super::breakpoints::{Breakpoints, Trap};
+use super::breakpoints::Breakpoints;
 use super::files::Counting;
 use super::library::Library;
 use super::server::Client;
 use super::stepping::Step;
+use super::targets::Trap;
 use super::variables::Handle;
 use super::view::View;
 use crate::hooks::{Call, Listener, Sign, Table};

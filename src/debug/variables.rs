@@ -1,6 +1,7 @@
 //! The tree of scopes and variables that a client opens, and changing what is in it.
 
-use super::evaluate::{Expression, assign, printed};
+use super::commands::assign;
+use super::evaluate::{Expression, printed};
 use super::session::Desk;
 use super::values::{Typed, Value};
 use super::view::View;

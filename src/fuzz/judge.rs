@@ -192,7 +192,7 @@ impl Built {
         scenario: &'a Scenario,
         witness: &mut dyn Witness,
     ) -> Result<changes::Course<'a>, Halt> {
-        let other = if seed.is_multiple_of(3) { Route::Library } else { Route::Jit };
+        let other = [Route::Library, Route::Jit, Route::Hooked][(seed % 3) as usize];
         let programs = [
             self.program(Route::Interpreter, witness)?,
             self.program(Route::Jit, witness)?,
