@@ -102,8 +102,7 @@ impl World {
 
     /// Lets scripts print a name as its text.
     pub fn add_name(&mut self, text: &str) -> Name {
-        self.note(Deed::AddName(text));
-        self.stage.catalog.borrow_mut().names.add(text);
+        self.learn_name(text);
         Name::new(text)
     }
 
@@ -166,6 +165,13 @@ impl World {
             std::panic::resume_unwind(panic);
         }
         result
+    }
+}
+
+impl Stage {
+    pub(crate) fn learn_name(&self, text: &str) {
+        self.note(Deed::AddName(text));
+        self.catalog.borrow_mut().names.add(text);
     }
 }
 

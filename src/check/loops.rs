@@ -5,14 +5,14 @@ use super::extent::{Loop, Region};
 use super::loose::{Loose, Number};
 use super::{Checker, poison};
 use crate::graph::{DataId, FlowId, Range, Word};
-use crate::ir::{Action, Arithmetic, BlockId, Compare, Exit, Expr, LocalKind, Occasion, Op, Scalar, Type};
+use crate::ir::{Action, Arithmetic, BlockId, Compare, Exit, Expr, LocalKind, Op, Scalar, Type};
 use crate::source::Origin;
 
 impl Checker<'_> {
     pub(super) fn while_loop(&mut self, condition: DataId, body: FlowId, origin: Origin) {
         let (test, after) = (self.body.new_block(), self.body.new_block());
         self.body.flow_into(test);
-        self.mark(Occasion::Statement, origin);
+        self.mark_again(origin);
         let condition = self.condition(condition);
         // Nothing gets past `while true` but a `break`; a condition with an error may have meant the same.
         if condition.as_scalar() != Some(Scalar::Bool(true)) && condition.ty != Type::UNKNOWN {
@@ -43,7 +43,7 @@ impl Checker<'_> {
         self.bind(name, Role::LoopVariable, counter.clone().into());
         self.loop_body(body, advance, after);
         self.body.flow_into(advance);
-        self.mark(Occasion::Statement, origin);
+        self.mark_again(origin);
 
         if unit_step.is_some() && !range.inclusive {
             // The counter is before the end, so one more cannot overflow.
@@ -103,7 +103,7 @@ impl Checker<'_> {
         self.declare_local(name, Role::LoopVariable, item.ty, item);
         body(self, advance, after);
         self.body.flow_into(advance);
-        self.mark(Occasion::Statement, origin);
+        self.mark_again(origin);
         self.assign(
             index.clone(),
             Expr::new(Op::Arithmetic(Arithmetic::Add), vec![index, int(1)], Type::INT, origin),

@@ -5,7 +5,7 @@ use super::declarations::Decl;
 use super::names::ItemId;
 use super::{Checker, Element, Stored};
 use crate::graph::{ItemKind, Word};
-use crate::ir::{Action, Expr, Function, MemberRef, Node, Op, Type};
+use crate::ir::{Action, Expr, Function, MemberRef, Node, Occasion, Op, Type};
 use cuewire_runtime::internal::manifest::{Lineage, MemberKind};
 
 /// A var that takes code to start: it is saved, or its initial value is no constant.
@@ -102,7 +102,10 @@ impl<'g> Checker<'g> {
             {
                 self.body.continue_if(self.body.read(was_stored, origin).wrapped(Op::Not), after);
             }
-            value.into_iter().for_each(|value| self.assign(var.clone(), value, origin));
+            if let Some(value) = value {
+                self.mark(Occasion::Start, origin);
+                self.assign(var.clone(), value, origin);
+            }
             self.body.close_scope();
             self.body.flow_into(after);
         }

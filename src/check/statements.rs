@@ -6,7 +6,7 @@ use super::kinds::asset_kind;
 use super::loose::Loose;
 use super::{Checker, is_poisoned, poison};
 use crate::graph::{Binary, Data, DataId, Declaration, Flow, FlowId, Variable, Word};
-use crate::ir::{Action, Arithmetic, Exit, Expr, LocalKind, Node, Occasion, Op, Type};
+use crate::ir::{Action, Arithmetic, Exit, Expr, LocalKind, Node, Op, Type};
 use crate::source::Origin;
 
 impl Checker<'_> {
@@ -185,7 +185,7 @@ impl Checker<'_> {
     fn if_chain(&mut self, arms: &[(DataId, FlowId)], otherwise: Option<FlowId>) {
         let after = self.body.new_block();
         for (position, &(condition, block)) in arms.iter().enumerate() {
-            (position > 0).then(|| self.mark(Occasion::Statement, self.graph[condition].origin));
+            (position > 0).then(|| self.mark_again(self.graph[condition].origin));
             let (condition, next) = (self.condition(condition), self.body.new_block());
             self.body.continue_if(condition, next);
             self.scoped(block);

@@ -32,7 +32,7 @@ mod units;
 mod vectors;
 mod wide;
 
-pub(crate) use hooks::Signal;
+pub(crate) use hooks::{HOOK_ARGUMENT_BYTES, Signal};
 pub(crate) use machine_stack::is_past_stack_limit;
 pub use target::Cpu;
 pub(crate) use target::Target;

@@ -56,7 +56,7 @@ impl Lowering<'_> {
             let exists = self.exists(call.args[position]);
             self.require(exists, |this| escape(this, Reason::NoArgument, position));
         }
-        self.hook_native(native, call.origin);
+        self.hook_native(native, call);
         let slot = self.native_slot(native);
         let target = self.context_field(I64, slot + offset_of!(NativeSlot, function));
         if !function.blocks.is_empty() {

@@ -58,6 +58,7 @@ pub(super) fn assign(place: &Value, value: &Value, view: &View<'_>) -> Result<Va
         manifests.find(|manifest| std::sync::Arc::ptr_eq(&manifest.types, &place.types)),
     )?;
     let given = Typed::new(&place.types, place.ty, &bytes, Some(spot.clone())).ok_or("that is no value of its type")?;
+    view.names_written.borrow_mut().extend(value.texts());
     view.write(spot, &given.bytes).map(|()| Value::Typed(given))
 }
 
@@ -68,7 +69,9 @@ impl Scope<'_> {
         let found = events.find(|(_, event)| event.name == name && event.kind == EventKind::Shared);
         let (manifest, event) = found.ok_or_else(|| format!("`{name}` is no event that a host can post"))?;
         let (mut fields, mut target) = (vec![0; manifest.types[event.payload].size as usize], [0; Object::SIZE]);
-        write_fields(&self.arguments(args)?, &manifest.types, event.payload, &mut fields, Some(manifest))
+        let given = self.arguments(args)?;
+        self.view.names_written.borrow_mut().extend(given.iter().flat_map(|(_, value)| value.texts()));
+        write_fields(&given, &manifest.types, event.payload, &mut fields, Some(manifest))
             .map_err(|why| format!("in `{name}`, {why}"))?;
         to.iter().try_for_each(|&to| self.value(to)?.write_as(&manifest.types, Type::OBJECT, &mut target, None))?;
         supervision::post(self.view.stage, name, to.map(|_| Object::read(&target)), &fields)

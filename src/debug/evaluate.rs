@@ -5,12 +5,14 @@ use super::library::Debugged;
 use super::operations::{arithmetic, built_in, compare, truth, unary};
 use super::values::{Typed, Value};
 use super::view::{Frame, View};
-use crate::graph::{Argument, Binary, Data, DataId, Graph, Item, ItemKind, TextPart, TypeKind};
+use crate::graph::{Argument, Arithmetic, Binary, Compare, Data, DataId, Graph, TextPart};
 use crate::ir::{Scalar, Shape, Type};
 use crate::syntax;
+use cuewire_runtime::Object;
 use cuewire_runtime::internal::manifest::Manifest;
 use cuewire_runtime::internal::supervision;
-use cuewire_runtime::{Object, Value as _};
+
+const MAX_REPEATS: i64 = 4096;
 
 pub(super) struct Expression(Graph, DataId);
 
@@ -18,10 +20,22 @@ pub(super) struct Expression(Graph, DataId);
 pub(super) struct Scope<'a> {
     pub view: &'a View<'a>,
     /// Without one, there are only globals and constants.
-    frame: Option<&'a Frame<'a>>,
-    graph: &'a Graph,
+    pub frame: Option<&'a Frame<'a>>,
+    pub graph: &'a Graph,
     /// It is the value of a constant, which no variable can hide anything from.
-    is_constant: bool,
+    pub is_constant: bool,
+}
+
+/// The name of a pin may be no expression, since the id of a node can start with a digit.
+pub(super) fn evaluate(text: &str, view: &View<'_>, frame: Option<usize>) -> Result<Value, String> {
+    Expression::parse(text).map_or_else(
+        |why| {
+            Scope::new(view, frame, &Graph::default())?
+                .named(text.trim().into())
+                .and_then(|value| if let Value::Word(_) = value { Err(why) } else { Ok(value) })
+        },
+        |expression| expression.value(view, frame),
+    )
 }
 
 impl Expression {
@@ -54,6 +68,12 @@ pub(super) fn printed(value: &Value, view: &View<'_>) -> Result<String, String> 
         Value::Text(text) | Value::Remark(text) => Ok(text.clone()),
         Value::Items(items) => {
             Ok(format!("[{}]", items.iter().map(|item| printed(item, view)).collect::<Result<Vec<_>, _>>()?.join(", ")))
+        }
+        Value::Built(name, fields) => {
+            let field = |(name, value): &(Option<String>, Value)| {
+                Ok(name.as_ref().map_or(String::new(), |name| format!("{name}: ")) + &printed(value, view)?)
+            };
+            Ok(format!("{name}({})", fields.iter().map(field).collect::<Result<Vec<_>, String>>()?.join(", ")))
         }
         Value::Word(word) => {
             variant(word, view).ok_or_else(|| value.refusal("a value")).map(|typed| typed.printed(view.stage))
@@ -96,7 +116,7 @@ impl<'a> Scope<'a> {
             },
             Data::Text(parts) => Value::Text(parts.iter().map(|part| self.text_part(part)).collect::<Result<_, _>>()?),
             Data::Name(name) => self.named(name.text.clone())?,
-            Data::Member(whole, name) => self.member(*whole, &name.text)?,
+            Data::Member(whole, name) => self.member(&self.value(*whole)?, &name.text)?,
             &Data::Index(whole, index) => item(self.value(whole)?, &self.value(index)?)?,
             &Data::Unary(operator, value) => unary(operator, self.value(value)?)?,
             &Data::Binary(operator @ (Binary::And | Binary::Or), left, right) => match truth(&self.value(left)?)? {
@@ -106,13 +126,20 @@ impl<'a> Scope<'a> {
             &Data::Binary(Binary::Compare(test), left, right) => {
                 compare(test, [self.value(left)?, self.value(right)?], stage)?
             }
-            &Data::Binary(Binary::Arithmetic(operator), left, right) => {
-                arithmetic(operator, [self.value(left)?, self.value(right)?])?
-            }
+            &Data::Binary(Binary::Arithmetic(operator), left, right) => match [self.value(left)?, self.value(right)?] {
+                [left, right] if operator == Arithmetic::Add && is_text(&left) && is_text(&right) => {
+                    Value::Text(printed(&left, self.view)? + &printed(&right, self.view)?)
+                }
+                both => arithmetic(operator, both)?,
+            },
             &Data::Choice([condition, then, otherwise]) => {
                 self.value(if truth(&self.value(condition)?)? { then } else { otherwise })?
             }
             Data::Items(items) => Value::Items(items.iter().map(|&item| self.value(item)).collect::<Result<_, _>>()?),
+            &Data::Repeat { item, count } => match self.value(count)?.scalar().and_then(Scalar::as_whole) {
+                Some(count @ 0..=MAX_REPEATS) => Value::Items(vec![self.value(item).and_then(single)?; count as usize]),
+                _ => return Err(format!("a debugger repeats an item from 0 to {MAX_REPEATS} times")),
+            },
             &Data::Pin(value) => self.value(value)?,
             Data::Call { receiver, name, args } => self.call(*receiver, &name.text, args)?,
             Data::BuiltIn(name, args) => self.call(None, &name.text, args)?,
@@ -130,90 +157,6 @@ impl<'a> Scope<'a> {
                     .map_or(text, |(decimals, number)| format!("{number:.*}", decimals as usize)))
             }
         }
-    }
-
-    /// A local, a variable of the embed or the script, a constant, or a global.
-    fn named(self, name: String) -> Result<Value, String> {
-        if let Some(frame) = self.frame.filter(|_| !self.is_constant) {
-            let is_it = |own: &str| own == name || own.rsplit_once('.').is_some_and(|(_, pin)| pin == name);
-            if let Some((_, value)) = self.view.locals(frame).into_iter().find(|(own, _)| is_it(own)) {
-                return value
-                    .map(Value::Typed)
-                    .ok_or_else(|| format!("`{name}` is not kept here, since nothing reads it any more"));
-            }
-            let path = if frame.embed_path.is_empty() { name.clone() } else { format!("{}.{name}", frame.embed_path) };
-            if let Some((_, value)) =
-                frame.instance.and_then(|instance| self.view.members(instance, |own| own == path).pop())
-            {
-                return Ok(Value::Typed(value));
-            }
-        }
-        let global = || self.view.globals(|own| own == name).pop().map(|(_, value)| Value::Typed(value));
-        self.constant(&name).unwrap_or_else(|| Ok(global().unwrap_or(Value::Word(name.clone()))))
-    }
-
-    fn constant(self, name: &str) -> Option<Result<Value, String>> {
-        let here = self.frame.and_then(|frame| Some((frame.place?.0, frame.level?.0.origin)));
-        let is_around = |item: &&Item| {
-            here.is_some_and(|(_, origin)| origin.file == item.extent.file && item.extent.start <= origin.start)
-        };
-        let script = here.and_then(|(debugged, _)| Some((debugged, debugged.graph.items.iter().rfind(is_around)?)));
-        let own =
-            script.and_then(
-                |(debugged, item)| {
-                    if let ItemKind::Script(items) = &item.kind { Some((debugged, items)) } else { None }
-                },
-            );
-        let lists =
-            own.into_iter().chain(Debugged::all(self.view.libraries).map(|debugged| (debugged, &debugged.graph.items)));
-        let mut items = lists.flat_map(|(debugged, items)| items.iter().map(move |item| (debugged, item)));
-        let (debugged, ItemKind::Const(constant)) =
-            items.find(|(_, item)| item.name.text == name).map(|(debugged, item)| (debugged, &item.kind))?
-        else {
-            return None;
-        };
-        let value = Scope { graph: &debugged.graph, is_constant: true, ..self }.value(constant.value?);
-        Some(value.and_then(|value| match constant.ty.as_ref().map(|ty| &ty.kind) {
-            Some(TypeKind::Named(ty)) if ty.text != "vec3" => {
-                built_in(&ty.text, std::slice::from_ref(&value), self.view.stage).unwrap_or(Ok(value))
-            }
-            _ => Ok(value),
-        }))
-    }
-
-    fn member(self, whole: DataId, name: &str) -> Result<Value, String> {
-        match &self.value(whole)? {
-            Value::Word(path) => self.named(format!("{path}.{name}")),
-            Value::Built(script, given)
-                if let [(None, Value::Typed(on))] = &given[..]
-                    && on.ty == Type::OBJECT
-                    && self.is_script(script) =>
-            {
-                let instance = self
-                    .view
-                    .stage
-                    .find(script, Object::read(&on.bytes))
-                    .ok_or_else(|| format!("no `{script}` is on that object"))?;
-                let found = self.view.members(instance, |own| own == name).pop();
-                found
-                    .map(|(_, value)| Value::Typed(value))
-                    .ok_or_else(|| format!("`{script}` has no param or var `{name}`"))
-            }
-            Value::Typed(typed) => {
-                let field = typed.fields().into_iter().find(|(own, _)| own == name);
-                field
-                    .map(|(_, field)| Value::Typed(field))
-                    .ok_or_else(|| format!("`{}` has no field `{name}`", typed.type_name()))
-            }
-            Value::Built(_, given) if let [(None, absent @ Value::Absent(_))] = &given[..] => {
-                Err(absent.refusal("an object"))
-            }
-            other => Err(other.refusal("a struct")),
-        }
-    }
-
-    fn is_script(self, name: &str) -> bool {
-        self.view.libraries.iter().any(|library| library.own.scripts().any(|script| script == name))
     }
 
     pub fn arguments(self, args: &[Argument]) -> Result<Vec<(Option<String>, Value)>, String> {
@@ -234,11 +177,7 @@ impl<'a> Scope<'a> {
             }
             (Some(Value::Typed(typed)), "contains", [wanted]) if typed.types.items(typed.ty).is_some() => {
                 let is_it = |item: Typed| {
-                    truth(&compare(
-                        crate::graph::Compare::Equal,
-                        [Value::Typed(item), wanted.clone()],
-                        self.view.stage,
-                    )?)
+                    truth(&compare(Compare::Equal, [Value::Typed(item), wanted.clone()], self.view.stage)?)
                 };
                 let found = (0..typed.item_count())
                     .filter_map(|index| typed.item(index))
@@ -246,14 +185,34 @@ impl<'a> Scope<'a> {
                     .find(|outcome| *outcome != Ok(false));
                 found.unwrap_or(Ok(false)).map(|holds| Scalar::Bool(holds).into())
             }
-            (Some(unknown @ Value::Word(_)), ..) => Err(unknown.refusal("a value")),
-            (None, ..) if self.is_script(name) || manifests(self.view).any(is_struct) => {
-                Ok(Value::Built(name.into(), given))
+            (owner @ (None | Some(Value::Embed(..))), "in_state", [state]) => {
+                let current = owner.map_or_else(|| self.named("state".into()), |owner| self.member(&owner, "state"));
+                let current =
+                    current.ok().filter(|current| matches!(current, Value::Typed(_))).ok_or("it has no states")?;
+                compare(Compare::Equal, [current, state.clone()], self.view.stage)
             }
+            (Some(unknown @ Value::Word(_)), ..) => Err(unknown.refusal("a value")),
+            (None, _, [on])
+                if self.view.libraries.iter().any(|library| library.own.scripts().any(|script| script == name)) =>
+            {
+                self.instance_of(name, on)
+            }
+            (None, ..) if manifests(self.view).any(is_struct) => Ok(Value::Built(name.into(), given)),
             (None, ..) => built_in(name, &values, self.view.stage).unwrap_or_else(|| Err(no_calls())),
             _ => Err(no_calls()),
         }
     }
+}
+
+fn is_text(value: &Value) -> bool {
+    matches!(value, Value::Text(_))
+        || matches!(value, Value::Typed(typed) if typed.types.text_capacity(typed.ty).is_some())
+}
+
+/// Repeats of repeats would have no bound.
+fn single(item: Value) -> Result<Value, String> {
+    let is_small = matches!(&item, Value::Text(_) | Value::Word(_)) || item.scalar().is_some();
+    if is_small { Ok(item) } else { Err(item.refusal("one plain value to repeat")) }
 }
 
 fn item(whole: Value, index: &Value) -> Result<Value, String> {

@@ -8,7 +8,9 @@ mod commands;
 pub(crate) mod discovery;
 mod evaluate;
 mod files;
+mod given;
 mod library;
+mod names;
 mod operations;
 mod requests;
 pub(crate) mod server;
@@ -22,7 +24,7 @@ mod view;
 pub(crate) mod wire;
 
 use crate::compile::Error;
-use crate::hooks::{self, Call, Listener, Sign, Table};
+use crate::hooks::{self, Call, Listener, NativeCall, Sign, Table};
 use cuewire_runtime::internal::supervision::{self, Notice};
 use cuewire_runtime::{Stage, World};
 use server::{Client, Server};
@@ -131,13 +133,23 @@ impl Service {
     }
 }
 
+impl Ear {
+    fn tell(&self, sign: Sign, table: &Arc<Table>, native: Option<&NativeCall<'_>>, calls: &[Call], stage: &Stage) {
+        let hear = |service: &mut Service| {
+            service.session.iter_mut().for_each(|session| session.hear(sign, table, native, calls, stage))
+        };
+        self.0.upgrade().iter().for_each(|service| unless_busy(service, hear));
+    }
+}
+
 impl Listener for Ear {
     fn hear(&self, sign: Sign, table: &Arc<Table>, calls: &[Call], stage: &Stage) {
-        let Some(service) = self.0.upgrade().filter(|_| !matches!(sign, Sign::Entered | Sign::NativeEnded(_))) else {
-            return;
-        };
-        unless_busy(&service, |service| {
-            service.session.iter_mut().for_each(|session| session.hear(sign, table, calls, stage))
-        });
+        if matches!(sign, Sign::Mark(_) | Sign::Left) {
+            self.tell(sign, table, None, calls, stage);
+        }
+    }
+
+    fn hear_native(&self, sign: Sign, native: &NativeCall<'_>, calls: &[Call], stage: &Stage) {
+        self.tell(sign, native.table, Some(native), calls, stage);
     }
 }

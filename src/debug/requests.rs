@@ -1,7 +1,7 @@
 //! Answering each request of the protocol.
 
 use super::commands::Command;
-use super::evaluate::Expression;
+use super::evaluate::{Expression, evaluate};
 use super::files::Wanted;
 use super::session::{Desk, THREAD};
 use super::stepping::Step;
@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 impl Desk {
     pub(super) fn serve(&mut self, request: &Request, view: &View<'_>) {
         let outcome = self.answer(request, view);
+        self.names.append(&mut view.names_written.take());
         self.client.out.respond(request, outcome);
     }
 
@@ -45,7 +46,7 @@ impl Desk {
             }
             "evaluate" => return self.evaluate(request, view, frame()),
             "setExpression" => {
-                let place = Expression::parse(request.text("expression")?)?.value(view, frame())?;
+                let place = evaluate(request.text("expression")?, view, frame())?;
                 return self.set(&place, &Expression::parse(request.text("value")?)?, view, frame());
             }
             "next" | "stepIn" | "stepOut" | "stackTrace" | "scopes" | "variables" | "setVariable" | "exceptionInfo"
@@ -90,7 +91,7 @@ impl Desk {
             Some(text).filter(|_| request.arguments["context"].as_str().is_none_or(|context| context == "repl"));
         let result = match command.and_then(Command::parse).transpose()? {
             Some(command) => command.obey(view, frame)?,
-            None => Expression::parse(text)?.value(view, frame)?,
+            None => evaluate(text, view, frame)?,
         };
         let mut answer = self.describe(result, view)?;
         answer["result"] = answer.as_object_mut().and_then(|fields| fields.remove("value")).unwrap_or_default();

@@ -6,10 +6,11 @@ use super::library::Library;
 use super::server::Client;
 use super::stepping::Step;
 use super::targets::Trap;
+use super::values::Typed;
 use super::variables::Handle;
 use super::view::View;
-use crate::hooks::{Call, Listener, Sign, Table};
-use crate::ir::Occasion;
+use crate::hooks::{Call, Listener, NativeCall, Sign, Table};
+use crate::ir::{Occasion, Type};
 use crate::limits::with_stack;
 use cuewire_runtime::internal::supervision;
 use cuewire_runtime::{Fault, Stage};
@@ -45,6 +46,8 @@ pub(super) struct Desk {
     /// What each `variablesReference` stands for, until the game goes on.
     pub handles: Vec<Handle>,
     pub texts: Vec<Arc<str>>,
+    /// What a client has written as a `name`, for the world to learn once no script is running.
+    pub names: Vec<String>,
 }
 
 impl Session {
@@ -60,6 +63,7 @@ impl Session {
             fault: None,
             handles: Vec::new(),
             texts: Vec::new(),
+            names: Vec::new(),
         };
         let mut session = Session { is_running: false, is_over: false, listener, libraries: Vec::new(), desk };
         session.follow_programs(stage);
@@ -72,7 +76,8 @@ impl Session {
     }
 
     /// Gives the world its own code again. If there is no room to, the hooked code goes on, unheard.
-    pub fn restore(self, stage: &Stage) {
+    pub fn restore(mut self, stage: &Stage) {
+        self.desk.teach_names(stage);
         for (number, loaded) in supervision::programs(stage) {
             let hooked =
                 self.libraries.iter().find(|library| library.debugged.is_some() && library.is(number, &loaded));
@@ -91,12 +96,20 @@ impl Session {
         if !self.is_over && self.desk.step.as_ref().is_some_and(|step| step.reason == "pause") {
             self.is_over = self.desk.stop(&view, json!({"reason": "pause"})).is_none();
         }
+        self.desk.teach_names(stage);
         self.is_running = true;
     }
 
-    pub fn hear(&mut self, sign: Sign, table: &Arc<Table>, calls: &[Call], stage: &Stage) {
+    pub fn hear(
+        &mut self,
+        sign: Sign,
+        table: &Arc<Table>,
+        native: Option<&NativeCall<'_>>,
+        calls: &[Call],
+        stage: &Stage,
+    ) {
         if self.is_running && !self.is_over {
-            self.is_over = self.pass(sign, table, calls, stage).is_none();
+            self.is_over = self.pass(sign, table, native, calls, stage).is_none();
         }
     }
 
@@ -111,7 +124,14 @@ impl Session {
     }
 
     /// `None` once the client has gone.
-    fn pass(&mut self, sign: Sign, table: &Arc<Table>, calls: &[Call], stage: &Stage) -> Option<()> {
+    fn pass(
+        &mut self,
+        sign: Sign,
+        table: &Arc<Table>,
+        native: Option<&NativeCall<'_>>,
+        calls: &[Call],
+        stage: &Stage,
+    ) -> Option<()> {
         let (desk, libraries) = (&mut self.desk, &self.libraries);
         let Some(trap) = Trap::of(sign, table) else {
             desk.step.iter_mut().for_each(|step| step.let_go_if_ended(calls, stage));
@@ -128,8 +148,12 @@ impl Session {
             return Some(());
         }
         let mut view = View::new(stage, calls, libraries);
-        if let Sign::Native { site, .. } = sign {
-            view = view.at(supervision::site(&table.manifest, site), None);
+        if let (Sign::Native { site, .. }, Some(native)) = (sign, native) {
+            view = view.at(supervision::site(&table.manifest, site), native.instance(stage));
+            let argument = |(name, ty, bytes): (&str, Type, Vec<u8>)| {
+                Some((name.into(), Typed::new(&table.manifest.types, ty, &bytes, None)?))
+            };
+            view.frames[0].arguments = native.arguments().into_iter().filter_map(argument).collect();
         }
         let outcome = with_stack(|| desk.breakpoints.pass(&trap, &view));
         outcome.lines.iter().for_each(|line| desk.client.out.output("console", line));
@@ -170,6 +194,10 @@ impl Session {
 }
 
 impl Desk {
+    fn teach_names(&mut self, stage: &Stage) {
+        self.names.drain(..).for_each(|text| supervision::add_name(stage, &text));
+    }
+
     /// Serves what has come, and waits for more while the game is to stand still. `None` once the client has gone.
     fn read_mail(&mut self, view: &View<'_>) -> Option<()> {
         self.client.has_mail.store(false, Ordering::SeqCst);

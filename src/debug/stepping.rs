@@ -1,9 +1,10 @@
-//! Where a step ends. It follows one handler of one instance, across its waits, and when that ends goes to whatever runs next.
+//! Where a step ends. It follows one track of one instance, across its waits, and when that ends goes to whatever runs next.
 
 use crate::hooks::Call;
 use crate::ir::{MemberRef, Routine};
 use cuewire_runtime::internal::supervision;
 use cuewire_runtime::{Instance, Stage};
+use std::sync::Arc;
 
 pub(super) struct Step {
     /// For the `stopped` event.
@@ -14,7 +15,10 @@ pub(super) struct Step {
 struct Followed {
     instance: Option<Instance>,
     handler: Routine,
-    resume_point: Option<MemberRef>,
+    /// As in a mark.
+    tracks: Option<(Arc<[MemberRef]>, usize)>,
+    /// Which tracks were running already. They are passed by while its own runs.
+    were_running: Vec<bool>,
     /// In routines, with the handler as the first.
     deepest: usize,
 }
@@ -32,19 +36,19 @@ impl Step {
         let followed =
             handler.or_else(|| calls.iter().position(|call| outermost(call).is_some())).and_then(|position| {
                 let (call, deepest) = (&calls[position], depth(&calls[position..]).saturating_add_signed(levels));
-                Some(Followed {
-                    instance: call.instance(stage),
-                    handler: outermost(call)?.clone(),
-                    resume_point: call.mark()?.resume_point,
-                    deepest,
-                })
+                let (instance, tracks) = (call.instance(stage), call.mark()?.tracks.clone());
+                let points = tracks.iter().flat_map(|(points, _)| points.iter());
+                let were_running = points.map(|&point| is_running(instance, point, stage)).collect();
+                Some(Followed { instance, handler: outermost(call)?.clone(), tracks, were_running, deepest })
             });
         Step { reason: "step", followed }
     }
 
     pub fn ends_here(&self, calls: &[Call], stage: &Stage) -> bool {
         self.followed.as_ref().is_none_or(|followed| {
-            followed.position(calls, stage).is_some_and(|position| depth(&calls[position..]) <= followed.deepest)
+            followed.position(calls, stage).is_some_and(|position| {
+                depth(&calls[position..]) <= followed.deepest && !followed.passes_by(&calls[position], stage)
+            })
         })
     }
 
@@ -64,11 +68,20 @@ impl Followed {
     }
 
     fn is_waiting(&self, stage: &Stage) -> bool {
-        let instance = self.instance.and_then(|instance| supervision::describe(stage, instance));
-        instance
-            .zip(self.resume_point)
-            .is_some_and(|(instance, point)| instance.member(stage, point.index as usize) != [0; 4])
+        self.tracks.as_ref().is_some_and(|(points, _)| is_running(self.instance, points[points.len() - 1], stage))
     }
+
+    fn passes_by(&self, call: &Call, stage: &Stage) -> bool {
+        let both = self.tracks.as_ref().zip(call.mark().and_then(|mark| mark.tracks.as_ref()));
+        both.is_some_and(|((points, own), (_, its))| {
+            its != own && self.were_running[*its] && is_running(self.instance, points[*own], stage)
+        })
+    }
+}
+
+fn is_running(instance: Option<Instance>, point: MemberRef, stage: &Stage) -> bool {
+    let instance = instance.and_then(|instance| supervision::describe(stage, instance));
+    instance.is_some_and(|instance| instance.member(stage, point.index as usize) != [0; 4])
 }
 
 fn outermost(call: &Call) -> Option<&Routine> {

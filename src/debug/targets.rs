@@ -2,6 +2,7 @@
 
 use super::files::{Counting, Wanted};
 use super::library::{Debugged, Library};
+use crate::check::BuiltIn;
 use crate::document;
 use crate::hooks::{Sign, Table};
 use crate::ir::{Mark, Occasion};
@@ -129,9 +130,13 @@ fn is_named(mark: &Mark, wanted: &str, table: &Table) -> bool {
                 |its: &str| its.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
             is_start && owner.split_once('.').is_some_and(|(_, embeds)| is_inside(embeds) || is_inside(owner))
         }
+        _ if BuiltIn::named(wanted).is_some() && !is_start => match node {
+            Some(node) => document::text(&node.document.nodes[node.node], "name") == Some(wanted),
+            None => table.sources.text(level.origin).strip_prefix(wanted).is_some_and(|rest| rest.starts_with('(')),
+        },
         _ => {
-            let wanted =
-                wanted.strip_prefix(owner).and_then(|rest| rest.strip_prefix(['.', ':'])).map_or(wanted, str::trim);
+            let after = |owner: &str| wanted.strip_prefix(owner)?.strip_prefix(['.', ':']);
+            let wanted = after(owner).or_else(|| after(&level.routine.script)).map_or(wanted, str::trim);
             is_start && own.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(" in "))
         }
     }

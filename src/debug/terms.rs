@@ -1,7 +1,6 @@
 //! What a breakpoint may come with: a condition, a hit count and a log message.
 
 use super::evaluate::Expression;
-use crate::syntax::quoted;
 use serde_json::Value;
 
 /// A test of the hits so far against a number.
@@ -30,13 +29,18 @@ impl Terms {
 
 /// As the inside of a string, where only what is in braces has a meaning.
 fn log(message: &str) -> Result<Expression, String> {
-    let escaped = |plain: &str| {
-        quoted(plain).strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or_default().to_owned()
-    };
-    let part = |part: &str| {
-        part.split_once('{').map_or_else(|| escaped(part), |(plain, value)| format!("{}{{{value}", escaped(plain)))
-    };
-    Expression::parse(&format!("\"{}\"", String::from_iter(message.split_inclusive('}').map(part))))
+    let (mut text, mut depth, mut characters) = (String::new(), 0u32, message.chars().peekable());
+    while let Some(next) = characters.next() {
+        match next {
+            '{' | '}' if depth == 0 && characters.next_if_eq(&next).is_some() => text.push(next),
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            '"' | '\\' if depth == 0 => text.push('\\'),
+            _ => {}
+        }
+        text.push(if next.is_control() { ' ' } else { next });
+    }
+    Expression::parse(&format!("\"{text}\""))
 }
 
 fn count(text: &str) -> Result<Count, String> {
@@ -50,6 +54,6 @@ fn count(text: &str) -> Result<Count, String> {
         "%" => Some(|hits, every| hits.is_multiple_of(*every)),
         _ => None,
     };
-    test.zip(number.parse().ok())
-        .ok_or_else(|| "a hit count is a number, perhaps after `>`, `>=`, `<`, `<=` or `%`".into())
+    test.zip(number.parse().ok().filter(|&count| count > 0 || sign.trim() == ">"))
+        .ok_or_else(|| "a hit count is a number from 1, perhaps after `>`, `>=`, `<`, `<=` or `%`".into())
 }

@@ -7,6 +7,7 @@ use cuewire_runtime::internal::manifest::Manifest;
 use cuewire_runtime::internal::supervision;
 use cuewire_runtime::internal::types::TEXT_START;
 use cuewire_runtime::{Instance, Name, Stage, Value as _};
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 use std::sync::{Arc, LazyLock};
 
@@ -26,6 +27,8 @@ pub(super) enum Value {
     Word(String),
     /// The path of an object that the world does not have. It is equal to nothing.
     Absent(String),
+    /// An instance, and the path of one of its embeds.
+    Embed(Instance, String),
     /// What a command says of itself.
     Remark(String),
 }
@@ -164,9 +167,20 @@ impl Value {
             Value::Decimal(_) => "a decimal",
             Value::Text(_) | Value::Remark(_) => "a string",
             Value::Items(_) => "an array",
+            Value::Embed(..) => "an embed",
             Value::Built(name, _) => &format!("`{name}`"),
         };
         format!("expected {wanted}, but this is {what}")
+    }
+
+    /// The string literals in it.
+    pub fn texts(&self) -> Vec<String> {
+        match self {
+            Value::Text(text) => vec![text.clone()],
+            Value::Items(items) => items.iter().flat_map(Value::texts).collect(),
+            Value::Built(_, fields) => fields.iter().flat_map(|(_, field)| field.texts()).collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// With the type that a literal has on its own.
@@ -252,6 +266,7 @@ pub(super) fn write_fields(
     manifest: Option<&Manifest>,
 ) -> Result<(), String> {
     manifest.into_iter().for_each(|manifest| write_defaults(manifest, ty, room));
+    let mut written = HashSet::new();
     for (position, (name, value)) in given.iter().enumerate() {
         let fields = types.fields(ty);
         let field = name.as_ref().map_or(fields.get(position), |name| fields.iter().find(|field| field.name == *name));
@@ -259,6 +274,7 @@ pub(super) fn write_fields(
         let field = field.ok_or_else(|| {
             if fields.is_empty() { "it has no fields".into() } else { format!("its fields are {names}") }
         })?;
+        written.insert(field.offset).then_some(()).ok_or_else(|| format!("`{}` is given twice", field.name))?;
         let room = &mut room[field.offset as usize..][..types[field.ty].size as usize];
         room.fill(0);
         value.write_as(types, field.ty, room, manifest).map_err(|why| format!("for `{}`, {why}", field.name))?;

@@ -17,6 +17,7 @@ const MAX_CHILDREN: usize = 10_000;
 #[derive(Clone)]
 pub(super) enum Handle {
     Locals(usize),
+    Arguments,
     /// Its variables below an embed's path, and for the whole instance its waits too.
     Instance(Instance, String),
     Globals,
@@ -40,8 +41,10 @@ impl Desk {
             frame.level.is_some_and(|(level, call, _)| view.calls[call].table.sources.blamed(level.origin).is_some());
         let locals = frame.level.map(|_| (if is_graph { "Pins" } else { "Locals" }, Handle::Locals(position)));
         let own = frame.instance.map(|instance| ("Variables", Handle::Instance(instance, frame.embed_path.clone())));
-        let scopes = locals
+        let arguments = (!frame.arguments.is_empty()).then_some(("Arguments", Handle::Arguments));
+        let scopes = arguments
             .into_iter()
+            .chain(locals)
             .chain(own)
             .chain([("Globals", Handle::Globals), ("Instances", Handle::Instances)])
             .map(|(name, handle)| {
@@ -161,6 +164,7 @@ fn children(handle: &Handle, view: &View<'_>, start: usize, count: usize) -> Vec
                 .then(|| ("(waits)".into(), Child::Group(waits.len().to_string(), Handle::Waits(*instance))));
             values(object.into_iter().chain(members).collect()).into_iter().chain(waits).collect()
         }
+        Handle::Arguments => values(view.frames[0].arguments.clone()),
         Handle::Globals => values(view.globals(|_| true)),
         Handle::Waits(instance) => waits_of(*instance, view),
         Handle::Instances => {

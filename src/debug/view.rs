@@ -3,10 +3,12 @@
 use super::library::{Debugged, Library};
 use super::values::{Root, Spot, Typed};
 use crate::hooks::Call;
-use crate::ir::{Home, Level, Named, Type, Types};
+use crate::ir::{Expr, Home, Level, Named, Type, Types};
 use cuewire_runtime::internal::supervision::{self, Described};
 use cuewire_runtime::internal::{probe, supervision::Bytes};
 use cuewire_runtime::{Instance, Object, Place, Stage, Value};
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub(super) struct View<'a> {
@@ -17,6 +19,8 @@ pub(super) struct View<'a> {
     pub frames: Vec<Frame<'a>>,
     /// The innermost is at the start of its statement, and not at a native or a fault.
     is_at_mark: bool,
+    /// The strings that have been written into the world, any of which may have become a `name`.
+    pub names_written: RefCell<Vec<String>>,
 }
 
 #[derive(Default)]
@@ -27,13 +31,20 @@ pub(super) struct Frame<'a> {
     /// The file, and the line and column.
     pub place: Option<(&'a Debugged, usize, (u32, u32))>,
     pub embed_path: String,
+    /// Those of the native that it is about to call.
+    pub arguments: Vec<(String, Typed)>,
 }
 
 impl<'a> View<'a> {
     pub fn new(stage: &'a Stage, calls: &'a [Call], libraries: &'a [Library]) -> View<'a> {
-        let mut frames = Vec::new();
+        let (mut frames, mut handlers) = (Vec::new(), HashSet::new());
         for (position, call) in calls.iter().enumerate().rev() {
             let (debugged, instance) = (Debugged::of(libraries, &call.table), call.instance(stage));
+            // A `defer` is called from wherever its handler happens to be, and has all of its own callers.
+            let handler = call.levels().last().map(|level| &level.routine).filter(|routine| routine.is_handler);
+            if handler.is_some_and(|handler| !handlers.insert((handler, instance))) {
+                continue;
+            }
             frames.extend(call.levels().iter().enumerate().map(|(depth, level)| Frame {
                 level: Some((level, position, depth)),
                 instance,
@@ -42,10 +53,11 @@ impl<'a> View<'a> {
                         (debugged, level.origin.file as usize, call.table.sources.position(level.origin))
                     }),
                 embed_path: call.table.manifest.embed_paths[level.routine.embed_path as usize].clone(),
+                arguments: Vec::new(),
             }));
         }
         frames.resize_with(frames.len().max(1), Frame::default);
-        View { stage, calls, libraries, frames, is_at_mark: true }
+        View { stage, calls, libraries, frames, is_at_mark: true, names_written: RefCell::default() }
     }
 
     /// In the midst of a statement, or outside any, as in a filter.
@@ -86,13 +98,17 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Each with its value, unless that is kept no longer. In a graph, an output goes by its node's id and its pin.
+    /// Each with its value, unless that is kept no longer. In a graph, an output with no name of its own goes by its node's id too.
     pub fn locals(&self, frame: &Frame<'_>) -> Vec<(String, Option<Typed>)> {
         let Some((level, call, depth)) = frame.level else { return Vec::new() };
         let is_at_mark = self.is_at_mark && call + 1 == self.calls.len();
         let local = |(position, named): (usize, &Named)| {
             let node = self.calls[call].table.sources.blamed(named.origin);
-            let name = node.map_or_else(|| named.name.to_string(), |node| format!("{}.{}", node.node, named.name));
+            let is_vague =
+                &*named.name == "result" || level.names.iter().filter(|other| other.name == named.name).count() > 1;
+            let name = node
+                .filter(|_| is_vague)
+                .map_or_else(|| named.name.to_string(), |node| format!("{}.{}", node.node, named.name));
             (
                 name,
                 self.local(named, frame, Root::Local { call, depth, position })
@@ -103,21 +119,18 @@ impl<'a> View<'a> {
     }
 
     fn local(&self, named: &Named, frame: &Frame<'_>, own: Root) -> Option<Typed> {
-        let manifest = &self.calls[frame.level?.1].table.manifest;
-        let fixed = |mut bytes: Vec<u8>| {
-            bytes.resize(bytes.len().max((named.offset + manifest.types[named.ty].size) as usize), 0);
-            Typed::new(&manifest.types, named.ty, &bytes[named.offset as usize..], None)
-        };
+        let table = &self.calls[frame.level?.1].table;
+        let manifest = &table.manifest;
         let (root, offset) = match &named.home {
             Home::Frame | Home::Parameter(_) => (own, 0),
             Home::Member(member) => (Root::Member(frame.instance?, member.index as usize), named.offset),
             Home::Global(global) => (Root::Global(manifest.globals[*global as usize].name.clone()), named.offset),
             Home::SelfObject => return Some(self.object(supervision::describe(self.stage, frame.instance?)?.object)),
-            Home::Object(address) => {
-                return Some(self.object(supervision::known_object(self.stage, address).unwrap_or_default()));
+            Home::Constant(bytes) => {
+                let start = bytes.get(named.offset as usize..).unwrap_or_default();
+                return Typed::new(&manifest.types, named.ty, &self.constant(table, named.ty, start), None);
             }
-            Home::Constant(bytes) => return fixed(bytes.to_vec()),
-            Home::Local(_) | Home::Image(_) | Home::Gone => return None,
+            Home::Local(_) | Home::Gone => return None,
         };
         self.read(&manifest.types, named.ty, Spot { root, offset, is_writable: named.is_writable })
     }
@@ -131,11 +144,18 @@ impl<'a> View<'a> {
             members.filter(|(_, member)| (member.kind.is_named() || member.kind.is_state()) && is_wanted(&member.name));
         let spot =
             |index: usize, is_writable: bool| Spot { root: Root::Member(instance, index), offset: 0, is_writable };
-        members
-            .filter_map(|(index, member)| {
-                Some((member.name.clone(), self.read(&manifest.types, member.ty, spot(index, member.kind.is_named()))?))
-            })
-            .collect()
+        let stored = members.filter_map(|(index, member)| {
+            Some((member.name.clone(), self.read(&manifest.types, member.ty, spot(index, member.kind.is_named()))?))
+        });
+        let table = Debugged::all(self.libraries)
+            .map(Debugged::table)
+            .find(|table| Arc::ptr_eq(&table.manifest.types, &manifest.types));
+        let arguments = table.iter().flat_map(|table| &table.embed_arguments);
+        let arguments = arguments.filter(|(script, name, _)| *script as usize == described.script && is_wanted(name));
+        let given = |(_, name, value): &(u32, String, Expr)| {
+            Some((name.clone(), Typed::new(&manifest.types, value.ty, &self.given(table?, value, &described)?, None)?))
+        };
+        stored.chain(arguments.filter_map(given)).collect()
     }
 
     pub fn globals(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, Typed)> {

@@ -31,7 +31,7 @@ impl Listener for Onlooker {
                     (Home::Member(member), Some(instance)) => {
                         Some(instance.member(stage, member.index as usize).split_off(named.offset as usize))
                     }
-                    (Home::Local(_) | Home::Image(_), _) => None,
+                    (Home::Local(_), _) => None,
                     (Home::Frame | Home::Parameter(_), _) => call.read(depth, position),
                     _ => continue,
                 };

@@ -13,7 +13,7 @@ pub(crate) use trees::{Parent, TreeNode};
 
 use crate::source::Origin;
 use cuewire_runtime::internal::manifest::Address;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Index;
 
 #[derive(Default)]
@@ -28,6 +28,8 @@ pub(crate) struct Graph {
     pub whole_nodes: HashMap<Origin, Origin>,
     /// It is for a hooked build, so the checker marks each statement.
     pub is_marked: bool,
+    /// An empty block where each node of a scene starts. The rest of a scene's statements are its machinery.
+    pub scene_nodes: HashSet<FlowId>,
 }
 
 #[derive(Clone, Debug)]

@@ -2,10 +2,11 @@
 #![allow(unsafe_code)]
 
 use super::{Sign, Station, Table};
-use crate::codegen::Signal;
-use crate::ir::{Home, Level, Mark, Named, Occasion};
+use crate::codegen::{HOOK_ARGUMENT_BYTES, Signal};
+use crate::ir::{Home, Level, Mark, Named, Occasion, Type, Types};
 use cuewire_runtime::internal::abi::Ctx;
 use cuewire_runtime::internal::supervision;
+use cuewire_runtime::internal::types::TEXT_START;
 use cuewire_runtime::{Instance, Stage};
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -20,6 +21,14 @@ pub(crate) struct Call {
     instance: usize,
     frame: *mut u8,
     pointers: Vec<(u32, *mut u8)>,
+}
+
+/// A call of a native that is about to be made.
+pub(crate) struct NativeCall<'a> {
+    pub table: &'a Arc<Table>,
+    number: u32,
+    instance: usize,
+    room: *const u8,
 }
 
 thread_local! {
@@ -44,7 +53,12 @@ pub(super) extern "C" fn hook(
                 calls.push(Call { table, mark: None, stage, instance, frame: second, pointers: Vec::new() });
                 Sign::Entered
             }
-            (Signal::Native, _) => Sign::Native { native: number, site: second.addr() as u32 },
+            (Signal::Native, _) => {
+                let call = NativeCall { table: &station.table, number, instance: first.addr(), room: second };
+                // SAFETY: by the signal's contract.
+                let sign = Sign::Native { native: number, site: unsafe { second.cast::<u32>().read() } };
+                return station.listener.hear_native(sign, &call, of_one_world(&calls, stage), stage);
+            }
             (Signal::NativeEnded, _) => Sign::NativeEnded(number),
             (_, None) => return,
             (Signal::Pointer, Some(call)) => return call.pointers.push((number, first)),
@@ -77,6 +91,40 @@ fn of_one_world<'a>(calls: &'a [Call], stage: &Stage) -> &'a [Call] {
     }
 }
 
+/// # Safety
+/// The address must have room for the type, or be that of a string, which may be passed as a longer type than it has.
+unsafe fn value_at(address: *const u8, types: &Types, ty: Type) -> Vec<u8> {
+    let mut bytes = vec![0; types[ty].size as usize];
+    // SAFETY: a string starts with its length, and has room for that much text.
+    unsafe {
+        let in_use =
+            types.text_capacity(ty).map(|capacity| TEXT_START + capacity.min(address.cast::<u32>().read_unaligned()));
+        address.copy_to_nonoverlapping(bytes.as_mut_ptr(), in_use.unwrap_or(types[ty].size) as usize);
+    }
+    bytes
+}
+
+impl NativeCall<'_> {
+    pub fn instance(&self, stage: &Stage) -> Option<Instance> {
+        supervision::instance_at(stage, self.instance)
+    }
+
+    /// Each with its parameter's name and type. The ticket of an action is left out.
+    pub fn arguments(&self) -> Vec<(&str, Type, Vec<u8>)> {
+        let (types, native) = (&self.table.manifest.types, &self.table.manifest.natives[self.number as usize]);
+        let params = native.params.iter().zip(1..).skip(native.action_result.is_some().into());
+        let arguments = params.map(|(param, position): (_, u32)| {
+            let room = self.room.wrapping_add((HOOK_ARGUMENT_BYTES * position) as usize);
+            let is_pointer = param.ref_zero.is_some() || types.is_aggregate(param.ty);
+            // SAFETY: generated code has put the argument there, or its address.
+            (&*param.name, param.ty, unsafe {
+                value_at(if is_pointer { room.cast::<*const u8>().read() } else { room }, types, param.ty)
+            })
+        });
+        arguments.collect()
+    }
+}
+
 impl Call {
     pub fn mark(&self) -> Option<&Mark> {
         self.table.marks.get(self.mark? as usize)
@@ -93,9 +141,9 @@ impl Call {
 
     /// A name of its mark, by level and position, if it is in the frame or behind a parameter.
     pub fn read(&self, level: usize, position: usize) -> Option<Vec<u8>> {
-        let (_, address, size) = self.room(level, position)?;
+        let (named, address, _) = self.room(level, position)?;
         // SAFETY: see `room`.
-        Some(unsafe { std::slice::from_raw_parts(address, size) }.into())
+        Some(unsafe { value_at(address, &self.table.manifest.types, named.ty) })
     }
 
     /// Gives a variable a whole new value.

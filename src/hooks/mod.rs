@@ -6,16 +6,17 @@
 
 mod calls;
 
-pub(crate) use calls::{Call, with_calls};
+pub(crate) use calls::{Call, NativeCall, with_calls};
 
 use crate::codegen::Watcher;
 use crate::codegen::jit::{MachineCode, assemble_with};
 use crate::compile::{Choices, Compiled, Error, compile_with};
-use crate::ir::{Hook, Mark};
+use crate::ir::{Expr, Hook, Mark};
 use crate::source::Sources;
-use cuewire_runtime::internal::manifest::Manifest;
+use cuewire_runtime::internal::manifest::{Address, Manifest};
 use cuewire_runtime::internal::supervision;
 use cuewire_runtime::{Program, Stage};
+use std::mem::take;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,12 +38,20 @@ pub(crate) enum Sign {
 pub(crate) trait Listener: Send + Sync {
     /// `calls` are those in progress, the outermost first. Hooked code that runs meanwhile is not heard.
     fn hear(&self, sign: Sign, table: &Arc<Table>, calls: &[Call], stage: &Stage);
+
+    /// For a listener that wants more than the `Sign::Native`.
+    fn hear_native(&self, sign: Sign, native: &NativeCall<'_>, calls: &[Call], stage: &Stage) {
+        self.hear(sign, native.table, calls, stage);
+    }
 }
 
 pub(crate) struct Table {
     pub sources: Arc<Sources>,
     pub manifest: Manifest,
     pub marks: Vec<Mark>,
+    /// These two are as in the IR.
+    pub embed_arguments: Vec<(u32, String, Expr)>,
+    pub paths: Vec<Address>,
 }
 
 pub(crate) struct Hooked {
@@ -84,7 +93,8 @@ impl Hooked {
             ir.manifest.scenes = twin.manifest().scenes.clone();
             ir.sources = supervision::sources(twin).clone();
         }
-        let table = Arc::new(Table { sources, manifest: ir.manifest.clone(), marks: std::mem::take(&mut ir.marks) });
+        let (marks, embed_arguments, paths) = (take(&mut ir.marks), take(&mut ir.embed_arguments), take(&mut ir.paths));
+        let table = Arc::new(Table { sources, manifest: ir.manifest.clone(), marks, embed_arguments, paths });
         let station = Box::new(Station { table: table.clone(), listener });
         ir.hook = Some(Hook {
             function: (calls::hook as *const ()).expose_provenance(),

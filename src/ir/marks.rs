@@ -5,7 +5,6 @@
 
 use super::{Block, Exit, Expr, LocalId, MemberRef, Op, Scalar, Step, Type};
 use crate::source::Origin;
-use cuewire_runtime::internal::manifest::Address;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -15,8 +14,9 @@ pub(crate) struct Mark {
     pub levels: Vec<Level>,
     /// It is passed only on the way to one target of its exit.
     pub edge: Option<Edge>,
-    /// In a handler that takes time, the variable that is 0 once it has ended.
-    pub resume_point: Option<MemberRef>,
+    /// In a handler that takes time: the variable of each track, which is 0 while that is not running, and the position of
+    /// its own. The handler's is the last.
+    pub tracks: Option<(Arc<[MemberRef]>, usize)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub(crate) enum Edge {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Occasion {
-    /// A handler or routine begins.
+    /// A handler, a routine or an initial value begins.
     Start,
     /// A statement, flow node or tree node is about to run.
     Statement,
@@ -50,6 +50,8 @@ pub(crate) struct Level {
 pub(crate) struct Routine {
     /// With its script and embed path, if it is in a script.
     pub name: Arc<str>,
+    /// The script that declares it, or empty.
+    pub script: Arc<str>,
     pub origin: Origin,
     pub embed_path: u32,
     pub is_handler: bool,
@@ -71,16 +73,15 @@ pub(crate) struct Named {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Home {
-    /// Linking turns these two into the others.
+    /// Linking turns this into one of the others.
     Local(LocalId),
-    Image(Arc<[u8]>),
     Frame,
     /// Behind the pointer that the parameter at this position is.
     Parameter(u32),
     Member(MemberRef),
     Global(u32),
     SelfObject,
-    Object(Address),
+    /// As in `Op::Image`.
     Constant(Arc<[u8]>),
     /// Its room has gone to something else, since nothing reads it any more.
     Gone,
@@ -88,7 +89,7 @@ pub(crate) enum Home {
 
 impl Mark {
     pub fn new(occasion: Occasion, level: Level) -> Mark {
-        Mark { occasion, levels: vec![level], edge: None, resume_point: None }
+        Mark { occasion, levels: vec![level], edge: None, tracks: None }
     }
 
     pub fn names_mut(&mut self) -> impl Iterator<Item = &mut Named> {
@@ -124,7 +125,7 @@ impl Named {
             Op::Global(global) => Home::Global(*global),
             Op::SelfObject => Home::SelfObject,
             Op::Scalar(value) => Home::Constant(Scalar::bytes(*value).into()),
-            Op::Image(bytes) => Home::Image(bytes.clone()),
+            Op::Image(bytes) => Home::Constant(bytes.clone()),
             _ => Home::Gone,
         };
     }

@@ -26,7 +26,7 @@ pub(crate) use time::{Driver, Policy, Timed, Timing, TreeStep, Waiter};
 use crate::opt::filter::FilterPlan;
 use crate::source::Origin;
 use cuewire_runtime::internal::SourceTexts;
-use cuewire_runtime::internal::manifest::Manifest;
+use cuewire_runtime::internal::manifest::{Address, Manifest};
 use std::collections::HashMap;
 
 /// A whole program with its embeds expanded and its layout decided.
@@ -51,6 +51,10 @@ pub(crate) struct Program {
     pub numbering: Numbering,
     /// In a hooked build, what each `Action::Hook` stands for.
     pub marks: Vec<Mark>,
+    /// And by script, each param of an embed that is replaced by its argument.
+    pub embed_arguments: Vec<(u32, String, Expr)>,
+    /// And the paths that the objects in their constants stand for.
+    pub paths: Vec<Address>,
     pub hook: Option<Hook>,
 }
 

@@ -54,6 +54,7 @@ struct Expander<'a> {
     outputs: HashMap<(u32, u32), u32>,
     /// By script: the part, name and number of each output that it mentions.
     mentioned: Vec<BTreeSet<(u32, String, u32)>>,
+    lists_arguments: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +75,7 @@ pub(super) fn expand(
     checked: &Checked,
     sources: &Sources,
     program: &mut Program,
+    has_hooks: bool,
     report: &mut Report,
 ) -> Option<Expanded> {
     check_size(checked, report)?;
@@ -91,6 +93,7 @@ pub(super) fn expand(
         embed_paths: HashMap::new(),
         outputs: HashMap::new(),
         mentioned: vec![BTreeSet::new(); checked.scripts.len()],
+        lists_arguments: has_hooks,
     };
 
     let (mut members, mut next_function) = (vec![Vec::new(); checked.scripts.len()], checked.top_level.len() as u32);
@@ -155,7 +158,7 @@ fn name_marks(function: &mut Function) {
     let (mut name, origin, embed_path) = (None::<Arc<str>>, function.origin, function.embed_path);
     for level in function.blocks.iter_mut().flat_map(Block::marks_mut).flat_map(|mark| &mut mark.levels) {
         let name = name.get_or_insert_with(|| function.name.as_str().into()).clone();
-        level.routine = Routine { name, origin, embed_path, is_tree, is_handler: level.routine.is_handler };
+        level.routine = Routine { name, origin, embed_path, is_tree, ..level.routine.clone() };
     }
 }
 
@@ -212,6 +215,13 @@ impl Expander<'_> {
             })
         });
         let (members, all_paths) = (members.collect(), &mut self.program.manifest.embed_paths);
+        for (index, value) in params.iter().filter(|_| self.lists_arguments) {
+            self.program.embed_arguments.push((
+                here.script,
+                qualified(&source.members[*index as usize].name),
+                value.clone(),
+            ));
+        }
         let embed_path = match path.is_empty() {
             true => 0,
             false => *self.embed_paths.entry(path.clone()).or_insert_with(|| {

@@ -1,18 +1,18 @@
 //! Turning marks into steps that call a hook, once nothing else depends on the shape of a function.
 
-use crate::check::Checked;
 use crate::ir::{
-    Action, Block, BlockId, Edge, Exit, Function, Home, LocalKind, Mark, Named, Program, Step, Type, Types, tidied,
+    Action, Block, BlockId, Edge, Exit, Function, Home, LocalKind, Mark, Named, Program, Step, Types, tidied,
 };
-use cuewire_runtime::Value;
+use cuewire_runtime::internal::manifest::Address;
 use std::mem::take;
 
-pub(super) fn add_hooks(program: &mut Program, checked: &Checked) {
+pub(super) fn add_hooks(program: &mut Program, paths: Vec<Address>) {
+    program.paths = paths;
     let Program { functions, marks, manifest, .. } = program;
     for function in functions.iter_mut().filter(|function| !function.blocks.is_empty()) {
         let (mut blocks, mut on_edges) = (take(&mut function.blocks), Vec::new());
         let mut hook = |mut mark: Mark| {
-            mark.names_mut().for_each(|named| settle(named, function, &manifest.types, checked));
+            mark.names_mut().for_each(|named| settle(named, function, &manifest.types));
             marks.push(mark);
             Step::plain(Action::Hook(marks.len() as u32 - 1), Vec::new(), function.origin)
         };
@@ -40,28 +40,13 @@ pub(super) fn add_hooks(program: &mut Program, checked: &Checked) {
     }
 }
 
-fn settle(named: &mut Named, function: &Function, types: &Types, checked: &Checked) {
-    named.home = match &named.home {
-        &Home::Local(id) => match function.local(id) {
-            local if local.kind == LocalKind::Alias => Home::Gone,
-            local if local.kind == LocalKind::Ref => Home::Parameter(id.0),
-            local if matches!(local.kind, LocalKind::Param { .. }) && types.is_aggregate(local.ty) => {
-                Home::Parameter(id.0)
-            }
-            local => {
-                named.offset += local.offset;
-                Home::Frame
-            }
-        },
-        Home::Image(bytes) if !types[named.ty].holds_objects => Home::Constant(bytes.clone()),
-        // An object in an image is the number of its path, plus one.
-        Home::Image(bytes) if named.ty == Type::OBJECT => {
-            let number =
-                bytes.get(take(&mut named.offset) as usize..).filter(|rest| rest.len() >= 8).map_or(0, i64::read);
-            let path = checked.paths.get((number as usize).wrapping_sub(1));
-            path.map_or(Home::Constant([].into()), |path| Home::Object(path.clone()))
-        }
-        Home::Image(_) => Home::Gone,
-        _ => return,
-    }
+fn settle(named: &mut Named, function: &Function, types: &Types) {
+    let Home::Local(id) = named.home else { return };
+    let local = function.local(id);
+    (named.home, named.offset) = match local.kind {
+        LocalKind::Alias => (Home::Gone, 0),
+        LocalKind::Ref => (Home::Parameter(id.0), named.offset),
+        LocalKind::Param { .. } if types.is_aggregate(local.ty) => (Home::Parameter(id.0), named.offset),
+        _ => (Home::Frame, named.offset + local.offset),
+    };
 }

@@ -61,9 +61,12 @@ pub(crate) fn link(
         output_homes: checked.output_homes.iter().map(|(&event, &script)| (event, (script, 0))).collect(),
         numbering: Default::default(),
         marks: Vec::new(),
+        embed_arguments: Vec::new(),
+        paths: Vec::new(),
         hook: None,
     };
-    let Expanded { members, listed, outlines, outputs } = expand::expand(&checked, sources, &mut program, report)?;
+    let Expanded { members, listed, outlines, outputs } =
+        expand::expand(&checked, sources, &mut program, choices.has_hooks, report)?;
     layout::lay_out_instances(&checked, &members, &mut program, report)?;
     program.manifest.scripts.iter_mut().zip(outputs).for_each(|(script, outputs)| script.outputs = outputs);
     meter::meter(&mut program);
@@ -90,7 +93,7 @@ pub(crate) fn link(
     sites::number_sites(&mut program, sources);
     filter::plan_all(&mut program, choices.filters);
     number_entries(&mut program);
-    choices.has_hooks.then(|| hooks::add_hooks(&mut program, &checked));
+    choices.has_hooks.then(|| hooks::add_hooks(&mut program, checked.paths));
     Some(program)
 }
 

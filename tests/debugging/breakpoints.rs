@@ -1,5 +1,6 @@
 use crate::client::Client;
 use crate::common::cuewire_in;
+use crate::common::graph::graph;
 use serde_json::json;
 
 const LEVEL: &str = "
@@ -79,10 +80,10 @@ fn a_condition_that_cannot_be_worked_out_stops_and_says_so() {
 #[test]
 fn a_log_point_writes_and_goes_on() {
     let mut client = Client::launch(LEVEL);
-    client.break_at(&[("emit", json!({"logMessage": "\"hit\" \\ {i * 2} é"}))]);
+    client.break_at(&[("emit", json!({"logMessage": "\"hit\" \\ {i * 2} {{é}}"}))]);
     assert_eq!(client.finish("configurationDone"), 0);
     assert!(
-        ["2", "4", "6"].iter().all(|number| client.said.contains(&format!("\"hit\" \\ {number} é\n"))),
+        ["2", "4", "6"].iter().all(|number| client.said.contains(&format!("\"hit\" \\ {number} {{é}}\n"))),
         "{}",
         client.said
     );
@@ -95,6 +96,8 @@ fn by_name_it_stops_at_a_native_an_embed_a_handler_and_a_kind_of_statement() {
         ("embed flash", "Pot.flash: on Hit (@\"hall/left\") @ flash", 6),
         ("embed Pot.flash", "Pot.flash: on Hit (@\"hall/left\") @ flash", 6),
         ("Pot: on Hit", "Pot: on Hit (@\"hall/left\") @ handler", 6),
+        ("Flash: on Hit", "Pot.flash: on Hit (@\"hall/left\") @ flash", 6),
+        ("print", "Pot.flash: on Hit (@\"hall/left\") @ print(\"flash\")", 6),
         ("type emit", "Main: on Start (@main) @ emit", 3),
     ] {
         let mut client = Client::launch(LEVEL);
@@ -154,8 +157,53 @@ script Main {
     assert_eq!(client.event("stopped")["hitBreakpointIds"].as_array().unwrap().len(), 2);
     assert!(client.go("next").contains("print"));
     let pins = client.variables(1, &["Pins"]);
-    assert!(pins.len() == 2 && pins[0].ends_with(".damage = 4") && pins[1] == format!("{id}.double = 8"), "{pins:?}");
+    assert_eq!(pins, ["damage = 4", "double = 8"]);
     assert_eq!(client.evaluate("double + damage"), "12");
     assert!(client.go("next").contains("print"));
     assert_eq!((client.finish("next"), &*client.said), (0, "8\n9\n"));
+}
+
+#[test]
+fn at_a_native_its_arguments_can_be_seen_and_tested() {
+    let script = "
+native fn say(who: object, text: string, at: vec3, loud: bool, ref times: int)
+script Main {
+  on Start {
+    var times = 7
+    for i in 0..3 { say(self, \"hi\", vec3(float(i), 0.0, 1.0), i > 0, ref times) } // say
+  }
+}";
+    let mut client = Client::launch(script);
+    client.ask("setFunctionBreakpoints", json!({"breakpoints": [{"name": "say", "condition": "at.x == 2"}]}));
+    assert_eq!(client.go("configurationDone"), "say");
+    let arguments = ["who = @main", "text = \"hi\"", "at = (2.0, 0.0, 1.0)", "loud = true", "times = 7"];
+    assert_eq!(client.variables(1, &["Arguments"]), arguments);
+    assert_eq!(client.finish("continue"), 0);
+}
+
+#[test]
+fn an_initial_value_has_a_breakpoint_of_its_own() {
+    let mut client = Client::at("script Main {\n  var luck = random() // luck\n  on Start { print(luck) }\n}", "luck");
+    assert_eq!(client.stack(), ["Main: initial values @ luck"]);
+}
+
+#[test]
+fn each_node_of_a_scene_stops_once_and_shows_none_of_its_machinery() {
+    let scene = graph(
+        "s: scene S; a: call print {\"values\": {\"x\": 1}}; w: wait_all; z: call print {\"values\": {\"x\": 2}}
+         b: wait_frames {\"values\": {\"frames\": 1}}; c: wait_frames {\"values\": {\"frames\": 2}}
+         s -> a; a -> b; a -> c; b -> w; c -> w; w -> z",
+    );
+    let mut client = Client::adapter("script Main { on Start { wait S() } }", "none".as_ref());
+    std::fs::write(client.folder.path().join("scene.cwg"), scene.to_string()).unwrap();
+    client.start(json!({"program": "."}));
+    let nodes = ["s", "a", "b", "c", "w", "z"];
+    client.ask("setFunctionBreakpoints", json!({"breakpoints": nodes.map(|id| json!({"name": format!("node {id}")}))}));
+    for (position, node) in nodes.iter().enumerate() {
+        client.go(if position == 0 { "configurationDone" } else { "continue" });
+        let top = client.frames().remove(0);
+        assert!(top["name"].as_str().unwrap().contains(&format!("`{node}`")), "{node}: {top}");
+        assert_eq!(client.variables(1, &["Pins"]), [""; 0]);
+    }
+    assert_eq!(client.finish("continue"), 0);
 }

@@ -175,3 +175,44 @@ fn it_can_stop_on_entry() {
     assert_eq!(client.event("stopped")["reason"], "entry");
     assert_eq!(client.stack(), ["Main: on Start (@main) @ first"]);
 }
+
+const TRACKS: &str = "
+action hold() {
+  defer {
+    print(0) // let go
+  }
+  wait frames(9)
+}
+script Main {
+  on Start {
+    background { while true { wait frames(1) } }
+    wait frames(3) // alone
+    together { // both
+      track {
+        wait frames(2) // first
+        print(1) // first done
+      }
+      track {
+        wait frames(1)
+        wait frames(2)
+        print(2) // second done
+      }
+    }
+    race { // race
+      track { wait hold() } // hold
+      track { wait frames(1) }
+    }
+  }
+}";
+
+#[test]
+fn a_step_stays_with_its_track_until_that_ends() {
+    let mut client = Client::at(TRACKS, "alone");
+    client.goes("next", &["both", "first", "first done"]);
+}
+
+#[test]
+fn a_defer_has_the_callers_of_its_action_and_not_of_what_cancelled_it() {
+    let mut client = Client::at(TRACKS, "let go");
+    assert_eq!(client.stack(), ["hold @ let go", "Main: on Start (@main) @ hold"]);
+}

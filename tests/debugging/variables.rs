@@ -156,3 +156,39 @@ fn an_event_can_be_forced_and_a_filter_sees_a_param_that_was_set() {
     client.finish("continue");
     assert!(client.said.contains("market/stall sold 10 Item(label: pan, price: 1.5)\n"), "{}", client.said);
 }
+
+#[test]
+fn an_embed_shows_the_params_that_it_is_given() {
+    let script = "
+event Tagged(tag: name)
+script Counter {
+  param limit: int
+  param target: object
+  param label = \"none\"
+  on Tagged(tag) {
+    print(\"{label} {tag}\") // heard
+  }
+  state Idle { }
+}
+script Main {
+  param armour = 4
+  embed a = Counter(limit: armour * 2 + 1, target: @door, label: \"first\")
+  embed b = Counter(limit: 2, target: self)
+  on Start { emit Tagged(\"old\") }
+}";
+    let mut client = Client::at(script, "heard");
+    let own = ["self = @main", "state = Idle", "limit = 9", "target = @door", "label = \"first\""];
+    assert_eq!(client.variables(1, &["Variables"]), own);
+    for (expression, value) in [
+        ("in_state(Idle) && Main(self).b.in_state(Idle)", "true"),
+        ("Main(self).b.target", "@main"),
+        ("label + \"!\"", "\"first!\""),
+        ("[limit; 2]", "[9, 9]"),
+        ("emit Tagged(\"a\", tag: \"b\")", "! in `Tagged`, `tag` is given twice"),
+        ("emit Tagged(\"new\")", "`Tagged` is posted"),
+    ] {
+        assert_eq!(client.evaluate(expression), value, "{expression}");
+    }
+    client.finish("continue");
+    assert!(client.said.ends_with("first new\nnone new\n"), "{}", client.said);
+}

@@ -163,3 +163,8 @@ pub fn post(stage: &Stage, event: &str, to: Option<Object>, fields: &[u8]) -> Re
     let number = stage.catalog().events.get(event).copied();
     stage.mailbox.post(number.ok_or(Error::fixed(ErrorKind::NotFound, "there is no such event"))?, to, &Bytes(fields))
 }
+
+/// Only for `Notice::Running`.
+pub fn add_name(stage: &Stage, text: &str) {
+    stage.learn_name(text);
+}

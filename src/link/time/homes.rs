@@ -4,12 +4,14 @@ use super::machine::Machine;
 use super::member_of;
 use super::rooms::Span;
 use super::writer::Writer;
-use crate::ir::{Edge, Expr, Home, LocalId, LocalKind, Named, Op, Types};
+use crate::ir::{Edge, Expr, Home, LocalId, LocalKind, MemberRef, Named, Op, Types};
+use std::sync::Arc;
 
 impl Machine<'_> {
     /// `fields` are those of its event that are copied, each with its copy.
     pub(super) fn settle_marks(&mut self, fields: &[(Expr, LocalId)], types: &Types) {
-        let (mut blocks, resume_point) = (std::mem::take(&mut self.handler.blocks), member_of(&self.root().point));
+        let mut blocks = std::mem::take(&mut self.handler.blocks);
+        let points: Arc<[MemberRef]> = self.slots.iter().map(|slot| member_of(&slot.point)).collect();
         for (index, block) in blocks.iter_mut().enumerate() {
             let (exit, is_timed) = (self.rooms.exits[index], block.exit.as_timed().is_some());
             let (region, first) = (self.regions.places[index].region, exit - block.steps.len() as u32);
@@ -27,7 +29,7 @@ impl Machine<'_> {
                     let has_waited = is_timed && mark.edge.is_some();
                     let position = position + u32::from(has_waited);
                     let here = Span { region, first: position - 1, last: position, is_shared: has_waited };
-                    mark.resume_point = Some(resume_point);
+                    mark.tracks = Some((points.clone(), self.regions.slot_of(index) as usize));
                     for named in mark.names_mut() {
                         move_to_copy(named, fields, types);
                         self.settle(named, here, statement_end);

@@ -9,8 +9,17 @@ use crate::lower::{Lowering, Unit};
 use crate::source::Origin;
 
 impl<'a> Lowering<'a> {
-    /// A step's own statements, and those that start what follows it.
     pub(super) fn step(&mut self, scene: &Scene<'a>, number: usize) -> Vec<FlowId> {
+        let (own, mut statements) = (scene.outline.steps[number].node, self.statements_of(scene, number));
+        if !(self.node(own).flag("bypass") || matches!(self.node(own).type_name(), "to_portal" | "flow_portal")) {
+            statements.insert(0, self.block(Vec::new(), self.origin(own, "")));
+            self.graph.scene_nodes.insert(statements[0]);
+        }
+        statements
+    }
+
+    /// A step's own, and those that start what follows it.
+    fn statements_of(&mut self, scene: &Scene<'a>, number: usize) -> Vec<FlowId> {
         let step = &scene.outline.steps[number];
         let (node, origin) = (self.node(step.node), self.origin(step.node, ""));
         (self.body.in_scene, self.evaluated) = (Some(step.node), Default::default());
