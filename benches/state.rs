@@ -1,6 +1,7 @@
-//! Reloads against a cold compile, memory over many of them, and snapshots against `memcpy`: `cargo bench --bench state`.
+//! Reloads against a cold compile, memory over many of them, snapshots against `memcpy`, and what profiling costs:
+//! `cargo bench --bench state`.
 
-use cuewire::runtime::{Call, Config, Instance, LibraryId, Object, World};
+use cuewire::runtime::{Call, Config, Host, Instance, LibraryId, Object, ProfileOptions, World};
 use cuewire::{Program, Sources, Watcher};
 use std::error::Error;
 use std::fs;
@@ -205,10 +206,53 @@ fn snapshots() -> Outcome {
     Ok(())
 }
 
+/// Every path is an object, and nothing is printed.
+struct Quiet;
+
+impl Host for Quiet {
+    fn print(&self, _text: &str, _line_ends: bool) {}
+
+    fn resolve(&self, _path: &str) -> Option<u64> {
+        Some(0)
+    }
+}
+
+/// The example level's playtest, without its first frame, which starts every instance.
+fn profiling() -> Outcome {
+    const FRAMES: u32 = 299;
+    let sources = Sources::read(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/level")])?;
+    let program = cuewire::compile(&sources).finish()?.jit()?;
+    let modes = [("Off", 0, 0), ("Sampling, 1 frame in 16", 16, 0), ("Exact", 1, 0), ("Exact, with a trace", 1, 1000)];
+    let (mut times, mut outcome) = (modes.map(|_| Vec::new()), None);
+    for turn in 0..201 * modes.len() {
+        let (mut world, mut options) = (World::new(&Config::default(), Quiet)?, ProfileOptions::default());
+        program.required_natives().try_for_each(|name| world.bind_untyped(name, |_: &mut Call<'_>| {}))?;
+        let library = world.load(&program)?;
+        world.start_scene(library, None)?;
+        world.frame(1.0 / 30.0)?;
+        (_, options.one_frame_in, options.trace_spans) = modes[turn % modes.len()];
+        if options.one_frame_in > 0 {
+            world.start_profiling(options)?;
+        }
+        let start = Instant::now();
+        (0..FRAMES).try_for_each(|_| world.frame(1.0 / 30.0))?;
+        times[turn % modes.len()].push(start.elapsed() / FRAMES);
+        assert!(world.counts().handlers_run > 125 * u64::from(FRAMES) && world.counts().faults == 0);
+        assert_eq!(*outcome.get_or_insert(world.state_hash()), world.state_hash());
+    }
+    println!("| Profiler | A frame of the example level | Against none |\n|---|---|---|");
+    let times = times.map(median);
+    for ((mode, ..), time) in modes.into_iter().zip(times) {
+        println!("| {mode} | {:.2} µs | {:.2}× |", time * 1e6, time / times[0]);
+    }
+    Ok(())
+}
+
 /// Words on the command line choose tables.
 fn main() -> Outcome {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let tables: [(&str, Table); 3] = [("reloads", reloads), ("memory", memory), ("snapshots", snapshots)];
+    let tables: [(&str, Table); 4] =
+        [("reloads", reloads), ("memory", memory), ("snapshots", snapshots), ("profiling", profiling)];
     tables
         .into_iter()
         .filter(|(name, _)| words.is_empty() || words.iter().any(|word| word == name))

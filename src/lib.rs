@@ -45,6 +45,7 @@ mod lower;
 pub mod measuring;
 mod nodes;
 mod opt;
+mod profile;
 mod project;
 mod recompile;
 mod source;

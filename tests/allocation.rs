@@ -3,7 +3,7 @@
 mod common;
 
 use common::world::{compile, config};
-use cuewire::runtime::{Action, Fault, FaultKind, Host, Object, Stage, World};
+use cuewire::runtime::{Action, Fault, FaultKind, Host, Object, ProfileOptions, Stage, World};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fmt::Write;
@@ -104,6 +104,10 @@ fn snapshots_and_frames_that_spawn_despawn_and_fault_allocate_nothing() {
     world.load(&compile(BUSY_LEVEL).jit().unwrap()).unwrap();
 
     let mut snapshot = vec![0; 1 << 20];
+    // So that frames are run both with its detours and without.
+    let mut profiling = ProfileOptions::default();
+    (profiling.one_frame_in, profiling.trace_spans) = (2, 100);
+    world.start_profiling(profiling).unwrap();
     let before = ALLOCATIONS.get();
     assert!(before > 0, "the allocator does not count");
     let main = world.add_object("main", 1).unwrap();

@@ -38,6 +38,19 @@ fn a_c_host_reloads_saves_rolls_back_and_records() {
 }
 
 #[test]
+fn a_c_host_profiles() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "native fn twice(x: float) -> float\nscript Main { on Tick { print(twice(1.5)) } }";
+    std::fs::write(folder.path().join("main.cw"), script).unwrap();
+    cuewire_makes(folder.path(), &["build", "main.cw", "-o", "main.so"]);
+    let mut build = c_compiler("cc", folder.path());
+    build.arg("-std=c99").arg(common::root().join("tests/hosts/profile.c"));
+    succeeds(build.arg(runtime_library("libcuewire_runtime.a")).args(["-lm", "-lpthread", "-ldl", "-o", "game"]));
+    let printed = succeeds(Command::new(folder.path().join("game")).current_dir(folder.path()));
+    assert_eq!(printed, "(Cuewire frame(Main: on Tick(twice)3.0\n))handler of Main: 1 of 1, with advice\n3.0\n");
+}
+
+#[test]
 fn a_c_host_finds_objects_by_guid_and_starts_a_scene_once_it_has_streamed_in() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(common::cuewire_in(folder.path(), &["new", "."]).status, 0);

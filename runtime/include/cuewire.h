@@ -383,6 +383,46 @@ cw_status cw_record(cw_world *world, cw_write_fn write, void *user);
 /* Gives CW_WRITE_FAILED if any write has. */
 cw_status cw_stop_recording(cw_world *world);
 
+/* ---- Profiling: docs/profiling.md. From inside a native or a callback, these give CW_BUSY. ---- */
+
+/* A frame, a handler or a native begins or ends. Its `id` is small, and stands for its name. Both last until the profiler
+ * is stopped or started again. It must not use the world. */
+typedef void (*cw_zone_fn)(void *user, uint32_t id, const char *name);
+
+typedef struct cw_profile_options {
+    uint32_t one_frame_in; /* is timed, at random: 1 is exact, and 0 stands for 16 */
+    uint32_t trace_spans;  /* how many of the latest calls to keep for a trace, at 32 bytes each */
+    cw_zone_fn begin;      /* for an engine's own profiler, in the frames that are timed; either may be NULL */
+    cw_zone_fn end;
+    void *user;
+} cw_profile_options;
+
+/* The totals of a script, a handler or a native. Its texts last until the callback returns. */
+typedef struct cw_profile_row {
+    const char *kind;   /* "script", "handler", "turns", "upkeep" or "native" */
+    const char *name;   /* such as "Door: on Used" */
+    const char *script; /* that it is a part of, or empty */
+    const char *advice; /* empty, unless it is a Tick handler or has a poor filter */
+    uint64_t nanoseconds;
+    uint64_t calls;
+    uint64_t tested; /* instances, by its filter */
+    uint64_t passed;
+    uint64_t worst_nanoseconds; /* in one frame */
+    uint64_t worst_frame;
+    uint64_t timed_frames; /* that all these cover */
+} cw_profile_row;
+
+typedef uint32_t cw_profile_format;
+enum { CW_PROFILE_TABLE = 0, CW_PROFILE_TRACE = 1 /* JSON that Perfetto opens */ };
+
+/* Starts afresh; `options` may be NULL. It goes on through loads and reloads, and frames still allocate nothing. */
+cw_status cw_start_profiling(cw_world *world, const cw_profile_options *options);
+/* Forgets what was measured. */
+cw_status cw_stop_profiling(cw_world *world);
+/* These give CW_NOT_FOUND unless the profiler is running. The slowest row is first, and all text goes to one `write`. */
+cw_status cw_for_each_profile_row(cw_world *world, void (*visit)(void *user, const cw_profile_row *row), void *user);
+cw_status cw_write_profile(cw_world *world, cw_profile_format format, cw_write_fn write, void *user);
+
 #ifdef __cplusplus
 }
 #endif

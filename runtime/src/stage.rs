@@ -5,7 +5,8 @@ use crate::error::{Error, ErrorKind};
 use crate::events::TRUSTED_STAMPS;
 use crate::host::{Counts, Host, MemoryUse};
 use crate::memory::{Block, Carver, Heap, Region};
-use crate::program::abi::{ANY_SCRIPT, Context, LINE_BYTES, STACK_BYTES, Services, TraceTree};
+use crate::profile::Observer;
+use crate::program::abi::{ANY_SCRIPT, Context, Entry, LINE_BYTES, STACK_BYTES, Services, TraceTree};
 use crate::recording::{Deed, Tap};
 use crate::run::library::{Catalog, ScriptId};
 use crate::run::mailbox::Mailbox;
@@ -39,6 +40,9 @@ pub struct Stage {
     /// What each context calls, and what that has recorded. A game that traces no trees links neither.
     pub(crate) trace_tree: Cell<Option<TraceTree>>,
     pub(crate) tree_records: RefCell<Option<Box<dyn Any>>>,
+    pub(crate) profiler: RefCell<Option<Box<dyn Observer>>>,
+    /// While calls are timed: what is called in place of every entry.
+    pub(crate) detour: Cell<Option<Entry>>,
     pub(crate) adopt_on_load: Cell<Option<AdoptOnLoad>>,
 
     pub(crate) heap: Heap,
@@ -277,6 +281,8 @@ impl Stage {
             is_tapped: Cell::default(),
             trace_tree: Cell::default(),
             tree_records: RefCell::default(),
+            profiler: RefCell::default(),
+            detour: Cell::default(),
             adopt_on_load: Cell::default(),
             fresh_members: RefCell::default(),
             turns,

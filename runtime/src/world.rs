@@ -134,7 +134,10 @@ impl World {
         }
         self.note(Deed::Frame(dt));
         self.run(|stage| {
-            stage.run_frame(dt);
+            match &*stage.profiler.borrow() {
+                Some(profiler) => profiler.run_frame(stage, dt),
+                None => stage.run_frame(dt),
+            }
             stage.after_running_the_queue();
         });
         Ok(())

@@ -7,6 +7,7 @@ mod fuzz;
 mod graph;
 mod new;
 mod print_save;
+mod profile;
 mod replay;
 mod run;
 mod test;

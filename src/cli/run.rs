@@ -1,6 +1,7 @@
 //! `cuewire run`.
 
 use super::console::Console;
+use super::profile::Profiling;
 use super::trees::TreeTrace;
 use super::watch::Watch;
 use super::{Backend, Failure, Paths, Play};
@@ -36,6 +37,8 @@ pub(super) struct Run {
     /// Afterwards, write frame times, event counts and memory to standard error
     #[arg(long)]
     stats: bool,
+    #[command(flatten)]
+    profiling: Profiling,
     /// After each frame, write the behaviour trees that have changed to standard error
     #[arg(long)]
     trace_trees: bool,
@@ -67,11 +70,12 @@ impl Run {
         };
         let main = main_script(&program, main.as_deref()).map_err(Failure::CannotLoad)?;
         // A path that cannot be written is refused before the run, and not after it.
-        self.save.iter().try_for_each(|path| Draft::new(path, false).map(drop))?;
+        self.save.iter().chain(&self.profiling.profile_trace).try_for_each(|path| Draft::new(path, false).map(drop))?;
         let mut headless = self.start(&program, main, console)?;
-        if self.watch || self.save.is_some() || self.record.is_some() {
+        if self.watch || self.save.is_some() || self.record.is_some() || self.profiling.is_on() {
             _ = ctrlc::set_handler(interrupt);
         }
+        self.profiling.start(&mut headless.world)?;
         headless.world.trace_trees(self.trace_trees);
         let mut trace = self.trace_trees.then(TreeTrace::default);
         let mut summary = headless.play(&mut |headless, frames| {
@@ -88,6 +92,7 @@ impl Run {
         if self.stats {
             console.note(&statistics(&mut summary, headless.world.memory(), console.is_json()));
         }
+        self.profiling.report(&headless.world, console)?;
         if summary.gave_up || summary.counts.faults > 0 { Err(Failure::Faulted) } else { Ok(()) }
     }
 
@@ -106,11 +111,17 @@ impl Run {
         let is_input = |output: &&PathBuf| {
             files::is_script(output) || inputs().iter().any(|path| files::is_same_file(path, output))
         };
-        if let Some(output) = self.save.iter().chain(&self.record).find(is_input) {
+        if let Some(output) = self.save.iter().chain(&self.record).chain(&self.profiling.profile_trace).find(is_input) {
             return refuse(format!(
                 "`{}` is the name of a script or another input, so nothing is written there",
                 output.display()
             ));
+        }
+        let mut others = self.save.iter().chain(&self.load).chain(&self.record);
+        if let Some(trace) = &self.profiling.profile_trace
+            && others.any(|other| files::is_same_file(other, trace))
+        {
+            return refuse(format!("`{}` cannot be both the trace and a save game or recording", trace.display()));
         }
         match &self.record {
             Some(record) if self.save.iter().chain(&self.load).any(|save| files::is_same_file(save, record)) => {

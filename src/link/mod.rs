@@ -87,6 +87,7 @@ pub(crate) fn link(
     sites::number_sites(&mut program, sources);
     filter::plan_all(&mut program, choices.filters);
     number_entries(&mut program);
+    crate::profile::add_titles(&mut program);
     Some(program)
 }
 

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod game;
+mod profiling;
 mod recompiling;
 mod reloads;
 mod replays;

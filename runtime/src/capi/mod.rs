@@ -6,6 +6,7 @@
 
 mod config;
 mod instances;
+mod profile;
 mod state;
 mod time;
 mod trees;

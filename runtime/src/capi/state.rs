@@ -12,7 +12,7 @@ use std::ffi::{c_char, c_void};
 use std::io;
 
 /// The most of a text that C is shown.
-const TEXT_BYTES: usize = 1024;
+pub(super) const TEXT_BYTES: usize = 1024;
 
 #[repr(C)]
 struct CChange {
@@ -33,9 +33,9 @@ struct CRunningAction {
 }
 
 type VisitAction = Option<extern "C" fn(*mut c_void, &CRunningAction)>;
-type WriteFn = extern "C" fn(*mut c_void, *const u8, usize) -> i32;
+pub(super) type WriteFn = extern "C" fn(*mut c_void, *const u8, usize) -> i32;
 
-struct CWriter(WriteFn, *mut c_void);
+pub(super) struct CWriter(pub WriteFn, pub *mut c_void);
 
 // SAFETY: the header tells the host that callbacks come on whichever thread uses the world.
 unsafe impl Send for CWriter {}

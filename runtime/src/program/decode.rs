@@ -1,6 +1,7 @@
 //! Reading a manifest from Postcard's wire format. Every game links this, and Serde's derived reader is over twice the size.
 //!
 //! Fields and variants are listed in the order of their declarations, which is the order they are written in.
+#![allow(improper_ctypes_definitions)]
 
 use super::manifest::*;
 use super::types::{Field, Shape, Type, TypeInfo, Types};
@@ -47,11 +48,12 @@ impl<'a> Input<'a> {
 }
 
 trait Decode: Sized {
-    fn read(input: &mut Input<'_>) -> Self;
+    /// A C function cannot unwind, which saves a game the code to free half-read values.
+    extern "C" fn read(input: &mut Input<'_>) -> Self;
 }
 
 impl Decode for u64 {
-    fn read(input: &mut Input<'_>) -> u64 {
+    extern "C" fn read(input: &mut Input<'_>) -> u64 {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
             let &[byte] = input.take(1) else { break };
@@ -65,31 +67,31 @@ impl Decode for u64 {
 }
 
 impl Decode for u32 {
-    fn read(input: &mut Input<'_>) -> u32 {
+    extern "C" fn read(input: &mut Input<'_>) -> u32 {
         u64::read(input).try_into().unwrap_or_else(|_| input.fail(0))
     }
 }
 
 impl Decode for bool {
-    fn read(input: &mut Input<'_>) -> bool {
+    extern "C" fn read(input: &mut Input<'_>) -> bool {
         u64::read(input) != 0
     }
 }
 
 impl Decode for String {
-    fn read(input: &mut Input<'_>) -> String {
+    extern "C" fn read(input: &mut Input<'_>) -> String {
         str::from_utf8(input.bytes()).unwrap_or_else(|_| input.fail("")).into()
     }
 }
 
 impl Decode for Vec<u8> {
-    fn read(input: &mut Input<'_>) -> Vec<u8> {
+    extern "C" fn read(input: &mut Input<'_>) -> Vec<u8> {
         input.bytes().into()
     }
 }
 
 impl<T: Decode> Decode for Vec<T> {
-    fn read(input: &mut Input<'_>) -> Vec<T> {
+    extern "C" fn read(input: &mut Input<'_>) -> Vec<T> {
         let mut items = Vec::new();
         (0..input.count()).for_each(|_| items.push(T::read(input)));
         items
@@ -97,33 +99,39 @@ impl<T: Decode> Decode for Vec<T> {
 }
 
 impl<T: Decode> Decode for Option<T> {
-    fn read(input: &mut Input<'_>) -> Option<T> {
+    extern "C" fn read(input: &mut Input<'_>) -> Option<T> {
         bool::read(input).then(|| T::read(input))
     }
 }
 
 impl Decode for Type {
-    fn read(input: &mut Input<'_>) -> Type {
+    extern "C" fn read(input: &mut Input<'_>) -> Type {
         Type(u32::read(input))
     }
 }
 
 impl Decode for Arc<Types> {
-    fn read(input: &mut Input<'_>) -> Arc<Types> {
+    extern "C" fn read(input: &mut Input<'_>) -> Arc<Types> {
         Arc::new(Types(Decode::read(input)))
     }
 }
 
 impl Decode for Trees {
-    fn read(_: &mut Input<'_>) -> Trees {
+    extern "C" fn read(_: &mut Input<'_>) -> Trees {
         Trees::default()
+    }
+}
+
+impl Decode for Option<Arc<Titles>> {
+    extern "C" fn read(_: &mut Input<'_>) -> Option<Arc<Titles>> {
+        None
     }
 }
 
 macro_rules! structs {
     ($($name:ident { $($field:ident)* })*) => {$(
         impl Decode for $name {
-            fn read(input: &mut Input<'_>) -> $name {
+            extern "C" fn read(input: &mut Input<'_>) -> $name {
                 $name { $($field: Decode::read(input)),* }
             }
         }
@@ -133,7 +141,7 @@ macro_rules! structs {
 macro_rules! enums {
     ($($name:ident { $($position:literal $variant:ident { $($field:tt)* })* })*) => {$(
         impl Decode for $name {
-            fn read(input: &mut Input<'_>) -> $name {
+            extern "C" fn read(input: &mut Input<'_>) -> $name {
                 let mut position = u32::read(input);
                 loop {
                     match position {
@@ -164,7 +172,7 @@ structs! {
     Native { name params result zero_result has_body action_result adapter invoker }
     NativeParam { name ty ref_zero }
     Global { name ty initial lineage }
-    Script { name size image members key_widths indexed_keys initialise write_keys handlers waiters outputs reentries outline trees }
+    Script { name size image members key_widths indexed_keys initialise write_keys handlers waiters outputs reentries outline trees titles }
     Member { name ty offset kind lineage }
     Handler { event broadcast single route }
     Waiter { points tracks resume waits }

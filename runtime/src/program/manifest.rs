@@ -205,6 +205,22 @@ pub struct Script {
     pub outline: Vec<u8>,
     #[serde(skip)]
     pub trees: Trees,
+    #[serde(skip)]
+    pub titles: Option<Arc<Titles>>,
+}
+
+/// What a profile calls a script's handlers, and their turns. A built library has none.
+#[derive(Clone, Debug)]
+pub struct Titles {
+    pub handlers: Vec<Title>,
+    pub waiters: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Title {
+    pub name: String,
+    /// Whether some of its `where` is tested on each instance in turn.
+    pub has_guards: bool,
 }
 
 /// The nodes of the trees that a script's handlers run, for each use. A built library has none.

@@ -91,6 +91,11 @@ impl ContextBlock {
         self.bytes.set_u64(offset_of!(Context, services.print_line) as u32, print_line.expose_provenance() as u64);
     }
 
+    pub fn set_native_caller(&self, call_native: unsafe extern "C" fn(Ctx, u32, *const u64)) {
+        let address = (call_native as *const c_void).expose_provenance();
+        self.bytes.set_u64(offset_of!(Context, services.call_native) as u32, address as u64);
+    }
+
     pub fn constant(&self, offset: u32, len: u32) -> &[u8] {
         self.bytes.view(self.layout.constant(offset), len)
     }
@@ -138,6 +143,7 @@ impl Stage {
     #[inline(always)]
     fn call(&self, function: Entry, context: Ctx, payload: *mut u8, subject: *mut u8, number: u32) -> u32 {
         self.running.set(context);
+        let function = self.detour.get().unwrap_or(function);
         // SAFETY: `Code::new` vouches for the entry. The context is linked, and both callers borrow the stage and library
         // that it points to. No entry is running: hosts can only queue work from inside one.
         let ran = unsafe { function(context, payload, subject, number) };

@@ -261,17 +261,23 @@ impl Stage {
     pub(crate) fn link(&self, catalog: &Catalog, library: &Library) {
         let natives = &library.manifest().natives;
         let bindings: Vec<_> = natives.iter().map(|native| catalog.bindings.get(&native.name).cloned()).collect();
-        for (index, (native, binding)) in natives.iter().zip(&bindings).enumerate() {
+        library.bindings.replace(bindings);
+        self.fill_native_slots(library);
+        library.context.route_prints(self);
+        self.profiler.borrow().iter().for_each(|profiler| profiler.linked(self, library));
+    }
+
+    pub(crate) fn fill_native_slots(&self, library: &Library) {
+        let (natives, is_watched) = (&library.manifest().natives, self.is_tapped.get() || self.detour.get().is_some());
+        for (index, (native, binding)) in natives.iter().zip(&*library.bindings.borrow()).enumerate() {
             let slot = match binding {
                 None => NativeSlot { function: null(), user: null_mut() },
-                Some(binding) => binding.direct.filter(|_| !self.is_tapped.get()).unwrap_or(NativeSlot {
+                Some(binding) => binding.direct.filter(|_| !is_watched).unwrap_or(NativeSlot {
                     function: library.program.code().entry(native.adapter) as *const _,
                     user: library.context.address().cast(),
                 }),
             };
             library.context.set_native(index as u32, slot);
         }
-        library.bindings.replace(bindings);
-        library.context.route_prints(self);
     }
 }
