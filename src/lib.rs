@@ -59,6 +59,7 @@ pub use compile::{Compilation, Compiled, Error, compile};
 pub use cuewire_runtime as runtime;
 pub use cuewire_runtime::Program;
 pub use diagnostic::{Diagnostic, Severity};
+pub use profile::NodeProfiler;
 pub use recompile::{Build, Recompiler};
 pub use source::Sources;
 pub use watch::Watcher;

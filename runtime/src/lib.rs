@@ -55,6 +55,7 @@ pub mod internal {
     }
     pub use crate::fault::Reason;
     pub use crate::packed::{Description, Token};
+    pub use crate::profile::Span;
     pub use crate::program::SourceTexts;
     pub use crate::program::abi;
     pub use crate::program::cpu;

@@ -75,6 +75,10 @@ enum Command {
         paths: Paths,
         #[command(flatten)]
         play: Play,
+        /// List the states and nodes that no test reaches, and write an LCOV file [default: lcov.info]
+        #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "lcov.info")]
+        #[arg(conflicts_with = "backend")]
+        coverage: Option<PathBuf>,
     },
     /// Compile scripts ahead of time, to a shared library or an object file that a game ships with
     Build(build::Build),
@@ -240,7 +244,7 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
             }
             Ok(())
         }
-        Command::Test { paths, play } => test::test(&paths, &play, console),
+        Command::Test { paths, play, coverage } => test::test(&paths, &play, coverage.as_deref(), console),
         Command::Build(build) => build.execute(console),
         Command::Bindgen(bindgen) => bindgen.execute(console),
         Command::Graph(graph) => graph.execute(console),

@@ -1,13 +1,13 @@
 //! `cuewire run`.
 
 use super::console::Console;
-use super::profile::Profiling;
+use super::profile::{Profiling, Silence};
 use super::trees::TreeTrace;
 use super::watch::Watch;
 use super::{Backend, Failure, Paths, Play};
 use crate::diagnostic::nearest;
 use crate::files::{self, Draft};
-use crate::headless::{Headless, MAX_FRAMES, Settings, Summary};
+use crate::headless::{Headless, MAX_FRAMES, Output, Settings, Summary};
 use crate::project::Project;
 use crate::source::Sources;
 use clap::Args;
@@ -71,7 +71,7 @@ impl Run {
         let main = main_script(&program, main.as_deref()).map_err(Failure::CannotLoad)?;
         // A path that cannot be written is refused before the run, and not after it.
         self.save.iter().chain(&self.profiling.profile_trace).try_for_each(|path| Draft::new(path, false).map(drop))?;
-        let mut headless = self.start(&program, main, console)?;
+        let mut headless = self.start(&program, main, console, true)?;
         if self.watch || self.save.is_some() || self.record.is_some() || self.profiling.is_on() {
             _ = ctrlc::set_handler(interrupt);
         }
@@ -84,6 +84,13 @@ impl Run {
             !IS_INTERRUPTED.load(Ordering::Relaxed)
         })?;
         trace.iter_mut().for_each(|trace| trace.after_frame(&headless.world, summary.frames, console));
+        // Before the save game that it starts from is replaced.
+        let nodes = match self.watch || files::is_built(&paths[0]) {
+            true => None,
+            false => {
+                self.profiling.time_nodes(summary.frames, console, |hooked| self.start(hooked, main, console, false))?
+            }
+        };
         self.save.iter().try_for_each(|path| files::write_atomically(path, &headless.world.save(), false))?;
         headless.world.stop_recording()?;
         if summary.gave_up {
@@ -92,7 +99,7 @@ impl Run {
         if self.stats {
             console.note(&statistics(&mut summary, headless.world.memory(), console.is_json()));
         }
-        self.profiling.report(&headless.world, console)?;
+        self.profiling.report(&headless.world, nodes, console)?;
         if summary.gave_up || summary.counts.faults > 0 { Err(Failure::Faulted) } else { Ok(()) }
     }
 
@@ -131,10 +138,18 @@ impl Run {
         }
     }
 
-    fn start(&self, program: &Program, main: Option<&str>, console: &Arc<Console>) -> Result<Headless, Failure> {
+    /// Only the first run is heard and recorded.
+    fn start(
+        &self,
+        program: &Program,
+        main: Option<&str>,
+        console: &Arc<Console>,
+        is_first: bool,
+    ) -> Result<Headless, Failure> {
         let settings = Settings { frames: self.play.frames.or(self.watch.then_some(u64::MAX)), ..self.play.settings() };
-        let mut headless = Headless::with_room_for(program, settings, console.clone())?;
-        let recording = self.record.as_ref().map(|path| Draft::new(path, false)).transpose()?;
+        let output: Arc<dyn Output> = if is_first { console.clone() } else { Arc::new(Silence) };
+        let mut headless = Headless::with_room_for(program, settings, output)?;
+        let recording = self.record.as_ref().filter(|_| is_first).map(|path| Draft::new(path, false)).transpose()?;
         if let Some(draft) = &recording {
             headless.world.record(draft.writer()?)?;
         }
@@ -142,14 +157,14 @@ impl Run {
         headless.level.use_assets(console.sources().assets.clone(), &headless.world);
         headless.level.choose_scenes(scenes.clone());
         headless.load(program)?;
-        self.load.iter().try_for_each(|path| load_save(&mut headless, path, console))?;
+        self.load.iter().try_for_each(|path| load_save(&mut headless, path, is_first.then_some(console)))?;
         // From here on it is a recording however the run ends.
         recording.map(Draft::publish).transpose()?;
         if self.scene.is_empty() && (self.watch || program.scenes().next().is_some()) {
             headless.start_scene(None)?;
         }
         scenes.iter().try_for_each(|scene| headless.start_scene(Some(scene)))?;
-        if let Some(path) = headless.level.take_clash() {
+        if let Some(path) = headless.level.take_clash().filter(|_| is_first) {
             let message = format!(
                 "two scenes have different objects at `{path}`, so one goes without a path; choose with `--scene`"
             );
@@ -174,10 +189,10 @@ fn interrupt() {
     }
 }
 
-fn load_save(headless: &mut Headless, path: &Path, console: &Console) -> Result<(), Failure> {
+fn load_save(headless: &mut Headless, path: &Path, console: Option<&Console>) -> Result<(), Failure> {
     let changes = headless.world.load_save(&files::read_stored(path)?).map_err(|error| in_file(path, &error))?;
     let changes: Vec<_> = changes.iter().filter(|change| change.kind != ChangeKind::Kept).collect();
-    if !changes.is_empty() {
+    if let Some(console) = console.filter(|_| !changes.is_empty()) {
         console.changes("loaded", &format!("not all of `{}` fits these scripts", path.display()), &changes);
     }
     Ok(())

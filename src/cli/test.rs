@@ -2,9 +2,13 @@
 
 use super::console::Console;
 use super::{Failure, Paths, Play};
+use crate::files::{self, Draft};
 use crate::headless::{Headless, Output};
+use crate::hooks::Hooked;
 use crate::ir::Test;
+use crate::profile::{Coverage, Findings};
 use cuewire_runtime::Fault;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Of what a failed test printed, this much is shown.
@@ -34,9 +38,11 @@ impl Output for Capture {
     }
 }
 
-pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result<(), Failure> {
-    let compiled = paths.compile(true, console)?;
-    let program = play.program(&compiled)?;
+pub(super) fn test(paths: &Paths, play: &Play, lcov: Option<&Path>, console: &Arc<Console>) -> Result<(), Failure> {
+    lcov.map(|path| check_output(path, paths)).transpose()?;
+    let (compiled, coverage) = (paths.compile(true, console)?, Arc::<Coverage>::default());
+    let hooked = lcov.map(|_| Hooked::compile(console.sources(), true, coverage.clone())).transpose()?;
+    let program = hooked.as_ref().map_or_else(|| play.program(&compiled), |hooked| Ok(hooked.program.clone()))?;
     let (mut passed, mut failed) = (0, 0);
     for (Test { title, scene }, script) in compiled
         .0
@@ -80,5 +86,27 @@ pub(super) fn test(paths: &Paths, play: &Play, console: &Arc<Console>) -> Result
         console.write("there are no `test \"title\" { … }` blocks in these scripts\n");
     }
     console.write(&format!("{passed} passed, {failed} failed\n"));
+    if let Some((path, hooked)) = lcov.zip(hooked) {
+        report_coverage(&coverage.findings(&hooked.table), path, console)?;
+    }
     if failed > 0 { Err(Failure::Faulted) } else { Ok(()) }
+}
+
+/// A path that cannot be written is refused before the tests, and not after them.
+fn check_output(output: &Path, paths: &Paths) -> Result<(), Failure> {
+    if files::is_script(output) || files::find(&paths.get()?)?.inputs().any(|path| files::is_same_file(path, output)) {
+        let output = output.display();
+        return Err(Failure::Usage(format!(
+            "`{output}` is the name of a script or another input, so nothing is written there"
+        )));
+    }
+    Ok(Draft::new(output, false).map(drop)?)
+}
+
+fn report_coverage(findings: &Findings, lcov: &Path, console: &Console) -> Result<(), Failure> {
+    match console.is_json() {
+        true => console.note(&findings.to_json()),
+        false => console.write(&format!("\n{findings}")),
+    }
+    Ok(files::write_atomically(lcov, findings.to_lcov().as_bytes(), false)?)
 }

@@ -170,7 +170,7 @@ fn a_trace_keeps_the_latest_calls_nested() {
     game.frames(50);
     let profile = game.world.profile().unwrap();
     let trace: Value = serde_json::from_str(&profile.trace().to_string()).unwrap();
-    let spans = &trace["traceEvents"].as_array().unwrap()[1..];
+    let spans = &trace["traceEvents"].as_array().unwrap()[2..];
     assert!(spans.len() == 20 && profile.dropped_spans > 200 && spans[19]["args"]["frame"] == 50);
     let (mut open, mut stacks) = (Vec::<(u64, &str)>::new(), Vec::new());
     for span in spans {

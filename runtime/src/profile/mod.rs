@@ -18,7 +18,7 @@ use std::any::Any;
 use std::ffi::CStr;
 
 pub use advice::{Advice, AdviceKind};
-pub use report::{Profile, ProfileRow, RowKind};
+pub use report::{Profile, ProfileRow, RowKind, Span};
 
 /// How to profile.
 #[non_exhaustive]

@@ -71,11 +71,15 @@ pub enum RowKind {
     Upkeep,
     /// A function of the host's.
     Native,
+    /// A `tree`, with all below it, in all its uses. This and the next come from the compiler's `NodeProfiler`.
+    Subtree,
+    /// A statement, or a node of a graph or tree, with the natives that it calls.
+    Node,
 }
 
 /// One call, in nanoseconds since the profiler started.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub struct Span {
     pub row: u32,
     pub frame: u32,
     /// Its calls, and the instances tested.
@@ -94,15 +98,26 @@ impl Profile {
         Profile { timed_frames, rows, names, spans, ..Profile::default() }
     }
 
-    /// A row's part of the time of all scripts, from 0 to 1.
+    /// A span's row is a position among these.
+    #[doc(hidden)]
+    pub fn add_nodes(&mut self, rows: Vec<ProfileRow>, spans: impl Iterator<Item = Span>) {
+        self.spans.extend(spans.map(|span| Span { row: span.row + self.names.len() as u32, ..span }));
+        self.names.extend(rows.iter().map(|row| (row.kind, row.name.clone())));
+        self.rows.extend(rows.into_iter().filter(|row| row.calls > 0 || !row.time.is_zero()));
+        self.rows.sort_by_key(|row| Reverse(row.time));
+    }
+
+    /// A row's part of the time of all scripts, from 0 to 1; for a node or subtree, of all nodes.
     pub fn share(&self, row: &ProfileRow) -> f64 {
-        let scripts = self.rows.iter().filter(|row| row.kind == RowKind::Script);
-        row.time.as_nanos() as f64 / scripts.map(|row| row.time).sum::<Duration>().as_nanos().max(1) as f64
+        let kind = if row.kind.needs_hooks() { RowKind::Node } else { RowKind::Script };
+        let whole: Duration = self.rows.iter().filter(|row| row.kind == kind).map(|row| row.time).sum();
+        (row.time.as_nanos() as f64 / whole.as_nanos().max(1) as f64).min(1.0)
     }
 }
 
 impl ProfileRow {
-    pub(super) fn new(kind: RowKind, name: &str, script: &str) -> ProfileRow {
+    #[doc(hidden)]
+    pub fn new(kind: RowKind, name: &str, script: &str) -> ProfileRow {
         ProfileRow {
             kind,
             name: name.into(),
@@ -126,8 +141,12 @@ impl ProfileRow {
 }
 
 impl RowKind {
+    pub(super) fn needs_hooks(self) -> bool {
+        matches!(self, RowKind::Subtree | RowKind::Node)
+    }
+
     /// Its name in lower case.
     pub fn word(self) -> &'static str {
-        ["frame", "script", "handler", "turns", "upkeep", "native"][self as usize]
+        ["frame", "script", "handler", "turns", "upkeep", "native", "subtree", "node"][self as usize]
     }
 }

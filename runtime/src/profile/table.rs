@@ -7,10 +7,12 @@ use std::time::Duration;
 const MAX_ROWS: usize = 15;
 const MAX_ADVICE: usize = 8;
 
-const SECTIONS: [(&str, &[RowKind]); 3] = [
+const SECTIONS: [(&str, &[RowKind]); 5] = [
     ("script", &[RowKind::Script]),
     ("handler", &[RowKind::Handler, RowKind::Turns, RowKind::Upkeep]),
     ("native", &[RowKind::Native]),
+    ("subtree (unoptimised, with hooks)", &[RowKind::Subtree]),
+    ("node (unoptimised, with hooks)", &[RowKind::Node]),
 ];
 
 impl fmt::Display for Profile {

@@ -12,7 +12,8 @@ impl Profile {
             let mut spans: Vec<&Span> = self.spans.iter().rev().collect();
             spans.sort_by_key(|span| (span.start, Reverse(span.length)));
             out.write_str("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n")?;
-            out.write_str(r#"{"ph":"M","pid":1,"tid":1,"name":"thread_name","args":{"name":"Cuewire"}}"#)?;
+            out.write_str(r#"{"ph":"M","pid":1,"tid":1,"name":"thread_name","args":{"name":"Handlers"}},"#)?;
+            out.write_str(r#"{"ph":"M","pid":1,"tid":2,"name":"thread_name","args":{"name":"Nodes, end to end"}}"#)?;
             spans.into_iter().try_for_each(|span| self.write_span(span, out))?;
             out.write_str("\n]}\n")
         })
@@ -21,10 +22,10 @@ impl Profile {
     fn write_span(&self, span: &Span, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ((kind, name), [calls, tested]) = (&self.names[span.row as usize], span.counts);
         let [start, length] = [span.start, span.length].map(microseconds);
-        let (kind, name, frame) = (kind.word(), escaped(name), span.frame);
+        let (track, kind, name, frame) = (1 + u8::from(kind.needs_hooks()), kind.word(), escaped(name), span.frame);
         out.write_str(",\n")?;
-        write!(out, r#"{{"ph":"X","pid":1,"tid":1,"ts":{start},"dur":{length},"cat":"{kind}","name":"{name}","#)?;
-        write!(out, r#""args":{{"frame":{frame},"calls":{calls},"tested":{tested}}}}}"#)
+        write!(out, r#"{{"ph":"X","pid":1,"tid":{track},"ts":{start},"dur":{length},"cat":"{kind}","#)?;
+        write!(out, r#""name":"{name}","args":{{"frame":{frame},"calls":{calls},"tested":{tested}}}}}"#)
     }
 }
 
