@@ -1,8 +1,8 @@
-//! Tables by name. They share one hash map's code, and leave SipHash out, which keeps the runtime small.
+//! Tables by name. A game that only loads and runs links no `HashMap`, and none links SipHash, which keeps the runtime small.
 
 use crate::value::Name;
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 pub(crate) type SmallMap<K, V> = HashMap<K, V, BuildHasherDefault<NameHasher>>;
 
@@ -14,10 +14,10 @@ pub(crate) struct ByName<V> {
     values: Vec<Option<V>>,
 }
 
-/// Texts by their hash. One whose hash is taken has the next that is free.
+/// Texts by their hash. One whose slot is taken has the next that is free, and half are always free.
 #[derive(Default)]
 pub(crate) struct Names {
-    positions: SmallMap<u64, usize>,
+    slots: Vec<Option<(Name, usize)>>,
     pub texts: Vec<String>,
 }
 
@@ -42,27 +42,43 @@ impl Hasher for NameHasher {
 }
 
 impl Names {
+    /// Of two texts with one hash, it is the earlier.
     pub fn text_of(&self, name: Name) -> Option<&str> {
-        Some(&self.texts[*self.positions.get(&name.0)?])
+        Some(&self.texts[self.probe(name, None).ok()?])
     }
 
     /// Gives its position.
     pub fn add(&mut self, text: &str) -> usize {
-        self.find(text).unwrap_or_else(|free| {
-            self.positions.insert(free, self.texts.len());
+        self.find(text).unwrap_or_else(|_| {
+            let mut first_unplaced = self.texts.len();
             self.texts.push(text.into());
+            if self.slots.len() < 2 * self.texts.len() {
+                (self.slots, first_unplaced) = (vec![None; (4 * self.texts.len()).next_power_of_two()], 0);
+            }
+            for (position, text) in self.texts.iter().enumerate().skip(first_unplaced) {
+                if let Err(free) = self.find(text) {
+                    self.slots[free] = Some((Name::new(text), position));
+                }
+            }
             self.texts.len() - 1
         })
     }
 
-    fn find(&self, text: &str) -> Result<usize, u64> {
-        let mut hash = Name::new(text).0;
-        loop {
-            match *self.positions.get(&hash).ok_or(hash)? {
-                position if self.texts[position] == text => return Ok(position),
-                _ => hash = hash.wrapping_add(1),
+    fn find(&self, text: &str) -> Result<usize, usize> {
+        self.probe(Name::new(text), Some(text))
+    }
+
+    /// The position of the text, or else the slot for it.
+    fn probe(&self, name: Name, text: Option<&str>) -> Result<usize, usize> {
+        let mask = self.slots.len().saturating_sub(1);
+        let mut slot = BuildHasherDefault::<NameHasher>::new().hash_one(name.0) as usize & mask;
+        while let Some(&Some((own, position))) = self.slots.get(slot) {
+            if own == name && text.is_none_or(|text| self.texts[position] == text) {
+                return Ok(position);
             }
+            slot = (slot + 1) & mask;
         }
+        Err(slot)
     }
 }
 
