@@ -2,9 +2,9 @@
 
 use crate::common::world::Log;
 use crate::common::{copy_the_level, cuewire_in, cuewire_on};
-use crate::game::{Game, back_ends, jit};
-use cuewire::Program;
+use crate::game::{Game, back_ends, jit, sources};
 use cuewire::runtime::{AdviceKind, Config, ErrorKind, Profile, ProfileHooks, ProfileOptions, RowKind, Stage, Zone};
+use cuewire::{NodeProfiler, Program};
 use serde_json::Value;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
@@ -164,22 +164,28 @@ fn hooks_nest_and_a_panic_in_one_reaches_the_caller() {
     }
 }
 
+/// For each span of the trace, those that it is in and then itself. They must nest.
+fn stacks_in(profile: &Profile) -> Vec<Vec<String>> {
+    let (trace, mut open): (Value, Vec<(u64, &str)>) =
+        (serde_json::from_str(&profile.trace().to_string()).unwrap(), vec![]);
+    let spans = trace["traceEvents"].as_array().unwrap().iter().filter(|span| span["ph"] == "X");
+    let stacks = spans.map(|span| {
+        let [start, length] = ["ts", "dur"].map(|field| (span[field].as_f64().unwrap() * 1000.0).round() as u64);
+        open.retain(|&(end, _)| end > start);
+        assert!(open.iter().all(|&(end, _)| start + length <= end));
+        open.push((start + length, span["name"].as_str().unwrap()));
+        open.iter().map(|&(_, name)| name.into()).collect()
+    });
+    stacks.collect()
+}
+
 #[test]
 fn a_trace_keeps_the_latest_calls_nested() {
     let mut game = start(&jit(LEVEL), Some(options(1, 20)));
     game.frames(50);
     let profile = game.world.profile().unwrap();
-    let trace: Value = serde_json::from_str(&profile.trace().to_string()).unwrap();
-    let spans = &trace["traceEvents"].as_array().unwrap()[2..];
-    assert!(spans.len() == 20 && profile.dropped_spans > 200 && spans[19]["args"]["frame"] == 50);
-    let (mut open, mut stacks) = (Vec::<(u64, &str)>::new(), Vec::new());
-    for span in spans {
-        let [start, length] = ["ts", "dur"].map(|field| (span[field].as_f64().unwrap() * 1000.0).round() as u64);
-        open.retain(|&(end, _)| end > start);
-        assert!(open.iter().all(|&(end, _)| start + length <= end));
-        open.push((start + length, span["name"].as_str().unwrap()));
-        stacks.push(Vec::from_iter(open.iter().map(|&(_, name)| name)));
-    }
+    let stacks = stacks_in(&profile);
+    assert!(stacks.len() == 20 && profile.dropped_spans > 200 && profile.trace().to_string().contains(r#""frame":50"#));
     assert_eq!(stacks[19], ["Cuewire frame", "Listener: on Ping", "double"]);
 }
 
@@ -210,6 +216,48 @@ fn the_command_profiles_the_example_level() {
     let ran = cuewire_in(folder.path(), &["run", "--profile=sampled", "--message-format", "json"]);
     let profile: Value = serde_json::from_str(&ran.stderr).unwrap();
     assert!(profile["frames"] == frames && profile["timed_frames"].as_u64() < Some(40), "{profile}");
+}
+
+const GUARD: &str = "tree Look() { sequence { check frame() > 0; do frames(1) } }
+tree Guard() { repeat(3) { sequence { do Look(); do work() } } }
+fn work() {
+  for i in 0..10 {
+    print(i)
+  }
+}
+script Main { on Start { wait Guard() } }";
+
+#[test]
+fn nodes_and_subtrees_are_counted_and_a_subtree_holds_those_below_it() {
+    let profiler = NodeProfiler::new(sources(GUARD), 1000).unwrap();
+    let [printed, expected] = [profiler.program(), &jit(GUARD)].map(|program| start(program, None).frames(10));
+    assert!(printed.len() == 30 && printed == expected);
+    let mut profile = Profile::default();
+    profiler.add_to(&mut profile);
+    let calls = ["Guard", "Look", "test.cw:5:5  print(i)"].map(|name| counts(&profile, name)[0]);
+    assert_eq!(calls, [1, 3, 30]);
+    let time = |name: &str| profile.rows.iter().find(|row| row.name == name).unwrap().time;
+    assert!(time("Guard") >= time("Look") + time("test.cw:5:5  print(i)"));
+
+    let stacks = stacks_in(&profile);
+    assert_eq!(stacks.iter().filter(|stack| *stack == &["Guard", "test.cw:5:5  print(i)"]).count(), 30);
+    assert!(stacks.iter().any(|stack| stack.len() == 3 && stack[1] == "Look" && stack[2].contains("check frame()")));
+}
+
+#[test]
+fn the_run_that_times_nodes_is_not_heard_or_recorded() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("main.cw"), GUARD).unwrap();
+    let ran = cuewire_in(folder.path(), &["run", "main.cw", "--profile", "--record", "run.cwr"]);
+    assert_eq!((ran.status, ran.stdout.lines().count()), (0, 30));
+    assert!(ran.stderr.contains("  Look\n") && ran.stderr.contains("main.cw:5:5  print(i)"), "{}", ran.stderr);
+    assert_eq!(cuewire_in(folder.path(), &["replay", "run.cwr"]).status, 0);
+
+    assert_eq!(cuewire_in(folder.path(), &["build", "main.cw", "-o", "main.so"]).status, 0);
+    for args in [["run", "main.so", "--profile"], ["run", "main.cw", "--profile=handlers"]] {
+        let ran = cuewire_in(folder.path(), &args);
+        assert!(ran.status == 0 && ran.stderr.contains("Main: on Start, resume") && !ran.stderr.contains("Look"));
+    }
 }
 
 /// `perf record` sets the variable, and reads the file.

@@ -92,8 +92,8 @@ impl Profile {
     /// The rows are by id.
     pub(super) fn of(mut rows: Vec<ProfileRow>, spans: Vec<Span>) -> Profile {
         let names = rows.iter().map(|row| (row.kind, row.name.clone())).collect();
-        let timed_frames = rows.remove(FRAME_ROW as usize).calls;
-        rows.retain(|row| row.batches > 0);
+        let timed_frames = rows[FRAME_ROW as usize].calls;
+        rows.retain(|row| row.batches > 0 && row.kind != RowKind::Frame);
         rows.sort_by_key(|row| Reverse(row.time));
         Profile { timed_frames, rows, names, spans, ..Profile::default() }
     }
