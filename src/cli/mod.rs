@@ -3,6 +3,9 @@
 mod assets;
 mod build;
 mod console;
+mod dap;
+mod debug;
+mod format;
 mod fuzz;
 mod graph;
 mod new;
@@ -58,6 +61,8 @@ enum Command {
     /// Play a recording back with no engine, or name the first thing that is not as it was
     #[command(after_help = "Exit status: 0 it is as recorded; 1 it cannot be played; 2 wrong usage; 3 it diverges.")]
     Replay(replay::Replay),
+    /// Be a debug adapter for an editor, on standard input and output: launch scripts, or attach to a game
+    Dap,
     /// Print a save game as JSON
     PrintSave {
         /// The save game
@@ -68,6 +73,11 @@ enum Command {
         #[command(flatten)]
         paths: Paths,
     },
+    /// Tidy the indentation and spacing of scripts, and put graphs in their canonical form
+    #[command(
+        after_help = "Exit status: 0 success; 1 a file cannot be formatted; 2 wrong usage; 3 `--check` found files that would change."
+    )]
+    Fmt(format::Format),
     /// Run each `test "title" { … }` block in a fresh world; any fault fails it
     #[command(after_help = EXIT_STATUS)]
     Test {
@@ -233,6 +243,7 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
         Command::Assets(assets) => assets.execute(console),
         Command::Run(run) => run.execute(console),
         Command::Replay(replay) => replay.execute(console),
+        Command::Dap => dap::serve(),
         Command::PrintSave { file } => print_save::print(&file, console),
         Command::Check { paths } => {
             paths.compile(true, console)?;
@@ -245,6 +256,7 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
             Ok(())
         }
         Command::Test { paths, play, coverage } => test::test(&paths, &play, coverage.as_deref(), console),
+        Command::Fmt(format) => format.execute(console),
         Command::Build(build) => build.execute(console),
         Command::Bindgen(bindgen) => bindgen.execute(console),
         Command::Graph(graph) => graph.execute(console),

@@ -25,6 +25,7 @@ impl Output for Silence {
 }
 
 #[derive(Args)]
+#[group(conflicts_with = "debug")]
 pub(super) struct Profiling {
     /// Afterwards, write where the time went to standard error
     #[arg(long, value_enum, value_name = "MODE", num_args = 0..=1, require_equals = true, default_missing_value = "all")]

@@ -2,9 +2,11 @@
 
 mod comments;
 mod expressions;
+mod fragments;
 mod items;
 mod lexer;
 mod parser;
+mod pieces;
 mod placements;
 mod recovery;
 mod spelling;
@@ -14,6 +16,8 @@ mod time;
 mod trees;
 
 pub(crate) use comments::{Comment, comments};
+pub(crate) use fragments::{parse_expression, parse_statement};
+pub(crate) use pieces::{Piece, Role, pieces};
 pub(crate) use spelling::{quoted, references, written_reference};
 
 use crate::assets::Placed;

@@ -4,7 +4,7 @@ use crate::common::world::Log;
 use crate::common::{copy_the_level, cuewire_in, cuewire_on};
 use crate::game::{Game, back_ends, jit, sources};
 use cuewire::runtime::{AdviceKind, Config, ErrorKind, Profile, ProfileHooks, ProfileOptions, RowKind, Stage, Zone};
-use cuewire::{NodeProfiler, Program};
+use cuewire::{NodeProfiler, Program, Sources};
 use serde_json::Value;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
@@ -197,7 +197,11 @@ fn misuse_is_an_error() {
     game.world.start_profiling(options(1, 0)).unwrap();
     assert!(game.world.profile().unwrap().to_string().starts_with("frames: 0, of which 0 timed"));
 
-    for (args, status) in [(["--profile-trace", "other.cw"], 2), (["--profile-trace", "script.cw/trace.json"], 1)] {
+    for (args, status) in [
+        (["--profile", "--debug"], 2),
+        (["--profile-trace", "other.cw"], 2),
+        (["--profile-trace", "script.cw/trace.json"], 1),
+    ] {
         let ran = cuewire_on("script Main { on Start { print(1) } }", &[&["run"], &args[..]].concat());
         assert_eq!((ran.status, &*ran.stdout), (status, ""), "{ran:?}");
     }
@@ -216,6 +220,25 @@ fn the_command_profiles_the_example_level() {
     let ran = cuewire_in(folder.path(), &["run", "--profile=sampled", "--message-format", "json"]);
     let profile: Value = serde_json::from_str(&ran.stderr).unwrap();
     assert!(profile["frames"] == frames && profile["timed_frames"].as_u64() < Some(40), "{profile}");
+}
+
+#[test]
+fn a_host_profiles_the_example_level_and_it_plays_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    copy_the_level(folder.path());
+    let program = cuewire::compile(&Sources::read(&[folder.path()]).unwrap()).finish().unwrap().jit().unwrap();
+    let [plain, sampled] = [None, Some(ProfileOptions::default())].map(|options| {
+        let mut game = Game::with(&Config::default(), &program, |world, _| {
+            program.required_natives().for_each(|name| world.bind_untyped(name, |_| {}).unwrap());
+        });
+        game.world.start_scene(game.library, None).unwrap();
+        options.into_iter().for_each(|options| game.world.start_profiling(options).unwrap());
+        (0..300).for_each(|_| game.world.frame(1.0 / 30.0).unwrap());
+        game.world
+    });
+    assert_eq!((plain.state_hash(), plain.counts().faults), (sampled.state_hash(), 0));
+    let profile = sampled.profile().unwrap();
+    assert_eq!(counts(&profile, "Creature: on Tick")[0], 125 * profile.timed_frames);
 }
 
 const GUARD: &str = "tree Look() { sequence { check frame() > 0; do frames(1) } }
