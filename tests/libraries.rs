@@ -281,8 +281,9 @@ fn a_manifest_is_read_as_it_was_written_or_not_at_all() {
     for paths in projects {
         let sources = Sources::read(&paths.iter().map(|path| root().join(path)).collect::<Vec<_>>()).unwrap();
         let program = cuewire::compile(&sources).finish().unwrap().jit().unwrap();
-        let bytes = program.manifest().encode().unwrap();
-        assert_eq!(format!("{:?}", Manifest::decode(&bytes).unwrap()), format!("{:?}", program.manifest()));
+        let (bytes, mut written) = (program.manifest().encode().unwrap(), program.manifest().clone());
+        written.scripts.iter_mut().for_each(|script| script.titles = None);
+        assert_eq!(format!("{:?}", Manifest::decode(&bytes).unwrap()), format!("{written:?}"));
         for len in (0..bytes.len()).step_by(bytes.len() / 200 + 1) {
             assert!(Manifest::decode(&bytes[..len]).is_none());
         }

@@ -227,7 +227,7 @@ fn a_host_profiles_the_example_level_and_it_plays_the_same() {
     let folder = tempfile::tempdir().unwrap();
     copy_the_level(folder.path());
     let program = cuewire::compile(&Sources::read(&[folder.path()]).unwrap()).finish().unwrap().jit().unwrap();
-    let [plain, sampled] = [None, Some(ProfileOptions::default())].map(|options| {
+    let [mut plain, mut sampled] = [None, Some(ProfileOptions::default())].map(|options| {
         let mut game = Game::with(&Config::default(), &program, |world, _| {
             program.required_natives().for_each(|name| world.bind_untyped(name, |_| {}).unwrap());
         });
