@@ -14,6 +14,7 @@ mod host;
 mod memory;
 mod natives;
 mod packed;
+mod profile;
 mod program;
 mod recording;
 mod reload;
@@ -36,6 +37,7 @@ pub use host::{Counts, Host, MemoryUse};
 pub use natives::Call;
 pub use natives::action::Action;
 pub use natives::typed::{ByAddress, Native, Outcome, Passing};
+pub use profile::{Advice, AdviceKind, Profile, ProfileHooks, ProfileOptions, ProfileRow, RowKind, Zone};
 pub use program::Program;
 pub use run::actions::RunningAction;
 pub use run::waits::{CurrentState, OpenWait, WaitingFor};
@@ -53,6 +55,7 @@ pub mod internal {
     }
     pub use crate::fault::Reason;
     pub use crate::packed::{Description, Token};
+    pub use crate::profile::Span;
     pub use crate::program::SourceTexts;
     pub use crate::program::abi;
     pub use crate::program::cpu;

@@ -2,7 +2,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod coverage;
 mod game;
+mod profiling;
 mod recompiling;
 mod reloads;
 mod replays;
