@@ -22,35 +22,18 @@ impl View<'_> {
         bytes
     }
 
-    /// `None` if it takes more than arithmetic.
+    /// An embed's argument: a constant, `self` or a param, perhaps converted.
     pub fn given(&self, table: &Table, value: &Expr, instance: &Described) -> Option<Vec<u8>> {
-        let (types, input) =
-            (&table.manifest.types, |position: usize| self.given(table, &value.args[position], instance));
+        let (types, input) = (&table.manifest.types, || self.given(table, value.args.first()?, instance));
         let mut bytes = match &value.kind {
-            Op::Scalar(scalar) => scalar.bytes().into(),
             Op::Image(image) => self.constant(table, value.ty, image),
-            Op::Zero if types.fields(value.ty).is_empty() => Vec::new(),
             Op::Param(member) => instance.member(self.stage, member.index as usize),
             Op::SelfObject => self.object(instance.object).bytes,
-            Op::Field(offset) => input(0)?.split_off(*offset as usize),
-            Op::Convert if types.text_capacity(value.ty).is_some() => input(0)?,
-            Op::Choice => input(if input(0)? == [1] { 1 } else { 2 })?,
-            Op::And | Op::Or => input(usize::from((input(0)? == [1]) == (value.kind == Op::And)))?,
-            Op::Build(offsets) => {
-                let mut whole = vec![0; types[value.ty].size as usize];
-                for (position, &offset) in offsets.iter().enumerate() {
-                    whole[offset as usize..].iter_mut().zip(input(position)?).for_each(|(room, byte)| *room = byte);
-                }
-                whole
+            Op::Convert if types.text_capacity(value.ty).is_some() => input()?,
+            Op::Convert if value.ty.is_number() => {
+                apply(&Op::Convert, &[Scalar::read(types, value.args[0].ty, &input()?)], value.ty)?.bytes().into()
             }
-            operator => {
-                let scalar = |(position, arg): (usize, &Expr)| {
-                    Some(Scalar::read(types, arg.ty, &input(position).filter(|_| !types.is_aggregate(arg.ty))?))
-                };
-                apply(operator, &value.args.iter().enumerate().map(scalar).collect::<Option<Vec<_>>>()?, value.ty)?
-                    .bytes()
-                    .into()
-            }
+            _ => return None,
         };
         bytes.resize(types[value.ty].size as usize, 0);
         Some(bytes)

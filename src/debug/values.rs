@@ -283,6 +283,9 @@ pub(super) fn write_fields(
 }
 
 fn write_defaults(manifest: &Manifest, ty: Type, room: &mut [u8]) {
+    let names =
+        manifest.types.fields(ty).iter().filter(|field| field.ty == Type::NAME).map(|field| field.offset as usize);
+    names.chain((ty == Type::NAME).then_some(0)).for_each(|offset| Name::default().write(&mut room[offset..]));
     if let Some(items) = manifest.types.items(ty).filter(|items| !items.is_list) {
         (0..items.capacity)
             .for_each(|index| write_defaults(manifest, items.item, &mut room[(index * items.stride) as usize..]));

@@ -216,11 +216,13 @@ impl Expander<'_> {
         });
         let (members, all_paths) = (members.collect(), &mut self.program.manifest.embed_paths);
         for (index, value) in params.iter().filter(|_| self.lists_arguments) {
-            self.program.embed_arguments.push((
-                here.script,
-                qualified(&source.members[*index as usize].name),
-                value.clone(),
-            ));
+            let (mut value, types) = (value.clone(), &self.checked.types);
+            value.visit_mut(&mut |part| {
+                if types.is_constant(part) {
+                    *part = Expr::leaf(Op::Image(types.bytes_of(part).into()), part.ty, part.origin);
+                }
+            });
+            self.program.embed_arguments.push((here.script, qualified(&source.members[*index as usize].name), value));
         }
         let embed_path = match path.is_empty() {
             true => 0,

@@ -183,7 +183,7 @@ script Main {
 
 #[test]
 fn an_initial_value_has_a_breakpoint_of_its_own() {
-    let mut client = Client::at("script Main {\n  var luck = random() // luck\n  on Start { print(luck) }\n}", "luck");
+    let mut client = Client::at("script Main {\n  var luck = frame() // luck\n  on Start { print(luck) }\n}", "luck");
     assert_eq!(client.stack(), ["Main: initial values @ luck"]);
 }
 

@@ -171,8 +171,8 @@ script Counter {
   state Idle { }
 }
 script Main {
-  param armour = 4
-  embed a = Counter(limit: armour * 2 + 1, target: @door, label: \"first\")
+  param armour = 9
+  embed a = Counter(limit: armour, target: @door, label: \"first\")
   embed b = Counter(limit: 2, target: self)
   on Start { emit Tagged(\"old\") }
 }";
@@ -185,10 +185,11 @@ script Main {
         ("label + \"!\"", "\"first!\""),
         ("[limit; 2]", "[9, 9]"),
         ("emit Tagged(\"a\", tag: \"b\")", "! in `Tagged`, `tag` is given twice"),
+        ("emit Tagged", "`Tagged` is posted"),
         ("emit Tagged(\"new\")", "`Tagged` is posted"),
     ] {
         assert_eq!(client.evaluate(expression), value, "{expression}");
     }
     client.finish("continue");
-    assert!(client.said.ends_with("first new\nnone new\n"), "{}", client.said);
+    assert!(client.said.ends_with("first \nnone \nfirst new\nnone new\n"), "{}", client.said);
 }
