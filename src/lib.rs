@@ -41,6 +41,7 @@ mod ir;
 mod limits;
 mod link;
 mod lower;
+mod lsp;
 #[doc(hidden)]
 pub mod measuring;
 mod nodes;

@@ -157,6 +157,7 @@ impl Checker<'_> {
             return Expr::leaf(Op::Zero, Type::NOTHING, origin);
         }
         if let Some(id) = declared {
+            self.note_item(name, id);
             return self.wait_for_declared(id, None, awaited);
         }
         if self.body.binding(&name.text).is_some() || self.find(&name.text, Wanted::Value).is_some() {

@@ -26,6 +26,7 @@ impl Checker<'_> {
         declared: Option<Origin>,
         origin: Origin,
     ) -> Option<(Vec<Expr>, Vec<u32>)> {
+        self.note_arguments(args, params);
         let slots: Vec<Slot<'_>> =
             params.iter().map(|param| Slot { name: &param.name, is_optional: param.default.is_some() }).collect();
         let (given, mut order) = self.arrange(callee, args, &slots, declared, origin)?;

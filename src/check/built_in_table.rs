@@ -4,7 +4,7 @@ use crate::ir::{Builtin, Type};
 
 pub(crate) struct BuiltIn {
     /// As a declaration. Its types are for people: the rule decides.
-    signature: &'static str,
+    pub signature: &'static str,
     pub(super) rule: Rule,
     pub doc: &'static str,
 }

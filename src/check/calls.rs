@@ -13,7 +13,7 @@ use crate::source::Origin;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Word, args: &[Argument], origin: Origin) -> Loose {
-        let Some(id) = self.find(&name.text, Wanted::Callable) else { return self.built_in(name, args, origin) };
+        let Some(id) = self.find_used(name, Wanted::Callable) else { return self.built_in(name, args, origin) };
         let value = match self.resolve(id) {
             Decl::ActionType(ty) => self.look_up_action(ty, name, args, origin),
             Decl::Struct(ty, fields) => {

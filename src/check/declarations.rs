@@ -60,11 +60,13 @@ pub(super) struct Param {
     pub default: Option<Expr>,
     /// The kind of asset that its names must be of.
     pub kind: Option<String>,
+    /// That of its name, unless it is built in.
+    pub origin: Option<Origin>,
 }
 
 impl Param {
     pub fn plain(name: &str, ty: Type, default: Option<Expr>) -> Param {
-        Param { name: name.into(), ty, by_ref: false, default, kind: None }
+        Param { name: name.into(), ty, by_ref: false, default, kind: None, origin: None }
     }
 }
 
@@ -132,7 +134,7 @@ impl Checker<'_> {
 
     /// The event that a name means here; `None` after an error.
     pub(super) fn event_named(&mut self, name: &Word) -> Option<Rc<EventDecl>> {
-        if let Some(id) = self.find(&name.text, Wanted::Event) {
+        if let Some(id) = self.find_used(name, Wanted::Event) {
             return if let Decl::Event(event) = self.resolve(id) { Some(event) } else { None };
         }
         let index = BUILT_IN_EVENTS.iter().position(|event| *event == name.text);
@@ -150,7 +152,7 @@ impl Checker<'_> {
 
     /// The script that a name means; `None` after an error.
     pub(super) fn script_named(&mut self, name: &Word) -> Option<u32> {
-        let Some(id) = self.find(&name.text, Wanted::Script) else {
+        let Some(id) = self.find_used(name, Wanted::Script) else {
             self.unknown_name(name, Wanted::Script, &[]);
             return None;
         };
@@ -284,7 +286,14 @@ impl Checker<'_> {
                 self.require_constant(value, "a default")
             });
             self.note_declared(&param.name, ty);
-            Param { name: param.name.text.clone(), ty, by_ref: param.by_ref, default, kind }
+            Param {
+                name: param.name.text.clone(),
+                ty,
+                by_ref: param.by_ref,
+                default,
+                kind,
+                origin: Some(param.name.origin),
+            }
         };
         declared.iter().map(param).collect()
     }
@@ -301,6 +310,7 @@ impl Checker<'_> {
         let shape = Shape::Struct { name: name.text.clone(), fields };
         let ty =
             self.sized_type(shape, name.origin, |types, shape| types.declare(shape, params.iter().map(zero).collect()));
+        self.note_fields(ty, declared.iter().map(|field| &field.name));
         let kinds = self.out.types.fields(ty).iter().zip(&params);
         self.kinds
             .extend(kinds.filter_map(|(field, param)| Some((Holder::Field(ty, field.offset), param.kind.clone()?))));

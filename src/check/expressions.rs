@@ -47,7 +47,10 @@ impl Checker<'_> {
                 self.binary(*operator, left, right, origin).form
             }
             Data::Pin(source) => return Loose { form: self.wired_value(*source), origin },
-            Data::Output { node, name } => self.output(*node, name).form,
+            Data::Output { node, name } => {
+                self.note_local_use(name, Some(*node));
+                self.output(*node, name).form
+            }
             Data::Broken | Data::Run { .. } => Form::Typed(poison(origin)),
             Data::Choice(inputs) => self.choice(*inputs, origin).form,
             Data::Items(items) => Form::Items(items.iter().map(|item| self.loose(*item)).collect()),
@@ -127,11 +130,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn named_value(&mut self, name: &Word) -> Loose {
+        self.note_local_use(name, None);
         if let Some(binding) = self.body.binding(&name.text) {
             binding.reads += 1;
             return Loose { origin: name.origin, ..(*binding.value).clone() };
         }
-        match self.find(&name.text, Wanted::Value) {
+        match self.find_used(name, Wanted::Value) {
             Some(id) if self.is_read_too_early(id, name) => {}
             Some(id) => return self.declared_value(id, 0, name),
             None => {

@@ -1,6 +1,6 @@
 //! What the checker learns of the unchecked graph, kept on request for the tools that describe or convert it.
 
-use super::{AssetUse, Checker};
+use super::{AssetUse, Checker, Symbols};
 use crate::graph::{Clock, DataId, Word};
 use crate::ir::Type;
 use crate::source::Origin;
@@ -24,6 +24,8 @@ pub(crate) struct Findings {
     pub variants: HashSet<Origin>,
     /// Each `match` that has an arm for every value.
     pub complete_matches: HashSet<Origin>,
+    /// Filled in only if it is there.
+    pub symbols: Option<Symbols>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

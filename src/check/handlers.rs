@@ -148,6 +148,7 @@ impl Checker<'_> {
     }
 
     fn event_field(&mut self, payload: Expr, event: &Word, field: &Word, alias: &Word) -> Expr {
+        self.note_part(field, payload.ty);
         let is_type =
             |name: &str| ["bool", "int", "long", "float", "double", "vec3", "object", "string"].contains(&name);
         if alias.text != field.text && (is_type(&alias.text) || self.find(&alias.text, Wanted::Type).is_some()) {

@@ -48,7 +48,7 @@ impl Checker<'_> {
             error.help("any script may run a value of the type, so it cannot use this script's variables");
             return;
         }
-        let Some(declared) = self.find(&mark.text, Wanted::Type) else {
+        let Some(declared) = self.find_used(mark, Wanted::Type) else {
             return self.unknown_name(mark, Wanted::Type, &[]);
         };
         let wanted = match self.resolve(declared) {
@@ -78,7 +78,7 @@ impl Checker<'_> {
 
     /// An action's name as a value; `None` unless it is marked with a type.
     pub(super) fn action_value(&mut self, name: &Word) -> Option<Expr> {
-        let id = self.find(&name.text, Wanted::Callable)?;
+        let id = self.find_used(name, Wanted::Callable)?;
         let ItemKind::Function(action) = &self.items[id.0].item.kind else { return None };
         let ty = self.top_level.get(action.implements.as_ref()?.text.as_str()).copied().map(|ty| self.resolve(ty));
         let Some(Decl::ActionType(ty)) = ty else { return Some(poison(name.origin)) };

@@ -48,7 +48,7 @@ impl Checker<'_> {
         let origin = self.graph[id].origin;
         match &self.graph[id].kind {
             Data::Name(name) if self.body.binding(&name.text).is_none() => {
-                let embed = self.find(&name.text, Wanted::Value).filter(|&id| self.is_embed(id));
+                let embed = self.find_used(name, Wanted::Value).filter(|&id| self.is_embed(id));
                 match embed.map(|id| (self.is_read_too_early(id, name), self.resolve(id))) {
                     Some((false, Decl::Embed { script, part })) => Base::Owner(Owner { script, part, remote: None }),
                     Some(_) => Base::Value(poison(origin).into()),
@@ -56,7 +56,7 @@ impl Checker<'_> {
                 }
             }
             Data::Call { receiver: None, name, args } => {
-                match self.find(&name.text, Wanted::Callable).map(|id| self.resolve(id)) {
+                match self.find_used(name, Wanted::Callable).map(|id| self.resolve(id)) {
                     Some(Decl::Script(script)) => {
                         let object = Param::plain("object", Type::OBJECT, None);
                         match self.arguments(name, args, &[object], None, origin) {
@@ -77,6 +77,7 @@ impl Checker<'_> {
                     Base::Value(value) => Base::Value(self.field(value, name, origin).into()),
                     Base::Owner(owner) => {
                         let embed = self.scripts[owner.script as usize].names.get(name.text.as_str()).copied();
+                        embed.into_iter().for_each(|id| self.note_item(name, id));
                         match embed.filter(|&id| self.is_embed(id)).map(|id| self.resolve(id)) {
                             Some(Decl::Embed { script, part }) => Base::Owner(Owner {
                                 script,
@@ -100,10 +101,14 @@ impl Checker<'_> {
         noun: &str,
         is_wanted: fn(&ItemKind) -> bool,
     ) -> Option<ItemId> {
+        self.offer_members(name, script, is_wanted);
         let (names, script) = (&self.scripts[script as usize].names, &self.out.scripts[script as usize].name);
         let kind = |id: &ItemId| &self.items[id.0].item.kind;
         match names.get(name.text.as_str()) {
-            Some(id) if is_wanted(kind(id)) => return Some(*id),
+            Some(&id) if is_wanted(kind(&id)) => {
+                self.note_item(name, id);
+                return Some(id);
+            }
             Some(id) if matches!(kind(id), ItemKind::Broken) => {}
             Some(id) => {
                 let message = format!("`{script}` has no {noun} named `{}`: that is {}", name.text, describe(kind(id)));
@@ -153,6 +158,8 @@ impl Checker<'_> {
         {
             return None;
         }
+        self.note_item(base, id);
+        self.note_variant(name, variants);
         self.note(|findings| _ = findings.variants.insert(name.origin));
         Some(match (self.resolve(id), position) {
             (Decl::Enum(ty), Some(position)) => Expr::leaf(Op::Scalar(Scalar::Int(position as i32)), ty, origin),
@@ -171,6 +178,7 @@ impl Checker<'_> {
 
     pub(super) fn field(&mut self, base: Loose, name: &Word, origin: Origin) -> Expr {
         let base = self.settle(base);
+        self.note_part(name, base.ty);
         let (fields, axes) =
             (self.out.types.fields(base.ty), if base.ty == Type::VEC3 { &["x", "y", "z"][..] } else { &[] });
         let field =

@@ -71,14 +71,18 @@ impl Checker<'_> {
         Expr::new(Op::Effect(action), std::iter::once(place).chain(input).collect(), ty, origin)
     }
 
-    fn method_params(&mut self, base: &Expr, name: &Word) -> Option<&'static [&'static str]> {
-        let methods: &[Method] = match self.out.types.items(base.ty) {
-            _ if base.ty == Type::UNKNOWN => return None,
+    pub(super) fn methods_of(&self, ty: Type) -> &'static [Method] {
+        match self.out.types.items(ty) {
             Some(items) if items.is_list => &LIST_METHODS,
             Some(_) => &ARRAY_METHODS,
-            None if self.out.types.text_capacity(base.ty).is_some() => &TEXT_METHODS,
+            None if self.out.types.text_capacity(ty).is_some() => &TEXT_METHODS,
             None => &[],
-        };
+        }
+    }
+
+    fn method_params(&mut self, base: &Expr, name: &Word) -> Option<&'static [&'static str]> {
+        self.note_part(name, base.ty);
+        let methods = (base.ty != Type::UNKNOWN).then(|| self.methods_of(base.ty))?;
         let found = methods.iter().find(|(method, _)| *method == name.text);
         if found.is_none() {
             let names: Vec<&str> = methods.iter().map(|(method, _)| *method).collect();

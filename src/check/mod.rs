@@ -41,6 +41,7 @@ mod scripts;
 mod sharing;
 mod statements;
 mod states;
+mod symbols;
 mod tracks;
 mod trees;
 mod type_table;
@@ -52,6 +53,7 @@ pub(crate) use assets::AssetUse;
 pub(crate) use built_in_table::{BUILT_INS, BuiltIn};
 pub(crate) use checked::*;
 pub(crate) use findings::{CallKind, Findings};
+pub(crate) use symbols::{CURSOR, Offer, Symbols, Use};
 pub(crate) use type_table::TypeTable;
 
 use crate::assets::Assets;

@@ -45,7 +45,7 @@ pub(super) enum Wanted {
 }
 
 impl Wanted {
-    fn accepts(self, kind: &ItemKind) -> bool {
+    pub(super) fn accepts(self, kind: &ItemKind) -> bool {
         match kind {
             ItemKind::Const(_) | ItemKind::Var { .. } | ItemKind::Param(_) | ItemKind::Embed { .. } => {
                 self == Wanted::Value
@@ -124,6 +124,7 @@ impl<'g> Checker<'g> {
 
     /// Reports a name that `find` does not know. `others` are the built-ins or locals that it might have meant.
     pub(super) fn unknown_name(&mut self, name: &Word, wanted: Wanted, others: &[&str]) {
+        self.offer_names(name, wanted, others);
         let (text, noun) = (name.text.as_str(), wanted.noun());
         let in_script = self.body.script.map(|script| &self.scripts[script as usize].names);
         let scopes = || in_script.into_iter().chain([&self.top_level]);

@@ -120,6 +120,7 @@ impl Checker<'_> {
 
     fn placed_variant(&mut self, ty: Type, (name, variants): (&str, &[String]), text: &str, origin: Origin) -> Expr {
         let variant = text.strip_prefix(name).and_then(|rest| rest.strip_prefix('.')).unwrap_or(text);
+        self.note_placed_variant([name, variant], origin);
         let Some(position) = variants.iter().position(|own| own == variant) else {
             let error = self.report.error("unknown_name", origin, format!("`{name}` has no variant `{variant}`"));
             error.suggest(variant, variants.iter().map(String::as_str));

@@ -87,7 +87,7 @@ impl Checker<'_> {
                 let Decl::Variable { ty, value } = self.resolve(id) else { return None };
                 let written = if let ItemKind::Param(variable) = &item.kind { variable.ty.as_ref() } else { None };
                 let plain = Param::plain(&item.name.text, ty, value.as_deref().cloned());
-                params.push((index, Param { kind: asset_kind(written), ..plain }));
+                params.push((index, Param { kind: asset_kind(written), origin: Some(item.name.origin), ..plain }));
             }
         }
         Some(params.into_iter().unzip())

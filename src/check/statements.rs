@@ -20,6 +20,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn bind(&mut self, name: &Word, role: Role, value: Loose) {
+        self.note_local(name, role, value.ty());
         if let Some(first) = self.body.bind(name, role, value).filter(|_| name.text != "_") {
             self.report_duplicate(name, first);
         }

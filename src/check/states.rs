@@ -129,7 +129,7 @@ impl Checker<'_> {
     }
 
     fn state_named(&mut self, name: &Word) -> Option<u32> {
-        let Some(id) = self.find(&name.text, Wanted::State) else {
+        let Some(id) = self.find_used(name, Wanted::State) else {
             self.unknown_name(name, Wanted::State, &[]);
             return None;
         };

@@ -90,7 +90,7 @@ impl Checker<'_> {
     }
 
     fn named_type(&mut self, name: &Word) -> Type {
-        if let Some(id) = self.find(&name.text, Wanted::Type) {
+        if let Some(id) = self.find_used(name, Wanted::Type) {
             return if let Decl::Struct(ty, _) | Decl::Enum(ty) | Decl::ActionType(ty) = self.resolve(id) {
                 ty
             } else {

@@ -110,6 +110,12 @@ enum Command {
         after_help = "Exit status: 0 nothing was found; 1 the scripts do not compile; 2 wrong usage; 3 something was found."
     )]
     Fuzz(fuzz::Fuzz),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long)]
+        stdio: bool,
+    },
     /// The process in which `fuzz` holds its trials
     #[command(hide = true)]
     FuzzWorker,
@@ -248,6 +254,7 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
         Command::Merge(merge) => merge.execute(console),
         Command::Resolve(resolve) => resolve.execute(console),
         Command::Fuzz(fuzz) => fuzz.execute(console),
+        Command::Lsp { .. } => crate::lsp::serve().map_err(Failure::CannotLoad),
         Command::FuzzWorker => {
             crate::fuzz::serve();
             Ok(())

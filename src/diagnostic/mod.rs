@@ -79,6 +79,11 @@ impl Diagnostic {
         self.help.as_deref()
     }
 
+    /// The label, and the notes with their places.
+    pub(crate) fn remarks(&self) -> (&str, &[(Origin, String)]) {
+        (&self.label, &self.notes)
+    }
+
     /// Words under the blamed source.
     pub(crate) fn label(&mut self, text: impl Into<String>) -> &mut Self {
         self.label = text.into();

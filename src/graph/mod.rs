@@ -28,10 +28,10 @@ pub(crate) struct Graph {
     pub whole_nodes: HashMap<Origin, Origin>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Word {
-    pub text: String,
     pub origin: Origin,
+    pub text: String,
 }
 
 pub(crate) struct Item {
@@ -193,6 +193,11 @@ impl Item {
 impl Graph {
     pub fn node_count(&self) -> u64 {
         (self.data.len() + self.flow.len()) as u64
+    }
+
+    /// Those of every data node and flow node.
+    pub fn origins(&self) -> impl Iterator<Item = Origin> {
+        self.data.iter().map(|node| node.origin).chain(self.flow.iter().map(|node| node.origin))
     }
 
     pub fn add_data(&mut self, kind: Data, origin: Origin) -> DataId {
