@@ -22,6 +22,8 @@ pub(crate) struct Symbols {
     /// What could stand in the place of [`CURSOR`], innermost first. `None` if the checker never came there.
     pub offers: Option<Vec<Offer>>,
     fields: HashMap<Type, Vec<Word>>,
+    /// The first mention of each, by the origin of its flag.
+    signals: HashMap<Origin, Word>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +75,14 @@ impl Checker<'_> {
             Role::Ref | Role::LoopVariable | Role::Parameter | Role::EventField => "",
         };
         self.note_symbols(|symbols| symbols.locals.push((name.clone(), keyword, ty)));
+    }
+
+    /// A signal has no declaration, so its first mention stands for one.
+    pub(super) fn note_signal(&mut self, name: &Word, flag: Origin) {
+        self.note_symbols(|symbols| match symbols.signals.entry(flag).or_insert_with(|| name.clone()).clone() {
+            first if first == *name => symbols.locals.push((first, "signal", None)),
+            first => symbols.add(name, first, false),
+        });
     }
 
     /// Those of a struct, or of an event.

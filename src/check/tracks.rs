@@ -117,6 +117,7 @@ impl Checker<'_> {
             self.body.push_to(self.body.signals[owner].start, Step::assign(flag.clone(), Expr::bool(false, origin)));
             self.body.signals[owner].flags.insert(name.text.clone(), flag);
         }
+        self.note_signal(name, self.body.signals[owner].flags[&name.text].origin);
         Some(Expr { origin, ..self.body.signals[owner].flags[&name.text].clone() })
     }
 }

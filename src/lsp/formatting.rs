@@ -11,7 +11,7 @@ pub(super) fn format(program: &Program, file: u32) -> Result<Value, String> {
     }
     let formatted = match &source.graph {
         Some(graph) => graph.document.to_text(),
-        None => return Err("only a graph can be formatted".into()),
+        None => crate::format::text(&source.text)?,
     };
     Ok(differences(&source.text, &formatted).iter().map(|edit| program.text(file).edit(edit)).collect())
 }

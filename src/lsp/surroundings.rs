@@ -56,15 +56,16 @@ impl Surroundings {
 
     /// What closes the strings and brackets of the statement, innermost first.
     pub fn closers(&self) -> String {
-        let is_block = |&(position, &(closer, _)): &(usize, &(char, usize))| {
-            closer == '}' && self.open[..position].last().is_none_or(|&(outer, _)| outer != '"')
-        };
-        self.open
-            .iter()
-            .enumerate()
-            .rev()
-            .take_while(|entry| !is_block(entry))
-            .map(|(_, &(closer, _))| closer)
-            .collect()
+        let inner = (0..self.open.len()).rev().take_while(|&position| !self.is_block(position));
+        inner.map(|position| self.open[position].0).collect()
+    }
+
+    /// How many of the open blocks start at an offset or after it.
+    pub fn blocks_since(&self, offset: usize) -> usize {
+        (0..self.open.len()).filter(|&position| self.is_block(position) && self.open[position].1 >= offset).count()
+    }
+
+    fn is_block(&self, position: usize) -> bool {
+        self.open[position].0 == '}' && self.open[..position].last().is_none_or(|&(outer, _)| outer != '"')
     }
 }

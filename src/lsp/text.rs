@@ -64,6 +64,11 @@ impl Text {
         json!({"range": self.range(span.clone()), "newText": new.replace('\n', line_end)})
     }
 
+    /// The span and the new text are as `raw` would have them.
+    pub fn raw_edit(&self, (span, new): &Edit) -> Value {
+        json!({"range": Range { start: self.position(span.start), end: self.position(span.end) }, "newText": new})
+    }
+
     /// A position past the end of its line is at that end, and one inside a character is before it.
     fn place_of(&self, position: Position) -> usize {
         let Some(&start) = self.line_starts.get(position.line as usize) else { return self.raw.len() };

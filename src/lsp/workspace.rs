@@ -115,10 +115,11 @@ impl Workspace {
 
     fn project_roots(&self) -> Vec<Root> {
         let of_buffers = self.buffers.values().filter_map(|buffer| project_around(buffer.path.as_ref()?));
-        let mut files =
-            BTreeSet::from_iter(of_buffers.chain(self.projects.iter().filter(|file| file.is_file()).cloned()));
+        let of_folders = self.projects.iter().filter(|file| file.is_file()).cloned();
+        let mut files = Vec::from_iter(BTreeSet::from_iter(of_buffers.chain(of_folders)));
         // The innermost project has the first claim on a file.
-        std::iter::from_fn(|| files.pop_last()).map(Root::Project).collect()
+        files.sort_by_key(|file| std::cmp::Reverse(file.components().count()));
+        files.into_iter().map(Root::Project).collect()
     }
 
     fn load(&mut self, root: &Root) -> Option<Rc<Program>> {
@@ -128,14 +129,12 @@ impl Workspace {
             Ok((saved, found)) => (saved, Some(found), None),
             Err(why) => (Sources::new(), None, Some(why)),
         };
-        let is_known = saved.hash() == before.saved.hash() && saved.files.len() == before.saved.files.len();
-        let is_several = matches!(root, Root::Folder(_))
-            && (trouble.is_some()
-                || if is_known && !saved.files.is_empty() {
-                    before.program.is_none()
-                } else {
-                    repeats_a_script(&saved)
-                });
+        let was_seen = !saved.files.is_empty() && saved.hash() == before.saved.hash();
+        let is_several = match root {
+            Root::Folder(_) if was_seen => before.program.is_none(),
+            Root::Folder(_) => trouble.is_some() || repeats_a_script(&saved),
+            Root::Project(_) | Root::Alone(_) => false,
+        };
         let program = (!is_several).then(|| {
             let (sources, files) = self.with_buffers(root, saved.clone(), found.as_ref());
             let project = found.and_then(|found| found.project);

@@ -1,6 +1,6 @@
 //! Putting other paths in the place of references, in scripts, graphs and scenes. The rest of a file stays as it was saved.
 
-use super::scenes::SceneFile;
+use super::scenes::{SceneFile, Scripts};
 use super::text_file::{Edit, TextFile, edited};
 use crate::compile::Error;
 use crate::files;
@@ -62,25 +62,37 @@ fn nodes(graph: &GraphFile, changes: &[Change]) -> String {
     document.to_text()
 }
 
-/// The source file has a line for each object that has scripts.
+/// The text of a scene, and the edits to it that put other names in its placements. The changes are in source order.
+pub(crate) fn renamed_in_scene(file: &SourceFile, changes: &[Change]) -> Result<(String, Vec<Edit>), String> {
+    match scene_edits(file, changes, Scripts::renames) {
+        Some((scene, _)) if scene.is_binary() => Err("it is a binary file, which an editor cannot change".into()),
+        Some((scene, edits)) => Ok((scene.file.text, edits)),
+        None => Err("it has changed meanwhile; try again".into()),
+    }
+}
+
 fn scene(file: &SourceFile, changes: &[Change]) -> Result<Option<Vec<u8>>, Error> {
     let path = Path::new(&file.name);
-    let Some((scene, rows)) = SceneFile::read(path).ok().and_then(|scene| scene.rows().ok().map(|rows| (scene, rows)))
-    else {
-        return Ok(None);
-    };
+    let edited = scene_edits(file, changes, Scripts::edits).map(|(scene, edits)| scene.edited(path, edits));
+    edited.transpose().map_err(|cause| files::cannot_read(path, &cause))
+}
+
+/// The source file has a line for each object that has scripts.
+fn scene_edits(
+    file: &SourceFile,
+    changes: &[Change],
+    of_line: fn(&Scripts, &[Edit]) -> Vec<Edit>,
+) -> Option<(SceneFile, Vec<Edit>)> {
+    let scene = SceneFile::read(Path::new(&file.name)).ok()?;
+    let rows = scene.rows().ok()?;
     let placed = Vec::from_iter(rows.iter().map(|row| &row.scripts).filter(|scripts| !scripts.text.is_empty()));
     let (mut edits, line_of) = (Vec::new(), |(origin, _): &Change| file.line_of(origin.start));
     for changes in changes.chunk_by(|one, other| line_of(one) == line_of(other)) {
         let (line, start) = (line_of(&changes[0]), file.line_range(line_of(&changes[0])).start);
-        let Some(scripts) =
-            placed.get(line as usize - 1).filter(|scripts| file.text[start..].starts_with(&scripts.text))
-        else {
-            return Ok(None);
-        };
+        let scripts = placed.get(line as usize - 1).filter(|scripts| file.text[start..].starts_with(&scripts.text))?;
         let in_line =
             |(origin, path): &Change| (origin.start as usize - start..origin.end as usize - start, path.clone());
-        edits.extend(scripts.edits(&changes.iter().map(in_line).collect::<Vec<Edit>>()));
+        edits.extend(of_line(scripts, &changes.iter().map(in_line).collect::<Vec<Edit>>()));
     }
-    scene.edited(path, edits).map(Some).map_err(|cause| files::cannot_read(path, &cause))
+    Some((scene, edits))
 }

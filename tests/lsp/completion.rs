@@ -18,7 +18,7 @@ script Counter {
   state Idle { }
 }";
 const SCENE: &str = r#"[{"path": "hall/lever"}, {"path": "hall/big door"}, {"path": "yard/lamp"}, {"path": "hall/lamp"},
-    {"path": "swing", "kind": "animation"}, {"path": "slam", "kind": "animation"}]"#;
+    {"name": "swing", "kind": "animation"}, {"name": "slam", "kind": "animation"}]"#;
 
 fn project() -> Editor {
     Editor::with(&[("cuewire.toml", "scenes = [\"a.json\"]"), ("a.json", SCENE), ("library.cw", LIBRARY)])
@@ -54,6 +54,8 @@ fn each_place_gets_just_what_fits_there() {
         ("if loot.‸ { print(1) }", "kind at"),
         ("print(\"at {loot.‸", "kind at"),
         ("print(\"at {loot.‸}\")", "kind at"),
+        ("if true { print(loot.‸", "kind at"),
+        ("all[loot.‸", "kind at"),
         ("all.‸", "len contains push pop remove_at clear"),
         ("let r = Rune.‸", "Red Blue"),
         ("match Rune.Red { Rune.‸ }", "Red Blue"),
@@ -76,12 +78,13 @@ fn each_place_gets_just_what_fits_there() {
         ("let ‸", ""),
     ];
     let members = [
-        ("on ‸", "Hit Start Stop Tick"),
+        ("on ‸", "Hit Start Stop Tick runes"),
         ("on runes.‸", "Reached"),
         ("on Tick(‸) { }", "dt"),
-        ("state B { on ‸ }", "Hit Start Stop Tick Enter Exit"),
+        ("state B { on ‸ }", "Hit Start Stop Tick Enter Exit runes"),
         ("on Hit(who) where loot.‸", "kind at"),
         ("var x: ‸", "Loot Rune bool int long float double vec3 name object string"),
+        ("var x: list<‸", "Loot Rune bool int long float double vec3 name object string"),
         ("fn f(a: Loot) { a.‸ }", "kind at"),
         ("tree T() { sequence { check loot.‸ } }", "kind at"),
         ("‸", "on param var saved const embed event state fn query action native tree"),

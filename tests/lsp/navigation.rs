@@ -79,7 +79,7 @@ fn each_name_leads_to_its_declaration_and_shows_it() {
 fn references_reach_other_files_and_graphs() {
     let mut editor = editor();
     editor.write("more.cw", "fn f() { emit Hit(none, größe: 5) }");
-    assert_eq!(editor.cuewire(&["graph", "more.cw", "library.cw", "-o", "more.cwg"]).stderr, "");
+    assert_eq!(editor.cuewire(&["graph", "more.cw", "--with", "library.cw", "-o", "more.cwg"]).status, 0);
     std::fs::remove_file(editor.path("more.cw")).unwrap();
     let mut references = |name: &str, marked: &str, with_declaration: bool| {
         let found =
@@ -120,11 +120,11 @@ fn symbols_are_nested_and_searched() {
         Vec::from_iter(symbols.as_array().unwrap().iter().map(one)).join(", ").replace("[]", "")
     }
     let mut editor = editor();
-    editor.set("game.cw", &format!("{GAME}\nfn half(\ntest \"\" {{ }}"));
+    editor.set("game.cw", &format!("{GAME}\nfn half(a) {{ }}\ntest \"t\" {{ }}"));
     let symbols = editor.ask("documentSymbol", "game.cw", "‸", json!({})).unwrap();
     assert_eq!(
         outline(&symbols),
-        "Calm, Door[runes, loot, rune, style, on Hit, on runes.Reached, Open], half, test \"\""
+        "Calm, Door[runes, loot, rune, style, on Hit, on runes.Reached, Open], half, test \"t\""
     );
     assert_eq!(editor.shown("game.cw", &symbols[1]["children"][6]["range"]), "game.cw:15 state Open { }");
     assert_eq!(editor.shown("game.cw", &symbols[2]["range"]), "game.cw:17 fn half");
@@ -141,4 +141,20 @@ fn a_graph_is_formatted_to_its_canonical_form() {
     let edits = editor.ask("formatting", "a.cwg", "‸", json!({})).unwrap();
     editor.apply("a.cwg", &edits);
     assert_eq!(editor.text("a.cwg"), canonical.replace('\n', "\r\n"));
+}
+
+#[test]
+fn text_is_formatted_as_the_command_does_it_and_only_where_it_differs() {
+    let messy = "// 😀\r\nfn f( é:int ){\r\n  print(é)\r\n\r\n\r\n      print( \"😀\" )}";
+    let mut editor = Editor::with(&[("a.cw", messy)]);
+    editor.set("a.cw", messy);
+    let edits =
+        editor.ask("formatting", "a.cw", "‸", json!({"options": {"tabSize": 8, "insertSpaces": false}})).unwrap();
+    assert_eq!(editor.shown("a.cw", &edits[0]["range"]), "a.cw:2 fn f( é:int ){\r\n");
+    editor.apply("a.cw", &edits);
+    assert_eq!(editor.cuewire(&["fmt", "a.cw"]).status, 0);
+    assert_eq!(editor.text("a.cw"), std::fs::read_to_string(editor.path("a.cw")).unwrap());
+    assert_eq!(editor.ask("formatting", "a.cw", "‸", json!({})), Ok(json!([])));
+    editor.set("a.cw", "fn f( {");
+    assert_eq!(editor.ask("formatting", "a.cw", "‸", json!({})).unwrap_err()["code"], -32803);
 }

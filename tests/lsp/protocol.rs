@@ -54,6 +54,7 @@ fn a_bad_message_gets_an_error_and_the_session_goes_on() {
     assert_eq!(code(editor.request("textDocument/hover", at("é%", 0))), -32803);
     assert_eq!(editor.request("textDocument/hover", at(&editor.uri("a.cw"), 999)), Ok(Value::Null));
 
+    editor.set("a.cw", "const A = 1");
     let content = r#"{"jsonrpc": "2.0", "id": "x", "method": "workspace/symbol", "params": {"query": "a"}}"#;
     let header =
         format!("content-length: {}\r\nContent-Type: application/vscode-jsonrpc; charset=utf-8", content.len());
@@ -66,7 +67,7 @@ fn a_bad_message_gets_an_error_and_the_session_goes_on() {
 fn changes_by_range_and_halves_of_characters_are_counted_in_utf16() {
     let mut editor = Editor::with(&[]);
     let document =
-        json!({"uri": editor.uri("a.cw"), "version": 1, "text": "const A = \"😀HALF\"; const B = x\rconst C = 1\n"});
+        json!({"uri": editor.uri("a.cw"), "version": 1, "text": "const A = \"😀HALF\"; const B = x;\rconst C = 1\n"});
     let open = json!({"method": "textDocument/didOpen", "params": {"textDocument": document}});
     editor.send(&open.to_string().replace("HALF", r"\ud83d"));
     assert_eq!(editor.diagnostics("a.cw")[0]["range"]["start"], json!({"line": 0, "character": 27}));

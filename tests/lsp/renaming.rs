@@ -40,6 +40,10 @@ fn only_the_uses_of_one_declaration_change() {
             "/// Sentence: {who} waves\nnative action wave(‸who: object)",
             "/// Sentence: {é} waves\nnative action wave(é: object)",
         ),
+        (
+            "action a() { race { track { wait signal s }; track { signal ‸s } }; race { track { signal s } } }",
+            "action a() { race { track { wait signal é }; track { signal é } }; race { track { signal s } } }",
+        ),
         ("const ‸N = 2; var a: [int; N]; fn f() { let = }", "const é = 2; var a: [int; é]; fn f() { let = }"),
     ] {
         assert_eq!(renamed(before, "é").as_deref(), Ok(after));
@@ -111,7 +115,7 @@ script Main {
 
 fn with_graph() -> Editor {
     let editor = Editor::with(&[("library.cw", LIBRARY), ("game.cw", GAME)]);
-    assert_eq!(editor.cuewire(&["graph", "game.cw", "library.cw", "-o", "game.cwg"]).status, 0);
+    assert_eq!(editor.cuewire(&["graph", "game.cw", "--with", "library.cw", "-o", "game.cwg"]).status, 0);
     std::fs::remove_file(editor.path("game.cw")).unwrap();
     editor
 }
@@ -150,8 +154,46 @@ fn nodes_that_are_not_compiled_are_renamed_or_refused() {
 #[test]
 fn a_scenes_input_is_renamed_on_its_pins() {
     let mut editor = Editor::with(&[]);
-    editor.copy_in(&root().join("examples/time"));
+    ["examples/time", "library"].into_iter().for_each(|folder| editor.copy_in(&root().join(folder)));
     rename(&mut editor, "ambush.cwg", "\"name\": \"‸bandit", "robber").unwrap();
     assert!(!editor.text("ambush.cwg").contains("\"bandit\""));
     assert_eq!(editor.cuewire(&["check", "."]).stderr, "");
+}
+
+#[test]
+fn placements_are_renamed_in_every_form_that_a_scene_has() {
+    let script = "enum Rune { Red, Blue }\nstruct Loot { worth: int }\nconst TEN = 10\n\
+        script Pot { param rune: Rune; param loot: Loot; on Start { print(int(rune) + loot.worth) } }";
+    let json = r#"[{"path": "😀 Pot", "script": "Pot", "params": {"rune" : "Blue", "loot": {"worth": 1}}},
+        {"path": "rune", "scripts": [{"script": "Pot", "params": {"rune": "Rune.Blue", "loot": {}}}, "Pot(Rune.Red, Loot(TEN))"]}]"#;
+    let csv = "path,scripts\r\nworth,\"Pot(rune: Rune.Blue, loot: Loot(worth: 5))\"\r\nlast,\r\n";
+    let project = "scenes = [\"a.json\", \"b.csv\"]";
+    let mut editor = Editor::with(&[("cuewire.toml", project), ("a.cw", script), ("a.json", json), ("b.csv", csv)]);
+    for (old, new) in
+        [("Rune", "É"), ("Blue", "B"), ("Loot", "L"), ("worth", "w"), ("TEN", "T"), ("Pot", "P"), ("rune", "r")]
+    {
+        rename(&mut editor, "a.cw", &format!("‸{old}"), new).unwrap();
+        let ran = editor.cuewire(&["run", "--backend", "interp"]);
+        assert_eq!(ran.stdout, "2\n1\n10\n6\n", "{old}: {}", ran.stderr);
+    }
+    assert!(
+        editor
+            .text("a.json")
+            .starts_with(r#"[{"path": "😀 Pot", "script": "P", "params": {"r" : "B", "loot": {"w": 1}}},"#)
+    );
+    assert_eq!(editor.text("b.csv"), "path,scripts\r\nworth,\"P(r: É.B, loot: L(w: 5))\"\r\nlast,\r\n");
+}
+
+#[test]
+fn a_name_in_a_binary_scene_is_refused() {
+    let json = r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "pot", "extras": {"script": "Pot"}}]}"#;
+    let json = format!("{json:0$}", json.len().next_multiple_of(4));
+    let [version, whole, part] = [2, json.len() + 20, json.len()].map(|number| (number as u32).to_le_bytes());
+    let mut editor = Editor::with(&[("cuewire.toml", "scenes = [\"a.glb\"]"), ("a.cw", "script Pot { }")]);
+    editor.write("a.glb", [b"glTF", &version, &whole, &part, b"JSON", json.as_bytes()].concat());
+    assert!(
+        rename(&mut editor, "a.cw", "‸Pot", "Pan")
+            .unwrap_err()
+            .contains("a.glb:1 names `Pot`, and it is a binary file")
+    );
 }

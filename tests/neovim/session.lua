@@ -69,6 +69,11 @@ local function session()
   vim.lsp.buf.rename("Zerstört")
   await("the rename", function() return line(2):find("on Zerstört(what)", 1, true) ~= nil end)
   vim.cmd("silent wall")
+
+  vim.api.nvim_buf_set_lines(0, 2, 3, false, { "state   Quiet{}  // 😀" })
+  local format = vim.lsp.buf.format or function(options) vim.lsp.buf.formatting_sync(nil, options.timeout_ms) end
+  format({ timeout_ms = 60000 })
+  assert(line(3):find("^  state Quiet { ?} +// 😀$"), line(3))
 end
 
 local is_done, why = xpcall(session, debug.traceback)

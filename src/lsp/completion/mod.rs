@@ -72,7 +72,7 @@ fn names(cursor: &Cursor, surroundings: &Surroundings, client: &Client) -> Vec<I
     let starts_statement = (line.is_empty() || line.ends_with(['{', '}', ';']) || line.ends_with("=>"))
         && surroundings.closers().is_empty();
     let Some(index) = probe::checked(cursor, cursor.word(), surroundings, |index| index.offers.is_some()) else {
-        return match enclosing(cursor) {
+        return match around(cursor).last().map(|declaration| declaration.kind) {
             _ if line.ends_with(')') => keywords(CLAUSES),
             _ if last_word == "native" => keywords("fn query action"),
             _ if last_word == "saved" => keywords("var state"),
@@ -101,16 +101,20 @@ fn names(cursor: &Cursor, surroundings: &Surroundings, client: &Client) -> Vec<I
             Offer::Keywords => items.extend(keywords(if starts_statement { STATEMENTS } else { VALUES })),
         }
     }
-    match last_word {
-        "wait" => items.extend(keywords("until for signal")),
-        "on" if starts_handler(line) && is_in_state(cursor) => items.extend(["Enter", "Exit"].map(built_in)),
-        _ => {}
+    let starts_handler = line.rsplit(['{', '}', ';']).next().is_some_and(|statement| statement.trim() == "on");
+    if starts_handler && around(cursor).any(|own| own.kind == Kind::State) {
+        items.extend(["Enter", "Exit"].map(built_in));
+    }
+    if starts_handler || line.ends_with("wait for") {
+        let (all, script) = (&cursor.program.index.declarations, around(cursor).next().map(|script| &script.name));
+        let is_own =
+            |embed: &&Declaration| embed.kind == Kind::Embed && all.parent_of(embed).map(|own| &own.name) == script;
+        items.extend(all.all.iter().filter(is_own).map(|embed| declared(embed, "", client)));
+    }
+    if last_word == "wait" {
+        items.extend(keywords("until for signal"));
     }
     items
-}
-
-fn starts_handler(line: &str) -> bool {
-    line.rsplit(['{', '}', ';']).next().is_some_and(|statement| statement.trim() == "on")
 }
 
 /// Locals, then parameters to name and the script's members, then the top level, and built-ins last.
@@ -131,19 +135,12 @@ fn rank<'a>(offer: &'a Offer, index: &Index) -> (u32, &'a str) {
     }
 }
 
-fn around(cursor: &Cursor) -> impl Iterator<Item = Kind> {
+/// The declarations that the cursor is in, outermost first.
+fn around(cursor: &Cursor) -> impl Iterator<Item = &Declaration> {
     let holds_cursor = |own: &&Declaration| {
         own.extent.file == cursor.file && (own.name.origin.end + 1..own.extent.end).contains(&(cursor.offset as u32))
     };
-    cursor.program.index.declarations.all.iter().filter(holds_cursor).map(|declaration| declaration.kind)
-}
-
-fn enclosing(cursor: &Cursor) -> Option<Kind> {
-    around(cursor).last()
-}
-
-fn is_in_state(cursor: &Cursor) -> bool {
-    around(cursor).any(|kind| kind == Kind::State)
+    cursor.program.index.declarations.all.iter().filter(holds_cursor)
 }
 
 fn declared(declaration: &Declaration, suffix: &str, client: &Client) -> Item {

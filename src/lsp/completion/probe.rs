@@ -12,6 +12,20 @@ use crate::lsp::text::Span;
 /// Each costs a check of the whole program.
 const MAX_CHECKS: usize = 2;
 
+/// What a statement may lack, inside its open brackets and after them.
+const ENDINGS: [[&str; 2]; 10] = [
+    ["", ""],
+    ["()", ""],
+    ["", " {}"],
+    ["", " { succeed }"],
+    ["", " = 0"],
+    ["", " => {}"],
+    [": 0", ""],
+    [", 1>", ""],
+    [", 1>", " {}"],
+    ["; 1", ""],
+];
+
 /// The program with [`CURSOR`] in the place of `typed`, if some way to finish the statement `is_reached`.
 pub(super) fn checked(
     cursor: &Cursor,
@@ -21,15 +35,14 @@ pub(super) fn checked(
 ) -> Option<Index> {
     let (before, after) = (&cursor.source()[..typed.start], &cursor.source()[typed.end..]);
     let line = after.split('\n').next().unwrap_or_default();
-    // The braces of blocks that end on this line must stay.
-    let ends = " }".repeat(line.matches('}').count().saturating_sub(line.matches('{').count()));
-    let opens = " {".repeat(line.matches('{').count().saturating_sub(line.matches('}').count()));
     let closers = surroundings.closers();
+    let [opens, ends] = ['{', '}'].map(|brace| line.matches(brace).count());
+    let own_blocks = surroundings.blocks_since(before.rfind('\n').unwrap_or(0));
+    // If the rest of the line is dropped, the blocks that it opens or ends must still pair up.
+    let braces = " }".repeat(ends.saturating_sub(opens)) + &" {".repeat(opens.saturating_sub(ends));
     let mut endings = Vec::new();
-    for (closers, rest) in [("", line), (&closers, line), (&closers, &format!("{ends}{opens}"))] {
-        for [call, body] in [["", ""], ["()", ""], ["", " {}"], [": 0", ""], ["", " => {}"]] {
-            endings.push(format!("{call}{closers}{body}{rest}"));
-        }
+    for (closers, rest) in [("", line), (&closers, line), (&closers, &braces), (&closers, &" }".repeat(own_blocks))] {
+        endings.extend(ENDINGS.map(|[inner, outer]| format!("{inner}{closers}{outer}{rest}")));
     }
     let mut texts: Vec<(usize, String)> = Vec::new();
     for text in endings.iter().map(|ending| [before, CURSOR, ending, &after[line.len()..]].concat()) {

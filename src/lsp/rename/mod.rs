@@ -1,12 +1,13 @@
 //! Renaming. The edits are tried on a copy, and refused unless every name there means what it did.
 
 mod graphs;
+mod scenes;
 mod verify;
 
 use super::client::Client;
 use super::declarations::{Declaration, Kind};
 use super::index::Index;
-use super::program::{Cursor, Program};
+use super::program::{Cursor, File, Program};
 use super::text::{Edit, differences, edited};
 use crate::graph::Word;
 use crate::syntax::{is_name, normalised};
@@ -36,7 +37,11 @@ pub(super) fn rename(cursor: &Cursor, new: &str, client: &Client) -> Result<(Val
     }
     let texts = edits.iter().map(|(&file, edits)| (file, edited(&program.source(file).text, edits)));
     verify::means_the_same(program, &Index::of(&program.sources_with(texts)), target, new)?;
-    Ok((workspace_edit(program, &edits, client), warning(program, target)))
+    let scenes = scenes::edits(program, target, new)?;
+    let exported = (!scenes.is_empty())
+        .then(|| "Scenes have changed too. If a tool exports them, rename it there as well.".into());
+    let warnings = Vec::from_iter(warning(program, target).into_iter().chain(exported)).join(" ");
+    Ok((workspace_edit(program, &edits, scenes, client), Some(warnings).filter(|text| !text.is_empty())))
 }
 
 fn target(cursor: &Cursor) -> Result<&Declaration, String> {
@@ -100,16 +105,23 @@ fn renamed_in_sentence(sentence: &str, old: &str, new: &str) -> String {
         .fold(sentence.into(), |text, end| text.replace(&format!("{{{old}{end}"), &format!("{{{new}{end}")))
 }
 
-fn workspace_edit(program: &Program, edits: &BTreeMap<u32, Vec<Edit>>, client: &Client) -> Value {
-    let files = edits.iter().map(|(&file, edits)| {
-        (&program.files[file as usize], Value::from_iter(edits.iter().map(|edit| program.text(file).edit(edit))))
+fn workspace_edit(
+    program: &Program,
+    edits: &BTreeMap<u32, Vec<Edit>>,
+    scenes: Vec<(String, Value)>,
+    client: &Client,
+) -> Value {
+    let scripts = edits.iter().map(|(&number, edits)| {
+        let File { uri, version, .. } = &program.files[number as usize];
+        (uri.clone(), *version, edits.iter().map(|edit| program.text(number).edit(edit)).collect())
     });
+    let files = scripts.chain(scenes.into_iter().map(|(uri, edits)| (uri, None, edits)));
     if client.can("/workspace/workspaceEdit/documentChanges") {
         let changes = files
-            .map(|(file, edits)| json!({"textDocument": {"uri": file.uri, "version": file.version}, "edits": edits}));
+            .map(|(uri, version, edits)| json!({"textDocument": {"uri": uri, "version": version}, "edits": edits}));
         return json!({"documentChanges": Value::from_iter(changes)});
     }
-    json!({"changes": Value::from_iter(files.map(|(file, edits)| (file.uri.clone(), edits)))})
+    json!({"changes": Value::from_iter(files.map(|(uri, _, edits)| (uri, edits)))})
 }
 
 fn warning(program: &Program, target: &Declaration) -> Option<String> {

@@ -1,5 +1,6 @@
 //! The reasons to refuse a rename.
 
+use crate::check::BuiltIn;
 use crate::diagnostic::Diagnostic;
 use crate::graph::Word;
 use crate::lsp::declarations::{Declaration, Kind};
@@ -17,15 +18,6 @@ pub(super) fn can_find_every_use(program: &Program, target: &Declaration) -> Res
     if let Some(why) = program.trouble.clone().or(unreadable) {
         return Err(format!("the uses of `{old}` cannot be found until this is mended: {why}"));
     }
-    // A scene's JSON object makes a struct without naming it.
-    let is_placed =
-        |name: &&Word| name.origin.scene().is_some() && words_like(sources.text(name.origin), old).next().is_some();
-    if let Some(name) = index.uses_of(&target.name).map(|used| &used.name).find(is_placed) {
-        let place = program.describe(name.origin);
-        return Err(format!(
-            "a scene names `{old}`, at {place}; the tool that exports the scene would undo a change there"
-        ));
-    }
     match (index.errors().next(), index.errors().next().and_then(|_| unchecked_mention(program, target))) {
         (Some(error), Some(mention)) => Err(format!(
             "what `{old}` means at {} is not known while there are errors; the first is at {}",
@@ -37,20 +29,25 @@ pub(super) fn can_find_every_use(program: &Program, target: &Declaration) -> Res
 }
 
 /// With the same number of uses for each declaration, no name has been captured or lost.
+///
+/// The scenes of `after` are as they were. They have no scopes, so there a name can only come to hide a built-in.
 pub(super) fn means_the_same(program: &Program, after: &Index, target: &Declaration, new: &str) -> Result<(), String> {
     let (old, before) = (&target.name.text, &*program.index);
-    let count = |index: &Index, like: &Diagnostic| index.errors().filter(|error| error.code() == like.code()).count();
+    let count =
+        |index: &Index, like: &Diagnostic| errors_in_scripts(index).filter(|error| error.code() == like.code()).count();
     let is_new = |error: &&Diagnostic| before.errors().all(|old| old.message() != error.message());
     let mut codes = HashSet::new();
-    let grown = after
-        .errors()
-        .filter(|error| codes.insert(error.code()))
-        .find(|error| count(after, error) > count(before, error));
+    let mut one_of_each = errors_in_scripts(after).filter(|error| codes.insert(error.code()));
+    let grown = one_of_each.find(|error| count(after, error) > count(before, error));
     if let Some(grown) = grown {
-        let error = after.errors().filter(|error| error.code() == grown.code()).find(is_new).unwrap_or(grown);
+        let error = errors_in_scripts(after).filter(|error| error.code() == grown.code()).find(is_new).unwrap_or(grown);
         return Err(format!("renaming `{old}` to `{new}` would make an error: {}", error.message()));
     }
-    if use_counts(before, Some((&target.name, new))) != use_counts(after, None) {
+    let placed = |index: &Index| {
+        index.uses.iter().filter(|used| used.name.origin.scene().is_some() && used.name.text == new).count()
+    };
+    let hides_built_in = BuiltIn::named(new).is_some() && placed(after) > placed(before);
+    if use_counts(before, Some((&target.name, new))) != use_counts(after, None) || hides_built_in {
         return Err(format!(
             "renaming `{old}` to `{new}` would change what a name means, since one would hide another"
         ));
@@ -58,9 +55,14 @@ pub(super) fn means_the_same(program: &Program, after: &Index, target: &Declarat
     Ok(())
 }
 
+fn errors_in_scripts(index: &Index) -> impl Iterator<Item = &Diagnostic> {
+    index.errors().filter(|error| error.origin.scene().is_none())
+}
+
 fn use_counts<'a>(index: &'a Index, renamed: Option<(&Word, &'a str)>) -> Vec<(u32, &'a str, usize)> {
     let mut counts: HashMap<&Word, usize> = HashMap::new();
-    index.uses.iter().for_each(|used| *counts.entry(&used.declaration).or_default() += 1);
+    let uses = index.uses.iter().filter(|used| used.name.origin.scene().is_none());
+    uses.for_each(|used| *counts.entry(&used.declaration).or_default() += 1);
     let text = |name: &'a Word| renamed.filter(|(old, _)| *old == name).map_or(&*name.text, |(_, new)| new);
     let mut counts = Vec::from_iter(counts.into_iter().map(|(name, count)| (name.origin.file, text(name), count)));
     counts.sort_unstable();

@@ -33,6 +33,12 @@ impl<'a> Json<'a> {
         start..start + self.text.len()
     }
 
+    /// For a member's value, what is between the quotes of its key, which must have no quote in it.
+    pub fn key_range(self) -> Range<usize> {
+        let end = self.file[..self.range().start].rfind('"').unwrap_or_default();
+        self.file[..end].rfind('"').map_or(end, |quote| quote + 1)..end
+    }
+
     pub fn flaw(self, message: impl Into<String>) -> Flaw {
         Flaw::new(self.range().start, message)
     }

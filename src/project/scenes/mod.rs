@@ -97,6 +97,10 @@ impl SceneFile {
         Ok(SceneFile { format, file: TextFile::decode(&bytes, MAX_SCENE_BYTES)? })
     }
 
+    pub fn is_binary(&self) -> bool {
+        self.format == Format::Glb
+    }
+
     pub fn hash(&self) -> u64 {
         XxHash3_64::oneshot(self.file.text.as_bytes())
     }

@@ -29,6 +29,8 @@ struct Part {
 enum Form {
     /// A JSON string that is a param's value.
     Value,
+    /// What stands between the quotes of a param's name.
+    Key,
     /// A JSON string that holds scripts, with its line ends.
     Text(String),
     Cell(String, Cell),
@@ -62,15 +64,30 @@ impl Scripts {
 
     /// The edits to its file that put paths in the place of some references in its line.
     pub fn edits(&self, paths: &[Edit]) -> Vec<Edit> {
+        let spelt = |(range, path): &Edit| {
+            let spell = if self.text[range.start..].starts_with('@') { written_reference } else { quoted };
+            (range.clone(), spell(path))
+        };
+        self.edits_of_parts(&Vec::from_iter(paths.iter().map(spelt)), |first, _| {
+            serde_json::json!(paths[first].1).to_string()
+        })
+    }
+
+    /// The edits to its file that put other names in the place of some in its line.
+    pub fn renames(&self, names: &[Edit]) -> Vec<Edit> {
+        self.edits_of_parts(names, |_, value| value)
+    }
+
+    /// `as_json` is given the position of a value's first edit, and the value as the line would then have it.
+    fn edits_of_parts(&self, edits: &[Edit], as_json: impl Fn(usize, String) -> String) -> Vec<Edit> {
         let edit = |Part { in_line, in_file, form }: &Part| {
-            let own = paths.iter().filter(|(range, _)| in_line.start <= range.start && range.end <= in_line.end);
-            let spelt = |(range, path): &Edit| {
-                let spell = if self.text[range.start..].starts_with('@') { written_reference } else { quoted };
-                (range.start - in_line.start..range.end - in_line.start, spell(path))
-            };
-            let (first, inside) = (own.clone().next()?, own.map(spelt).collect());
+            let is_own = |(range, _): &Edit| in_line.start <= range.start && range.end <= in_line.end;
+            let shifted = |(range, new): &Edit| (range.start - in_line.start..range.end - in_line.start, new.clone());
+            let (first, inside) =
+                (edits.iter().position(is_own)?, edits.iter().filter(|edit| is_own(edit)).map(shifted).collect());
             let new = match form {
-                Form::Value => serde_json::json!(first.1).to_string(),
+                Form::Value => as_json(first, edited(&self.text[in_line.clone()], inside)),
+                Form::Key => edits[first].1.clone(),
                 Form::Text(text) => serde_json::json!(edited(text, inside)).to_string(),
                 Form::Cell(text, cell) => cell.row_with(&edited(text, inside)),
             };
@@ -123,7 +140,9 @@ impl Scripts {
             if !is_name(&name) {
                 return Err(value.flaw(format!("no param or field can have the name `{}`", name.escape_debug())));
             }
-            self.text.extend([if position == 0 { "" } else { ", " }, &name, ": "]);
+            self.text += if position == 0 { "" } else { ", " };
+            self.add_part(&name, value.key_range(), Form::Key);
+            self.text += ": ";
             self.add_value(value, depth + 1)?;
         }
         self.text.push(')');
