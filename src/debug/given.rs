@@ -22,13 +22,14 @@ impl View<'_> {
         bytes
     }
 
-    /// An embed's argument: a constant, `self` or a param, perhaps converted.
+    /// An embed's argument: a constant, `self` or a param, or a field of that, perhaps converted.
     pub fn given(&self, table: &Table, value: &Expr, instance: &Described) -> Option<Vec<u8>> {
         let (types, input) = (&table.manifest.types, || self.given(table, value.args.first()?, instance));
         let mut bytes = match &value.kind {
             Op::Image(image) => self.constant(table, value.ty, image),
             Op::Param(member) => instance.member(self.stage, member.index as usize),
             Op::SelfObject => self.object(instance.object).bytes,
+            Op::Field(offset) => input()?.split_off(*offset as usize),
             Op::Convert if types.text_capacity(value.ty).is_some() => input()?,
             Op::Convert if value.ty.is_number() => {
                 apply(&Op::Convert, &[Scalar::read(types, value.args[0].ty, &input()?)], value.ty)?.bytes().into()
