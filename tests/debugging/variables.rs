@@ -166,7 +166,7 @@ script Counter {
   param target: object
   param label = \"none\"
   on Tagged(tag) {
-    print(\"{label} {tag}\") // heard
+    if exists(target) { print(\"{label} {tag}\") } // heard
   }
   state Idle { }
 }
