@@ -89,6 +89,7 @@ pub(super) struct Body {
     pub frame_top: u32,
     /// The file and offset of its latest mark.
     pub last_marked: Option<(u32, u32)>,
+    pub last_statement: Option<graph::FlowId>,
     frame_bytes: u32,
     blocks: Vec<Block>,
     is_reached: Vec<bool>,

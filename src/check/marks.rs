@@ -13,6 +13,7 @@ const MAX_NAMES: usize = 64;
 impl Checker<'_> {
     pub(super) fn mark_statement(&mut self, id: FlowId) {
         let node = &self.graph[id];
+        self.body.last_statement = Some(id);
         let has_own_mark = match node.kind {
             _ if !self.graph.is_marked => false,
             _ if self.is_in_scene(node.origin) => self.graph.scene_nodes.contains(&id),
@@ -54,18 +55,21 @@ impl Checker<'_> {
             self.sources.blamed(origin)?;
             origin.end = origin.start + 1;
         }
-        let bindings = self.body.wires.as_ref().map_or_else(|| self.body.in_scope(), |wires| wires.kept_outputs());
+        let bindings = self.body.wires.as_ref().map_or_else(
+            || self.body.in_scope().into_iter().map(|local| (0, local)).collect(),
+            |wires| wires.kept_outputs(),
+        );
         let names = bindings.into_iter().filter_map(named).take(MAX_NAMES).collect();
         let script = self.body.script.map_or("", |script| &self.out.scripts[script as usize].name).into();
         let routine = Routine { script, is_handler: self.body.context == Context::Handler, ..Routine::default() };
-        Some(Mark::new(occasion, Level { origin, routine, names }))
+        Some(Mark::new(occasion, Level { origin, flow: self.body.last_statement, routine, names }))
     }
 }
 
-fn named(binding: &Binding) -> Option<Named> {
+fn named((giver, binding): (u32, &Binding)) -> Option<Named> {
     let Form::Typed(value) = &binding.value.form else { return None };
     // A scene makes these for itself.
     (!binding.name.text.starts_with("_ ")).then_some(())?;
     let is_writable = matches!(binding.role, Role::Var | Role::Ref);
-    Some(Named::new(&binding.name.text, binding.name.origin, value, is_writable))
+    Some(Named { giver, ..Named::new(&binding.name.text, binding.name.origin, value, is_writable) })
 }

@@ -40,13 +40,13 @@ impl Wires {
     }
 
     /// The outputs that have their values here, the latest first. Those of the first node have theirs throughout.
-    pub fn kept_outputs(&self) -> Vec<&Binding> {
+    pub fn kept_outputs(&self) -> Vec<(u32, &Binding)> {
         let above = |&node: &u32| (node != 0).then(|| self.dominators[node as usize]);
         let is_kept = |&node: &u32| node == 0 || self.last_needed[node as usize] >= self.node;
         let has_run: HashSet<u32> = std::iter::successors(Some(self.node), above).filter(is_kept).collect();
         let mut outputs = Vec::from_iter(self.outputs.iter().filter(|((node, _), _)| has_run.contains(node)));
         outputs.sort_by_key(|&((node, name), _)| (Reverse(node), name));
-        outputs.into_iter().map(|(_, output)| output).collect()
+        outputs.into_iter().map(|((node, _), output)| (*node, output)).collect()
     }
 
     pub fn output(&self, node: u32, name: &Word) -> Option<&Binding> {

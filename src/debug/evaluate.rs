@@ -13,6 +13,8 @@ use cuewire_runtime::internal::manifest::Manifest;
 use cuewire_runtime::internal::supervision;
 
 const MAX_REPEATS: i64 = 4096;
+/// Constants and data nodes that are read twice could double the work at each step.
+const MAX_NODES: u32 = 100_000;
 
 pub(super) struct Expression(Graph, DataId);
 
@@ -22,8 +24,16 @@ pub(super) struct Scope<'a> {
     /// Without one, there are only globals and constants.
     pub frame: Option<&'a Frame<'a>>,
     pub graph: &'a Graph,
-    /// It is the value of a constant, which no variable can hide anything from.
-    pub is_constant: bool,
+    pub names: Names,
+}
+
+/// The innermost that a name can mean.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Names {
+    Locals,
+    /// In a graph, outputs hide no name.
+    Members,
+    Constants,
 }
 
 /// The name of a pin may be no expression, since the id of a node can start with a digit.
@@ -95,11 +105,15 @@ fn variant(word: &str, view: &View<'_>) -> Option<Typed> {
 impl<'a> Scope<'a> {
     pub fn new(view: &'a View<'a>, frame: Option<usize>, graph: &'a Graph) -> Result<Scope<'a>, String> {
         let frame = frame.map(|frame| view.frames.get(frame).ok_or("there is no such frame")).transpose()?;
-        Ok(Scope { view, frame, graph, is_constant: false })
+        view.work_left.set(MAX_NODES);
+        Ok(Scope { view, frame, graph, names: Names::Locals })
     }
 
     pub fn value(self, id: DataId) -> Result<Value, String> {
-        let stage = self.view.stage;
+        let (stage, work_left) = (self.view.stage, &self.view.work_left);
+        work_left.set(
+            work_left.get().checked_sub(1).ok_or_else(|| format!("a debugger works out at most {MAX_NODES} nodes"))?,
+        );
         Ok(match &self.graph[id].kind {
             &Data::Whole(whole) => Value::Whole(whole.try_into().or(Err("that number does not fit in a `long`"))?),
             &Data::Decimal(decimal) => Value::Decimal(decimal),
@@ -140,6 +154,7 @@ impl<'a> Scope<'a> {
                 Some(count @ 0..=MAX_REPEATS) => Value::Items(vec![self.value(item).and_then(single)?; count as usize]),
                 _ => return Err(format!("a debugger repeats an item from 0 to {MAX_REPEATS} times")),
             },
+            Data::Output { node, name } => self.output(*node, &name.text)?,
             &Data::Pin(value) => self.value(value)?,
             Data::Call { receiver, name, args } => self.call(*receiver, &name.text, args)?,
             Data::BuiltIn(name, args) => self.call(None, &name.text, args)?,

@@ -12,6 +12,7 @@ mod given;
 mod library;
 mod names;
 mod operations;
+mod pins;
 mod requests;
 pub(crate) mod server;
 mod session;

@@ -1,6 +1,6 @@
 //! What a name in a debugger's expression stands for.
 
-use super::evaluate::Scope;
+use super::evaluate::{Names, Scope};
 use super::library::Debugged;
 use super::operations::built_in;
 use super::values::Value;
@@ -11,10 +11,12 @@ use cuewire_runtime::{Instance, Object, Value as _};
 impl Scope<'_> {
     /// An argument, a local, a variable of the embed or the script, a constant, or a global.
     pub fn named(self, name: String) -> Result<Value, String> {
-        if let Some(frame) = self.frame.filter(|_| !self.is_constant) {
+        if let Some(frame) = self.frame.filter(|_| self.names != Names::Constants) {
             let is_it = |own: &str| own == name || own.rsplit_once('.').is_some_and(|(_, pin)| pin == name);
             let arguments = frame.arguments.iter().map(|(name, value)| (name.clone(), Some(value.clone())));
-            if let Some((_, value)) = arguments.chain(self.view.locals(frame)).find(|(own, _)| is_it(own)) {
+            if let Some((_, value)) =
+                arguments.chain(self.view.locals(frame)).find(|(own, _)| self.names == Names::Locals && is_it(own))
+            {
                 return value
                     .map(Value::Typed)
                     .ok_or_else(|| format!("`{name}` is not kept here, since nothing reads it any more"));
@@ -81,7 +83,7 @@ impl Scope<'_> {
         else {
             return None;
         };
-        let value = Scope { graph: &debugged.graph, is_constant: true, ..self }.value(constant.value?);
+        let value = Scope { graph: &debugged.graph, names: Names::Constants, ..self }.value(constant.value?);
         Some(value.and_then(|value| match constant.ty.as_ref().map(|ty| &ty.kind) {
             Some(TypeKind::Named(ty)) if ty.text != "vec3" => {
                 built_in(&ty.text, std::slice::from_ref(&value), self.view.stage).unwrap_or(Ok(value))

@@ -2,6 +2,7 @@
 
 use super::commands::assign;
 use super::evaluate::{Expression, printed};
+use super::pins;
 use super::session::Desk;
 use super::values::{Typed, Value};
 use super::view::View;
@@ -18,6 +19,7 @@ const MAX_CHILDREN: usize = 10_000;
 pub(super) enum Handle {
     Locals(usize),
     Arguments,
+    Inputs,
     /// Its variables below an embed's path, and for the whole instance its waits too.
     Instance(Instance, String),
     Globals,
@@ -39,11 +41,12 @@ impl Desk {
             .ok_or("there is no such frame")?;
         let is_graph =
             frame.level.is_some_and(|(level, call, _)| view.calls[call].table.sources.blamed(level.origin).is_some());
-        let locals = frame.level.map(|_| (if is_graph { "Pins" } else { "Locals" }, Handle::Locals(position)));
+        let locals = frame.level.map(|_| (if is_graph { "Output pins" } else { "Locals" }, Handle::Locals(position)));
         let own = frame.instance.map(|instance| ("Variables", Handle::Instance(instance, frame.embed_path.clone())));
         let arguments = (!frame.arguments.is_empty()).then_some(("Arguments", Handle::Arguments));
         let scopes = arguments
             .into_iter()
+            .chain((position == 0 && !pins::inputs(view).is_empty()).then_some(("Input pins", Handle::Inputs)))
             .chain(locals)
             .chain(own)
             .chain([("Globals", Handle::Globals), ("Instances", Handle::Instances)])
@@ -109,8 +112,7 @@ impl Desk {
     pub(super) fn describe(&mut self, value: Value, view: &View<'_>) -> Result<Json, String> {
         let typed = match value {
             Value::Typed(typed) => typed,
-            Value::Text(text) => return Ok(json!({"value": quoted(&text), "variablesReference": 0})),
-            other => return Ok(json!({"value": printed(&other, view)?, "variablesReference": 0})),
+            other => return Ok(json!({"value": shown(&other, view)?, "variablesReference": 0})),
         };
         let mut variable = json!({"value": typed.shown(view.stage), "variablesReference": 0});
         if self.client.dialect["supportsVariableType"] == true {
@@ -165,6 +167,19 @@ fn children(handle: &Handle, view: &View<'_>, start: usize, count: usize) -> Vec
             values(object.into_iter().chain(members).collect()).into_iter().chain(waits).collect()
         }
         Handle::Arguments => values(view.frames[0].arguments.clone()),
+        Handle::Inputs => {
+            let child = |value: Value| {
+                if let Value::Typed(typed) = value {
+                    Ok(Child::Value(typed))
+                } else {
+                    shown(&value, view).map(Child::Remark)
+                }
+            };
+            let input = |(pin, value): (String, Result<Value, String>)| {
+                (pin, value.and_then(child).unwrap_or_else(|why| Child::Remark(format!("({why})"))))
+            };
+            pins::inputs(view).into_iter().map(input).collect()
+        }
         Handle::Globals => values(view.globals(|_| true)),
         Handle::Waits(instance) => waits_of(*instance, view),
         Handle::Instances => {
@@ -205,6 +220,10 @@ fn children(handle: &Handle, view: &View<'_>, start: usize, count: usize) -> Vec
         }
     };
     all.into_iter().skip(start).take(count).collect()
+}
+
+fn shown(value: &Value, view: &View<'_>) -> Result<String, String> {
+    if let Value::Text(text) = value { Ok(quoted(text)) } else { printed(value, view) }
 }
 
 fn waits_of(instance: Instance, view: &View<'_>) -> Vec<(String, Child)> {

@@ -7,7 +7,7 @@ use crate::ir::{Expr, Home, Level, Named, Type, Types};
 use cuewire_runtime::internal::supervision::{self, Described};
 use cuewire_runtime::internal::{probe, supervision::Bytes};
 use cuewire_runtime::{Instance, Object, Place, Stage, Value};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -18,7 +18,9 @@ pub(super) struct View<'a> {
     /// The innermost first. There is always one.
     pub frames: Vec<Frame<'a>>,
     /// The innermost is at the start of its statement, and not at a native or a fault.
-    is_at_mark: bool,
+    pub is_at_mark: bool,
+    /// How many more nodes the expression that is being worked out may take.
+    pub work_left: Cell<u32>,
     /// The strings that have been written into the world, any of which may have become a `name`.
     pub names_written: RefCell<Vec<String>>,
 }
@@ -57,7 +59,15 @@ impl<'a> View<'a> {
             }));
         }
         frames.resize_with(frames.len().max(1), Frame::default);
-        View { stage, calls, libraries, frames, is_at_mark: true, names_written: RefCell::default() }
+        View {
+            stage,
+            calls,
+            libraries,
+            frames,
+            is_at_mark: true,
+            work_left: Cell::default(),
+            names_written: RefCell::default(),
+        }
     }
 
     /// In the midst of a statement, or outside any, as in a filter.

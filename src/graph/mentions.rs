@@ -36,6 +36,13 @@ impl Graph {
         self.finish(walk);
     }
 
+    /// The data nodes that a flow node reads directly.
+    pub fn inputs_of(&self, flow: FlowId) -> Vec<DataId> {
+        let mut walk = Walk { visit: &mut |_, _| {}, data: Vec::new(), flow: Vec::new() };
+        walk.flow_node(&self[flow].kind);
+        walk.data
+    }
+
     fn finish(&self, mut walk: Walk<'_>) {
         let mut seen = HashSet::new();
         while let Some(id) = walk.flow.pop() {

@@ -4,6 +4,7 @@
 //! are the same with marks and without.
 
 use super::{Block, Exit, Expr, LocalId, MemberRef, Op, Scalar, Step, Type};
+use crate::graph::FlowId;
 use crate::source::Origin;
 use std::sync::Arc;
 
@@ -42,6 +43,8 @@ pub(crate) enum Occasion {
 pub(crate) struct Level {
     pub origin: Origin,
     pub routine: Routine,
+    /// The statement that was begun last, which for a loop's later passes is another.
+    pub flow: Option<FlowId>,
     /// The innermost first.
     pub names: Vec<Named>,
 }
@@ -63,6 +66,8 @@ pub(crate) struct Named {
     pub name: Arc<str>,
     /// In a graph, the node whose output it is.
     pub origin: Origin,
+    /// And that one's position in its body.
+    pub giver: u32,
     pub ty: Type,
     pub is_writable: bool,
     /// Its room may go to something else before its statement is over.
@@ -104,6 +109,7 @@ impl Named {
             origin,
             ty: value.ty,
             is_writable,
+            giver: 0,
             is_fleeting: false,
             home: Home::Gone,
             offset: 0,

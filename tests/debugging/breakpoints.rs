@@ -152,14 +152,17 @@ script Main {
     assert_eq!([0, 1].map(|position| set["breakpoints"][position]["verified"].clone()), [true, false]);
     assert_eq!(client.break_on("type emit")["verified"], true);
     assert!(client.go("configurationDone").contains("\"emit\""));
+    assert_eq!(client.variables(1, &["Input pins"]), ["damage = 4"]);
     assert_eq!(client.break_on(&format!("node {id}"))["verified"], true);
     client.ask("continue", json!({"threadId": 1}));
     assert_eq!(client.event("stopped")["hitBreakpointIds"].as_array().unwrap().len(), 2);
     assert!(client.go("next").contains("print"));
-    let pins = client.variables(1, &["Pins"]);
+    let pins = client.variables(1, &["Output pins"]);
     assert_eq!(pins, ["damage = 4", "double = 8"]);
     assert_eq!(client.evaluate("double + damage"), "12");
+    assert_eq!(client.variables(1, &["Input pins"]), ["x = 8"]);
     assert!(client.go("next").contains("print"));
+    assert_eq!(client.variables(1, &["Input pins"]), ["x = 9"]);
     assert_eq!((client.finish("next"), &*client.said), (0, "8\n9\n"));
 }
 
@@ -203,7 +206,7 @@ fn each_node_of_a_scene_stops_once_and_shows_none_of_its_machinery() {
         client.go(if position == 0 { "configurationDone" } else { "continue" });
         let top = client.frames().remove(0);
         assert!(top["name"].as_str().unwrap().contains(&format!("`{node}`")), "{node}: {top}");
-        assert_eq!(client.variables(1, &["Pins"]), [""; 0]);
+        assert_eq!(client.variables(1, &["Output pins"]), [""; 0]);
     }
     assert_eq!(client.finish("continue"), 0);
 }

@@ -93,7 +93,10 @@ impl Lowering<'_> {
         });
         out.assign(&states.current, states.next.clone());
         let names = vec![Named::new("state", origin, &states.current, false)];
-        out.add_marks(vec![Mark::new(Occasion::NewState, Level { origin, routine: Default::default(), names })]);
+        out.add_marks(vec![Mark::new(
+            Occasion::NewState,
+            Level { origin, flow: None, routine: Default::default(), names },
+        )]);
         out.set(&states.next, 0);
         out.assign(&states.went, Expr::leaf(Op::Delivery, Type::LONG, origin));
         out.tell(Action::Rekey, Vec::new());

@@ -1,0 +1,44 @@
+//! The values on the input pins of the node that is about to run, worked out from its data nodes.
+
+use super::evaluate::{Names, Scope};
+use super::values::Value;
+use super::view::View;
+use crate::graph::Data;
+
+/// By the names of the pins. There are none in the midst of a node, when what they read may have changed.
+pub(super) fn inputs(view: &View<'_>) -> Vec<(String, Result<Value, String>)> {
+    let (frame, mut found) = (&view.frames[0], Vec::new());
+    let (Some((level, ..)), Some((debugged, ..)), true) = (frame.level, frame.place, view.is_at_mark) else {
+        return found;
+    };
+    let (graph, sources) = (&debugged.graph, &debugged.table().sources);
+    let mut pending = level.flow.map_or(Vec::new(), |flow| graph.inputs_of(flow));
+    pending.reverse();
+    while let Some(id) = pending.pop() {
+        let (data, origin) = (&graph[id].kind, graph[id].origin);
+        let own =
+            sources.blamed(origin).filter(|_| (origin.file, origin.start) == (level.origin.file, level.origin.start));
+        match (own.map(|own| own.pin), data) {
+            (Some(Some(pin)), Data::Pin(_)) => {
+                let value = Scope::new(view, Some(0), graph)
+                    .and_then(|scope| Scope { names: Names::Members, ..scope }.value(id));
+                found.push((pin.into(), value));
+            }
+            (Some(_), _) => pending.extend(data.inputs().into_iter().rev()),
+            (None, _) => {}
+        }
+    }
+    found
+}
+
+impl Scope<'_> {
+    /// What the node at a position gave.
+    pub fn output(self, giver: u32, name: &str) -> Result<Value, String> {
+        let output = self.frame.and_then(|frame| {
+            let position =
+                frame.level?.0.names.iter().position(|named| named.giver == giver && *named.name == *name)?;
+            self.view.locals(frame).swap_remove(position).1
+        });
+        output.map(Value::Typed).ok_or_else(|| format!("the output `{name}` is not kept here"))
+    }
+}
