@@ -277,7 +277,7 @@ fn a_long_build_shows_its_progress() {
 
 #[test]
 fn a_manifest_is_read_as_it_was_written_or_not_at_all() {
-    let projects = [&["examples/level"][..], &["library/timeline.cw", "examples/time"], &["tests/frozen/keeper.cw"]];
+    let projects = [&["examples/level"][..], &["examples/time"], &["tests/frozen/keeper.cw"]];
     for paths in projects {
         let sources = Sources::read(&paths.iter().map(|path| root().join(path)).collect::<Vec<_>>()).unwrap();
         let program = cuewire::compile(&sources).finish().unwrap().jit().unwrap();

@@ -146,9 +146,15 @@ impl<'a> Lowering<'a> {
         self.cancelled = Some(finished);
         self.test_all(guards, finished);
         if let Some(ran) = ran {
+            let uncounted = (!function.counted_if.is_empty()).then(|| self.b.create_block());
+            uncounted.into_iter().for_each(|uncounted| self.test_all(&Vec::from_iter(&function.counted_if), uncounted));
             let count = self.b.use_var(ran);
             let count = self.b.ins().iadd_imm_u(count, 1);
             self.b.def_var(ran, count);
+            if let Some(uncounted) = uncounted {
+                self.jump(uncounted, &[]);
+                self.enter(uncounted);
+            }
         }
         let event: Vec<Value> =
             (0..function.param_count as u32).map(|local| self.address_of_local(LocalId(local))).collect();

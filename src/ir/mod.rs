@@ -85,6 +85,8 @@ pub(crate) struct Handler {
     pub function: FunctionId,
     /// Tests without which its body does nothing. It counts as having run only if they hold, so that a filter may make them.
     pub opening: Vec<Expr>,
+    /// It is for `wait for`s, and tests the rest of their filters itself.
+    pub ends_waits: bool,
     /// How generated code tests the function's filter on many instances. The interpreter ignores it.
     pub plan: FilterPlan,
 }
@@ -136,6 +138,8 @@ pub(crate) struct Function {
     pub result: Type,
     /// A handler's `where`.
     pub filter: Option<Expr>,
+    /// In a hooked build, the tests that its body opens with. It runs either way, but counts as run only if they hold.
+    pub counted_if: Vec<Expr>,
     /// Flow enters the first. Each comes after the blocks that must run before it. A native may have none.
     pub blocks: Vec<Block>,
     pub native: Option<u32>,
@@ -249,7 +253,7 @@ impl Rate {
 
 impl Handler {
     pub fn new(event: u32, function: FunctionId) -> Handler {
-        Handler { event, function, opening: Vec::new(), plan: FilterPlan::default() }
+        Handler { event, function, opening: Vec::new(), ends_waits: false, plan: FilterPlan::default() }
     }
 }
 
@@ -298,6 +302,7 @@ impl Function {
             locals: Vec::new(),
             result,
             filter: None,
+            counted_if: Vec::new(),
             blocks: Vec::new(),
             native: None,
             is_action: false,

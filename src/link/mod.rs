@@ -91,7 +91,7 @@ pub(crate) fn link(
     call_graph::work_out_facts(&mut program, Stage::Lowered, report)?;
     pool::pool_constants(&checked, &members, sources, &mut program, report)?;
     sites::number_sites(&mut program, sources);
-    filter::plan_all(&mut program, choices.filters);
+    filter::plan_all(&mut program, choices.filters, choices.has_hooks);
     number_entries(&mut program);
     crate::profile::add_titles(&mut program);
     choices.has_hooks.then(|| hooks::add_hooks(&mut program, checked.paths));

@@ -90,8 +90,8 @@ pub(crate) enum Obstacle {
     TooManyKeys,
 }
 
-pub(crate) fn plan_all(program: &mut Program, filters: Filters) {
-    let Program { manifest, functions, scripts, .. } = program;
+pub(crate) fn plan_all(program: &mut Program, filters: Filters, has_hooks: bool) {
+    let (Program { manifest, functions, scripts, .. }, mut counted_if) = (program, Vec::new());
     for (script, info) in scripts.iter_mut().zip(&mut manifest.scripts) {
         let (types, keys) = (&*manifest.types, &mut script.keys);
         let indexed_keys = (filters == Filters::Indexed).then_some(&mut info.indexed_keys);
@@ -100,7 +100,8 @@ pub(crate) fn plan_all(program: &mut Program, filters: Filters) {
             script.handlers.iter_mut().filter(|handler| manifest.events[handler.event as usize].kind.is_broadcast())
         {
             let function = &functions[handler.function.0 as usize];
-            if handler.opening.is_empty() {
+            let is_lifted = handler.opening.is_empty();
+            if is_lifted {
                 handler.opening = opening::tests(types, functions, function);
             }
             handler.plan = match filters {
@@ -110,8 +111,14 @@ pub(crate) fn plan_all(program: &mut Program, filters: Filters) {
                 },
                 _ => planner.plan(function.filter.as_ref(), &handler.opening),
             };
+            // Its hooks must be heard even where it does nothing. Its keys stay, so that snapshots fit either build.
+            if has_hooks && is_lifted && !handler.opening.is_empty() {
+                counted_if.push((handler.function, std::mem::take(&mut handler.opening)));
+                handler.plan.route = None;
+            }
         }
     }
+    counted_if.into_iter().for_each(|(id, tests)| functions[id.0 as usize].counted_if = tests);
 }
 
 struct Planner<'a> {

@@ -26,13 +26,7 @@ fn label(sources: &Sources, origin: Origin) -> String {
     if let Some(blamed) = sources.blamed(origin) {
         return blamed.document.describe(blamed.node);
     }
-    let file = sources.file(origin);
-    let rest = &file.text[origin.start as usize..file.line_range(file.line_of(origin.start)).end];
-    let mut line = &rest[..rest.floor_char_boundary(8 * MAX_LABEL_CHARS)];
-    let closes_its_block = |line: &str| line.matches('}').count() > line.matches('{').count();
-    while let Some(end) = line.rfind('}').filter(|_| closes_its_block(line)) {
-        line = line[..end].trim_end();
-    }
+    let line = sources.text(origin).lines().next().unwrap_or_default();
     let start: String = line.chars().take(MAX_LABEL_CHARS).filter(|letter| !letter.is_control()).collect();
     if line.chars().nth(MAX_LABEL_CHARS).is_some() { start + "…" } else { start }
 }

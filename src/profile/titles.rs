@@ -24,5 +24,5 @@ fn title(program: &Program, handler: &Handler) -> Title {
         matches!(verdict.outcome, Outcome::Guard(_) | Outcome::Narrowed(_)) && verdict.origin != function.origin
     };
     let has_guards = handler.plan.route.is_none() && handler.plan.verdicts.iter().any(is_guard);
-    Title { name: function.name.clone(), has_guards }
+    Title { name: function.name.clone(), has_guards, ends_waits: handler.ends_waits }
 }

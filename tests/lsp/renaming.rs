@@ -27,6 +27,7 @@ fn only_the_uses_of_one_declaration_change() {
             "var ‸hp = 1 // hp\r\nfn f() { print(\"😀 hp {hp}\"); let hp = hp; print(hp) }",
             "var é = 1 // hp\r\nfn f() { print(\"😀 hp {é}\"); let hp = é; print(hp) }",
         ),
+        ("script M { on Tick(dt) { print(‸dt) } }", "script M { on Tick(dt: é) { print(é) } }"),
         ("var o\u{308} = 1; fn f() { ‸ö += 1 }", "var é = 1; fn f() { é += 1 }"),
         (
             "event E(‸n: int); script A { on E(n) { emit E(n: n) }; on E(n: m) { print(m) } }",
@@ -61,6 +62,7 @@ fn a_rename_that_would_break_something_is_refused() {
         ("var a = 1; fn f(‸b: int) { print(a + b) }", "a", "would hide another"),
         ("query ‸f(x: int) -> int { return 0 }; fn g() { print(abs(1)) }", "abs", "would hide another"),
         ("var ‸a = 1\nfn f() { print(a +) }", "b", "at a.cw:2 is not known while there are errors"),
+        ("event ‸Go; script M { on Go { } }", "Tick", "would hide another"),
         ("fn f() { ‸print(1) }", "say", "no name here"),
     ] {
         let refusal = renamed(marked, new).unwrap_err();
@@ -155,6 +157,7 @@ fn nodes_that_are_not_compiled_are_renamed_or_refused() {
 fn a_scenes_input_is_renamed_on_its_pins() {
     let mut editor = Editor::with(&[]);
     ["examples/time", "library"].into_iter().for_each(|folder| editor.copy_in(&root().join(folder)));
+    editor.write("cuewire.toml", "");
     rename(&mut editor, "ambush.cwg", "\"name\": \"‸bandit", "robber").unwrap();
     assert!(!editor.text("ambush.cwg").contains("\"bandit\""));
     assert_eq!(editor.cuewire(&["check", "."]).stderr, "");

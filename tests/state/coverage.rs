@@ -124,3 +124,17 @@ fn wrong_usage_is_refused_before_any_test_runs() {
         assert_eq!((ran.status, &*ran.stdout), (status, ""), "{ran:?}");
     }
 }
+
+#[test]
+fn a_handler_that_its_opening_if_turns_away_has_still_run() {
+    let script = "event Hit(to: object)\nscript Main { on Hit(to) { if to == self { print(1); print(2) } } }\n\
+        test \"missed\" { spawn Main() on @one; emit Hit(@other); wait frames(1) }";
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.cw"), script).unwrap();
+    let ran = cuewire_in(folder.path(), &["test", "--coverage", "a.cw"]);
+    let said = ran.stdout + &ran.stderr;
+    assert!(
+        said.contains("never reached: print(1)\n") && said.contains("1 of 3 statements and nodes, 1 of 1"),
+        "{said}"
+    );
+}

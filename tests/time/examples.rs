@@ -8,10 +8,10 @@ const TIMELINE: &str = include_str!("../../library/timeline.cw");
 #[test]
 fn the_examples_pass_their_tests_and_play_to_their_end() {
     for backend in ["interp", "jit"] {
-        let tested = cuewire(&["test", "library/timeline.cw", "examples/time", "--backend", backend]);
+        let tested = cuewire(&["test", "examples/time", "--backend", backend]);
         assert!(tested.status == 0 && (tested.stdout.clone() + &tested.stderr).contains("11 passed"), "{tested:?}");
     }
-    let ran = cuewire(&["run", "library/timeline.cw", "examples/time"]);
+    let ran = cuewire(&["run", "examples/time"]);
     assert_eq!((ran.status, ran.stderr.as_str()), (0, ""));
     insta::assert_snapshot!("examples", ran.stdout);
 }

@@ -38,20 +38,26 @@ impl Profile {
 
     fn advice_on<'a>(&self, row: &'a ProfileRow) -> Option<Advice<'a>> {
         let (crowd, rate) = (row.tested / row.batches, row.pass_rate()?);
-        let (kind, problem) = if row.has_guards && crowd >= CROWD && rate < POOR_PASS_RATE {
+        let is_poor = row.has_guards && crowd >= CROWD && rate < POOR_PASS_RATE;
+        let (kind, problem) = if row.is_tick && (row.calls > 0 || is_poor) {
+            let [tests, runs] = [row.tested, row.calls].map(|count| count as f64 / self.timed_frames.max(1) as f64);
+            let problem = format!(
+                "is tested {tests:.1} times in a frame, and runs {runs:.1} times. \
+                 Use an event or a `wait`, or keep it to a state that idle instances leave."
+            );
+            (AdviceKind::Tick, problem)
+        } else if is_poor {
             let problem = format!(
                 "tests {crowd} instances for each event, and {:.1}% pass. \
                  Compare a field with `self` or a param; `cuewire explain --filters` shows what is not batched.",
                 100.0 * rate
             );
             (AdviceKind::PoorFilter, problem)
-        } else if row.is_tick && row.calls > 0 {
+        } else if crowd >= CROWD && row.passed == row.tested && row.ends_waits {
             let problem = format!(
-                "runs on every frame, {:.1} times on average. \
-                 Use an event or a `wait`, or put it in a state that idle instances leave.",
-                row.calls as f64 / self.timed_frames.max(1) as f64
+                "looks at all {crowd} instances on each event. Only a `where` on `self`, a param or a `let` skips any."
             );
-            (AdviceKind::Tick, problem)
+            (AdviceKind::PoorFilter, problem)
         } else if crowd >= CROWD && row.passed == row.tested {
             let problem =
                 format!("runs for all {crowd} instances on each event. If few need it, say which in a `where`.");

@@ -40,6 +40,7 @@ unsafe extern "C" fn enter(context: Ctx, payload: *mut u8, subject: *mut u8, num
             Crowd::All { script } => [ran, library.scripts[script as usize].roster.started()],
             // The last to have had its turn is still marked as due.
             Crowd::Batch => [due_before.count_ones() + 1 - due.get().count_ones(), 0],
+            Crowd::Addressed => [ran, 0],
             Crowd::Unfiltered => [1, 0],
         }
     });

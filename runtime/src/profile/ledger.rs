@@ -59,7 +59,7 @@ impl Ledger {
             for part in parts_of(manifest, script) {
                 let id = self.open(part.kind, &part.name, Some(script_row));
                 let row = &mut self.accounts[id as usize].row;
-                (row.is_tick, row.has_guards) = (part.is_tick, part.has_guards);
+                (row.is_tick, row.has_guards, row.ends_waits) = (part.is_tick, part.has_guards, part.ends_waits);
                 for (entry, crowd) in part.entries {
                     rows.entries.resize(rows.entries.len().max(entry as usize + 1), None);
                     rows.entries[entry as usize] = Some((id, crowd));

@@ -13,6 +13,8 @@ pub(super) enum Crowd {
         script: u32,
     },
     Batch,
+    /// One that is starting or stopping, which is no event to filter.
+    Addressed,
     /// One, which has no filter to pass.
     Unfiltered,
 }
@@ -23,6 +25,7 @@ pub(super) struct Part {
     pub kind: RowKind,
     pub is_tick: bool,
     pub has_guards: bool,
+    pub ends_waits: bool,
     pub entries: Vec<(u32, Crowd)>,
 }
 
@@ -32,14 +35,16 @@ pub(super) fn parts_of(manifest: &Manifest, script: u32) -> Vec<Part> {
     let titles = info.titles.as_deref().map_or_else(|| guess_titles(manifest, info), Titles::clone);
     let plain = |name: String, kind: RowKind, entries: &[u32], crowd: Crowd| {
         let entries = entries.iter().map(|&entry| (entry, crowd)).collect();
-        Part { name, kind, is_tick: false, has_guards: false, entries }
+        Part { name, kind, is_tick: false, has_guards: false, ends_waits: false, entries }
     };
     let mut parts = Vec::new();
-    for (handler, Title { name, has_guards }) in info.handlers.iter().zip(titles.handlers) {
-        let entries = [handler.single.zip(Some(Crowd::One)), handler.broadcast.zip(Some(Crowd::All { script }))];
-        let is_tick = manifest.events[handler.event as usize].kind == EventKind::Tick;
+    for (handler, Title { name, has_guards, ends_waits }) in info.handlers.iter().zip(titles.handlers) {
+        let kind = manifest.events[handler.event as usize].kind;
+        let one = if matches!(kind, EventKind::Start | EventKind::Stop) { Crowd::Addressed } else { Crowd::One };
+        let entries = [handler.single.zip(Some(one)), handler.broadcast.zip(Some(Crowd::All { script }))];
+        let is_tick = kind == EventKind::Tick;
         let entries = entries.into_iter().flatten().collect();
-        parts.push(Part { name, kind: RowKind::Handler, is_tick, has_guards, entries });
+        parts.push(Part { name, kind: RowKind::Handler, is_tick, has_guards, ends_waits, entries });
     }
     for (waiter, name) in info.waiters.iter().zip(titles.waiters) {
         parts.push(plain(name, RowKind::Turns, waiter.resume.as_slice(), Crowd::Batch));
@@ -66,6 +71,7 @@ fn guess_titles(manifest: &Manifest, script: &Script) -> Titles {
     let handlers = script.handlers.iter().map(|handler| Title {
         name: format!("{}: on {}", script.name, manifest.events[handler.event as usize].name),
         has_guards: handler.route.is_none() && script.key_widths.is_empty(),
+        ends_waits: false,
     });
     let mut waiters = vec![String::new(); script.waiters.len()];
     for reaction in Outline::decode(&script.outline).reactions {

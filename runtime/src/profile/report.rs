@@ -53,6 +53,7 @@ pub struct ProfileRow {
     pub(super) batches: u64,
     pub(super) is_tick: bool,
     pub(super) has_guards: bool,
+    pub(super) ends_waits: bool,
 }
 
 /// What a row stands for.
@@ -131,6 +132,7 @@ impl ProfileRow {
             batches: 0,
             is_tick: false,
             has_guards: false,
+            ends_waits: false,
         }
     }
 

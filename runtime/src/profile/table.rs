@@ -20,6 +20,7 @@ impl fmt::Display for Profile {
         let mean = self.time.div_f64(self.frames.max(1) as f64);
         write!(out, "frames: {}, of which {} timed; ", self.frames, self.timed_frames)?;
         write!(out, "mean {}, worst {} (frame {})", brief(mean), brief(self.worst_time), self.worst_frame)?;
+        out.write_str(if self.timed_frames == 0 { "\nrun more frames, or time every one" } else { "" })?;
         for (heading, kinds) in SECTIONS {
             let rows: Vec<&ProfileRow> = self.rows.iter().filter(|row| kinds.contains(&row.kind)).collect();
             if !rows.is_empty() {

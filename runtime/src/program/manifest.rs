@@ -221,6 +221,8 @@ pub struct Title {
     pub name: String,
     /// Whether some of its `where` is tested on each instance in turn.
     pub has_guards: bool,
+    /// It is for `wait for`s, whose tests of variables come after it counts as called.
+    pub ends_waits: bool,
 }
 
 /// The nodes of the trees that a script's handlers run, for each use. A built library has none.

@@ -106,7 +106,11 @@ impl Triggers<'_> {
         out.set_filter(
             machine.states.filter(|_| machine.reaction.state != 0).map(|states| states.is_settled(out.origin())),
         );
-        Handler { opening: machine.prefilter(lowering, event, waits, false), ..Handler::new(event, lowering.add(out)) }
+        Handler {
+            opening: machine.prefilter(lowering, event, waits, false),
+            ends_waits: true,
+            ..Handler::new(event, lowering.add(out))
+        }
     }
 
     fn begin(&self, out: &mut Writer) {

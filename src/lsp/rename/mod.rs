@@ -29,6 +29,9 @@ pub(super) fn rename(cursor: &Cursor, new: &str, client: &Client) -> Result<(Val
     if *new == target.name.text {
         return Ok((Value::Null, None));
     }
+    if target.kind == Kind::Event && ["Start", "Stop", "Tick", "Enter", "Exit"].contains(&new.as_str()) {
+        return Err(format!("an event named `{new}` would hide another, which is built in"));
+    }
     let mut edits = text_edits(program, target, new);
     for (file, source) in (0..).zip(&program.sources.files) {
         if let Some(text) = graphs::renamed(program, file, target, new)? {
@@ -56,6 +59,11 @@ fn text_edits(program: &Program, target: &Declaration, new: &str) -> BTreeMap<u3
     let (index, sources, mut edits) = (&program.index, &program.sources, BTreeMap::<u32, Vec<Edit>>::new());
     let names = index.uses_of(&target.name).map(|used| &used.name).chain([&target.name]);
     let is_text = |name: &&Word| name.origin.scene().is_none() && sources.file(name.origin).graph.is_none();
+    // The field of a built-in event has no declaration to be a use of.
+    let is_field_too = |name: &Word| {
+        let before = &sources.file(name.origin).text[..name.origin.start as usize];
+        before.trim_end().ends_with('(') || index.uses.iter().any(|used| used.name == *name)
+    };
     for name in names.filter(is_text) {
         // `on Hit(hp)` is short for `on Hit(hp: hp)`, and only one of the two changes.
         let old = sources.text(name.origin);
@@ -63,7 +71,7 @@ fn text_edits(program: &Program, target: &Declaration, new: &str) -> BTreeMap<u3
             Kind::Field if *name != target.name && index.declarations.position(name).is_some() => {
                 format!("{new}: {old}")
             }
-            Kind::Local if *name == target.name && index.uses.iter().any(|used| used.name == *name) => {
+            Kind::Local if *name == target.name && is_field_too(name) => {
                 format!("{old}: {new}")
             }
             _ => new.into(),
