@@ -57,7 +57,7 @@ fn every_back_end_counts_calls_turns_and_filters_exactly() {
         assert_eq!([profile.frames, profile.timed_frames], [9, 9]);
         assert_eq!(counts(&profile, "Listener: on Ping"), [9, 900, 9]);
         assert_eq!(counts(&profile, "Listener: on Start, resume"), [400, 0, 0]);
-        assert_eq!(counts(&profile, "Main"), [10, 10, 10]);
+        assert_eq!(counts(&profile, "Main"), [10, 9, 9]);
         assert_eq!(counts(&profile, "double"), [9, 0, 0]);
         for script in profile.rows.iter().filter(|row| row.kind == RowKind::Script) {
             assert_eq!(
