@@ -1,11 +1,15 @@
 use crate::client::Client;
 use crate::common::running::Running;
+use crate::common::world::{Log, compile};
 use crate::common::{CUEWIRE, run};
+use cuewire::runtime::{Config, Object, World};
+use cuewire::{DebugOptions, start_debugging};
 use serde_json::json;
 use std::fs;
-use std::net::{Shutdown, TcpStream};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::channel;
 
 const COUNTER: &str = "
 event Shout(word: string)
@@ -172,4 +176,41 @@ impl Drop for Another {
 fn a_built_library_has_no_hooks() {
     let ran = run(Command::new(CUEWIRE).args(["run", "--debug", "tests/frozen/abi-1.so"]));
     assert!(ran.status == 2 && ran.stderr.contains("no built library"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_rust_host_is_debugged_until_its_world_goes_and_its_snapshots_fit_either_build() {
+    let log = Log::default();
+    let (mut world, mut options) = (World::new(&Config::default(), log.clone()).unwrap(), DebugOptions::default());
+    world.load(&compile(COUNTER).jit().unwrap()).unwrap();
+    world.spawn("Main", Object::NONE, &[]).unwrap();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    options.port = taken.local_addr().unwrap().port();
+    assert!(start_debugging(&mut world, &options).unwrap_err().to_string().starts_with("cannot listen on port"));
+    let address = start_debugging(&mut world, &DebugOptions::default()).unwrap();
+    assert!(start_debugging(&mut world, &DebugOptions::default()).unwrap_err().to_string().contains("already"));
+    world.frame(0.1).unwrap();
+    let mut before = vec![0; world.snapshot_size()];
+    world.snapshot(&mut before).unwrap();
+
+    let (port, token) = (address.port, address.token);
+    let (stopped, has_stopped) = channel();
+    let client = std::thread::spawn(move || {
+        let (mut client, _) = initialised(port);
+        client.ask("attach", json!({"token": token}));
+        client.event("initialized");
+        client.go("pause");
+        stopped.send(()).unwrap();
+        client.ask("continue", json!({"threadId": 1}));
+        client.event("terminated");
+    });
+    while has_stopped.try_recv().is_err() && !client.is_finished() {
+        world.frame(0.1).unwrap();
+    }
+    world.restore(&before, |_| {}).unwrap();
+    log.take();
+    (0..9).for_each(|_| world.frame(0.1).unwrap());
+    assert_eq!(log.take(), ["count 10"]);
+    drop(world);
+    client.join().unwrap();
 }
