@@ -32,6 +32,10 @@ pub(crate) struct Found {
 }
 
 pub(crate) fn find(paths: &[impl AsRef<Path>]) -> Result<Found, Error> {
+    find_any(paths, false)
+}
+
+pub(crate) fn find_any(paths: &[impl AsRef<Path>], may_be_empty: bool) -> Result<Found, Error> {
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     let (project, others) =
         (Project::among(paths)?, paths.iter().map(AsRef::as_ref).filter(|path| Project::file_at(path).is_none()));
@@ -41,7 +45,7 @@ pub(crate) fn find(paths: &[impl AsRef<Path>]) -> Result<Found, Error> {
             continue;
         }
         let scripts = files_in(path, is_script, &mut folders)?;
-        if scripts.is_empty() {
+        if scripts.is_empty() && !may_be_empty {
             return Err(Error(format!("there are no `.cw` or `.cwg` files in the folder `{}`", path.display())));
         }
         files.extend(scripts);

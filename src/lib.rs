@@ -30,6 +30,8 @@ mod diagnostic;
 mod digraph;
 mod document;
 mod draw;
+mod editor;
+mod encapsulate;
 mod explain;
 mod files;
 mod format;

@@ -129,6 +129,24 @@ impl Sources {
         self
     }
 
+    /// Puts the only file of `one` at a position, or after the last. Its references mean what the saved file's do.
+    pub(crate) fn put(&mut self, number: usize, one: &Sources) {
+        let Some(mut new) = one.files.first().cloned() else { return };
+        match self.files.get_mut(number) {
+            Some(old) => {
+                (new.meanings, new.portable_name) = (old.meanings.clone(), old.portable_name.clone());
+                *old = new;
+            }
+            None => self.files.push(new),
+        }
+        let renumbered = |mut problem: Diagnostic| {
+            problem.origin.file = number as u32;
+            problem
+        };
+        self.problems.retain(|problem| problem.origin.file as usize != number);
+        self.problems.extend(one.problems.iter().cloned().map(renumbered));
+    }
+
     /// The same wherever the files are, and whatever their encoding and line ends.
     pub(crate) fn hash(&self) -> u64 {
         let texts: Vec<u64> = self.files.iter().map(|file| file.text_hash).collect();

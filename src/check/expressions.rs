@@ -46,7 +46,13 @@ impl Checker<'_> {
                 let (left, right) = (self.loose(*left), self.loose(*right));
                 self.binary(*operator, left, right, origin).form
             }
-            Data::Pin(source) => return Loose { form: self.wired_value(*source), origin },
+            Data::Pin(source) => {
+                let form = self.wired_value(*source);
+                if let Form::Typed(value) = &form {
+                    self.note(|findings| _ = findings.arrivals.insert(origin, value.ty));
+                }
+                return Loose { form, origin };
+            }
             Data::Output { node, name } => {
                 self.note_local_use(name, Some(*node));
                 self.output(*node, name).form

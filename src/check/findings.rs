@@ -10,6 +10,8 @@ use std::collections::{HashMap, HashSet};
 pub(crate) struct Findings {
     /// The type that each value was given in the end, and whether nothing that runs later could change it.
     pub values: HashMap<Origin, (Type, bool)>,
+    /// In a graph, the type that comes to each input pin, unless it is an untyped constant.
+    pub arrivals: HashMap<Origin, Type>,
     /// The type of each variable, parameter and field, by its name. A function's result has the function's origin and no text.
     pub declared: HashMap<(Origin, String), Type>,
     /// What each written type stands for.

@@ -42,24 +42,24 @@ impl Graph {
             let output = self.output.display();
             return Err(Failure::Usage(format!("`{output}` must end in .cwg for a node graph, or .svg for a picture")));
         }
-        let mut orders = Declarations::default();
+        let mut declared = Declarations::default();
         let document = if is_graph(&self.file) {
             let mut document = read_graph(&self.file, false, console)?;
             if is_picture || self.layout {
-                orders.add(&InProgram::find(&self.file, &self.with, None)?.analysis.graph.items);
+                declared = Declarations::of(&InProgram::find(&self.file, &self.with, None)?.analysis);
             }
-            self.layout.then(|| lay_out(&mut document, &orders));
+            self.layout.then(|| lay_out(&mut document, &declared));
             document
         } else {
             let program = InProgram::find(&self.file, &self.with, Some(&self.output))?;
-            orders.add(&program.analysis.graph.items);
-            let document = program.converted(&orders, console)?;
+            declared = Declarations::of(&program.analysis);
+            let document = program.converted(&declared, console)?;
             if !is_picture {
                 program.check_in_place_of_text(&document, &self.output, console)?;
             }
             document
         };
-        let text = if is_picture { draw(&document, &orders) } else { document.to_text() };
+        let text = if is_picture { draw(&document, &declared) } else { document.to_text() };
         Ok(write_atomically(&self.output, text.as_bytes(), false)?)
     }
 }
@@ -91,7 +91,10 @@ pub(super) fn read_graph(path: &Path, may_be_empty: bool, console: &Console) -> 
 /// A graph, or a text script as the graph that it converts to.
 pub(super) fn read_either(path: &Path, with: &[PathBuf], console: &Console) -> Result<Document, Failure> {
     match is_text_script(path) {
-        true => InProgram::find(path, with, None)?.converted(&Declarations::default(), console),
+        true => {
+            let program = InProgram::find(path, with, None)?;
+            program.converted(&Declarations::of(&program.analysis), console)
+        }
         false => read_graph(path, true, console),
     }
 }
@@ -131,10 +134,10 @@ impl InProgram {
         Ok(with(&[Project::around(folder).unwrap_or(folder.into())]).ok().filter(is_better).unwrap_or(given))
     }
 
-    fn converted(&self, orders: &Declarations, console: &Console) -> Result<Document, Failure> {
+    fn converted(&self, declared: &Declarations, console: &Console) -> Result<Document, Failure> {
         require_no_errors(&self.analysis, &self.sources, console)?;
-        let mut document = convert(&self.analysis, &self.sources, self.file);
-        lay_out(&mut document, orders);
+        let (mut document, _) = convert(&self.analysis, &self.sources, self.file);
+        lay_out(&mut document, declared);
         Ok(document)
     }
 

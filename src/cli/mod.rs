@@ -5,6 +5,7 @@ mod build;
 mod console;
 mod dap;
 mod debug;
+mod edit;
 mod format;
 mod fuzz;
 mod graph;
@@ -51,6 +52,8 @@ enum Command {
         /// Its folder, which may be there already
         folder: PathBuf,
     },
+    /// Open a project in the graph editor, in a browser
+    Edit(edit::Edit),
     /// Compile scripts and play them with no engine
     ///
     /// Starts what a project's scenes place, spawns the script `Main` on the object `@main`, and runs frames as fast as
@@ -247,6 +250,7 @@ fn execute(command: Command, console: &Arc<Console>) -> Result<(), Failure> {
     match command {
         Command::New { folder } => new::create(&folder, console),
         Command::Assets(assets) => assets.execute(console),
+        Command::Edit(edit) => edit.execute(console),
         Command::Run(run) => run.execute(console),
         Command::Replay(replay) => replay.execute(console),
         Command::Dap => dap::serve(),

@@ -19,7 +19,10 @@ pub(super) fn create(folder: &Path, console: &Console) -> Result<(), Failure> {
     }
     write_all_atomically(&files)?;
     if !console.is_json() {
-        console.note(&format!("made a project in `{}`; there, try `cuewire run` and `cuewire test`", folder.display()));
+        console.note(&format!(
+            "made a project in `{}`; there, try `cuewire edit`, `cuewire run` and `cuewire test`",
+            folder.display()
+        ));
     }
     Ok(())
 }

@@ -22,6 +22,7 @@ impl<'a> Converter<'a> {
             let parts = [script.map_or("", |(_, name)| name), embed.map_or("", |embed| &embed.text), &item.name.text];
             self.id_source = [parts.join("."), String::new()];
             let id = self.new_id(node_type(&item.kind));
+            self.origins.insert(id.clone(), item.name.origin);
             if matches!(node_type(&item.kind), "const" | "var" | "param" | "embed") {
                 self.bind(
                     &item.name.text,

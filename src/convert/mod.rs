@@ -26,6 +26,9 @@ struct Converter<'a> {
     analysis: &'a Analysis,
     file: &'a SourceFile,
     document: Document,
+    /// The statement being converted, and where the text of each flow node and declaration starts.
+    statement: Origin,
+    origins: HashMap<String, Origin>,
     /// Those not yet given to a node, and the lines for the next flow node or declaration.
     comments: VecDeque<Comment<'a>>,
     next_comment: Vec<&'a str>,
@@ -61,14 +64,20 @@ enum Input {
 
 type Inputs = Vec<(String, Input)>;
 
-/// One file of a program that has no errors. Its nodes have no positions yet.
-pub(crate) fn convert(analysis: &Analysis, sources: &Sources, file_number: usize) -> Document {
+/// One file that has no errors, and the text that each flow node and declaration is from. Its nodes have no positions yet.
+pub(crate) fn convert(
+    analysis: &Analysis,
+    sources: &Sources,
+    file_number: usize,
+) -> (Document, HashMap<String, Origin>) {
     let file = &sources.files[file_number];
     let mut converter = Converter {
         graph: &analysis.graph,
         analysis,
         file,
         document: Document::default(),
+        statement: Origin::default(),
+        origins: HashMap::new(),
         comments: syntax::comments(&file.text).into(),
         next_comment: Vec::new(),
         id_source: Default::default(),
@@ -89,7 +98,7 @@ pub(crate) fn convert(analysis: &Analysis, sources: &Sources, file_number: usize
         let text = converter.next_comment.join("\n");
         converter.data_node(json!({"type": "comment", "text": text}), Vec::new());
     }
-    converter.document
+    (converter.document, converter.origins)
 }
 
 fn named<const COUNT: usize>(pins: [&str; COUNT], inputs: impl IntoIterator<Item = Input>) -> Inputs {
@@ -137,6 +146,7 @@ impl<'a> Converter<'a> {
     fn flow_node(&mut self, mut fields: Value, inputs: Inputs, exit: Option<&str>) -> String {
         fields["comment"] = self.comment();
         let id = self.data_node(fields, inputs);
+        self.origins.insert(id.clone(), self.statement);
         let open = std::mem::replace(&mut self.open, exit.map(|exit| Pin::new(&id, exit)).into_iter().collect());
         open.into_iter().for_each(|from| self.wire(Carries::Flow, from, Pin::new(&id, "in")));
         id

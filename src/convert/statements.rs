@@ -85,6 +85,7 @@ impl<'a> Converter<'a> {
     fn start_statement(&mut self, origin: Origin) {
         let first_line = self.source(origin).chars().take(MAX_ID_SOURCE).take_while(|next| !matches!(next, '\n' | '{'));
         self.id_source[1] = first_line.filter(|next| !next.is_whitespace()).collect();
+        self.statement = origin;
         self.take_comments_to_line_of(origin.start);
     }
 

@@ -58,6 +58,10 @@ impl File {
         File { real_path: path.canonicalize().ok(), reference, is_as_on_disk, source }
     }
 
+    pub fn path(&self) -> Option<String> {
+        self.real_path.as_ref().map(|path| path.to_string_lossy().into())
+    }
+
     pub fn is(&self, wanted: &Wanted) -> bool {
         match wanted {
             Wanted::Reference(reference) => *reference == self.reference,

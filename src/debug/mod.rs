@@ -10,6 +10,7 @@ mod evaluate;
 mod files;
 mod given;
 mod library;
+mod live;
 mod names;
 mod operations;
 mod pins;
@@ -110,6 +111,9 @@ impl Service {
             (Notice::Ran, Some(session)) => session.is_running = false,
             (Notice::Fault(fault), Some(session)) => {
                 hooks::with_calls(stage, |calls| session.fault(fault, calls, stage))
+            }
+            (Notice::Print(text, line_ends), Some(session)) => {
+                hooks::with_calls(stage, |calls| session.print(text, line_ends, calls, stage))
             }
             (_, None) => {}
         }

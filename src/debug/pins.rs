@@ -1,9 +1,28 @@
 //! The values on the input pins of the node that is about to run, worked out from its data nodes.
 
 use super::evaluate::{Names, Scope};
+use super::live::spot_at;
 use super::values::Value;
+use super::variables::shown;
 use super::view::View;
 use crate::graph::Data;
+use serde_json::json;
+
+/// For a graph editor: the inputs of the node that a frame is at, and the outputs that are kept there, each with its node.
+pub(super) fn with_values(view: &View<'_>, position: usize) -> Result<serde_json::Value, String> {
+    let frame = view.frames.get(position).ok_or("there is no such frame")?;
+    let (Some((level, ..)), Some((debugged, ..))) = (frame.level, frame.place) else { return Ok(json!({"pins": []})) };
+    let input = |(pin, value): (String, Result<Value, String>)| {
+        Some(
+            json!({"at": spot_at(debugged, level.origin), "name": pin, "value": shown(&value.ok()?, view).ok()?, "out": false}),
+        )
+    };
+    let outputs = level.names.iter().zip(view.locals(frame)).filter_map(|(named, (_, value))| {
+        Some(json!({"at": spot_at(debugged, named.origin), "name": *named.name, "value": value?.shown(view.stage), "out": true}))
+    });
+    let inputs = (position == 0).then(|| inputs(view)).into_iter().flatten().filter_map(input);
+    Ok(json!({"pins": Vec::from_iter(inputs.chain(outputs))}))
+}
 
 /// By the names of the pins. There are none in the midst of a node, when what they read may have changed.
 pub(super) fn inputs(view: &View<'_>) -> Vec<(String, Result<Value, String>)> {

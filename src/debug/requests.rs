@@ -3,8 +3,9 @@
 use super::commands::Command;
 use super::evaluate::{Expression, evaluate};
 use super::files::Wanted;
+use super::live::spot_at;
 use super::session::{Desk, THREAD};
-use super::stepping::Step;
+use super::stepping::{PAUSE, Step};
 use super::view::View;
 use super::wire::Request;
 use serde_json::{Value, json};
@@ -39,17 +40,20 @@ impl Desk {
                 return Ok(json!({"content": **text.ok_or("there is no source of that reference")?}));
             }
             "pause" if self.is_stopped => {}
-            "pause" => self.step = Some(Step::anywhere("pause")),
+            "pause" => self.step = Some(Step::anywhere(PAUSE)),
             "continue" => {
                 (self.is_stopped, self.step) = (false, None);
                 return Ok(json!({"allThreadsContinued": true}));
             }
+            "live" => return self.live.get_or_insert_default().answer(request, view),
+            "record" => self.recording.ask_for(request.text("path")?)?,
             "evaluate" => return self.evaluate(request, view, frame()),
             "setExpression" => {
                 let place = evaluate(request.text("expression")?, view, frame())?;
                 return self.set(&place, &Expression::parse(request.text("value")?)?, view, frame());
             }
             "next" | "stepIn" | "stepOut" | "stackTrace" | "scopes" | "variables" | "setVariable" | "exceptionInfo"
+            | "pins"
                 if !self.is_stopped =>
             {
                 return Err("notStopped".into());
@@ -59,6 +63,7 @@ impl Desk {
             "stepOut" => self.take_step(view, -1),
             "stackTrace" => return Ok(self.stack_trace(request, view)),
             "scopes" => return self.scopes(view, frame()),
+            "pins" => return super::pins::with_values(view, frame().ok_or("`pins` needs a `frameId`")?),
             "variables" => return self.variables(request, view),
             "setVariable" => return self.set_variable(request, view),
             "exceptionInfo" => return self.fault.clone().ok_or("it has not stopped at a fault".into()),
@@ -75,7 +80,9 @@ impl Desk {
         let frames = (1..).zip(&view.frames).map(|(id, frame)| match frame.place {
             Some((debugged, file, position)) => {
                 let (line, column) = self.counting.to_client(&debugged.table().sources.files[file], position);
-                json!({"id": id, "name": view.title(frame), "source": debugged.files[file].source, "line": line, "column": column})
+                let at = frame.level.map(|(level, ..)| level.origin).filter(|origin| origin.file as usize == file);
+                json!({"id": id, "name": view.title(frame), "source": debugged.files[file].source, "line": line, "column": column,
+                    "at": at.map(|origin| spot_at(debugged, origin))})
             }
             None => json!({"id": id, "name": view.title(frame), "line": 0, "column": 0}),
         });

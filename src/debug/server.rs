@@ -42,6 +42,17 @@ struct Door {
     is_closed: AtomicBool,
 }
 
+pub(crate) fn new_token() -> Result<String, String> {
+    let mut secret = [0; 16];
+    getrandom::fill(&mut secret).map_err(|error| format!("cannot make a token: {error}"))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(secret)))
+}
+
+/// It takes as long wherever they differ.
+pub(crate) fn is_same_secret(given: &str, own: &str) -> bool {
+    given.bytes().zip(own.bytes()).fold(0, |bits, (given, own)| bits | given ^ own) == 0 && given.len() == own.len()
+}
+
 /// The answer to an `initialize`.
 pub(crate) fn capabilities(initialize: &Request) -> Result<Value, String> {
     if initialize.arguments["pathFormat"].as_str().is_some_and(|format| format != "path") {
@@ -65,9 +76,8 @@ impl Server {
     pub fn start(port: u16) -> Result<(Server, Receiver<Client>), String> {
         let cannot_listen = |error: io::Error| format!("cannot listen on port {port} of 127.0.0.1: {error}");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot_listen)?;
-        let (port, mut secret) = (listener.local_addr().map_err(cannot_listen)?.port(), [0; 16]);
-        getrandom::fill(&mut secret).map_err(|error| format!("cannot make a token: {error}"))?;
-        let (token, (arrivals, arrived)) = (format!("{:032x}", u128::from_le_bytes(secret)), channel());
+        let port = listener.local_addr().map_err(cannot_listen)?.port();
+        let (token, (arrivals, arrived)) = (new_token()?, channel());
         let (connections, is_taken, is_closed) = Default::default();
         let door = Arc::new(Door { token: token.clone(), arrivals, connections, is_taken, is_closed });
         let own = door.clone();
@@ -163,11 +173,9 @@ impl Door {
 
     fn admit(&self, request: &Request) -> Result<(), &'static str> {
         let given = request.arguments["token"].as_str().unwrap_or_default();
-        // It takes as long wherever they differ.
-        let difference = given.bytes().zip(self.token.bytes()).fold(0, |bits, (given, own)| bits | given ^ own);
         match () {
             _ if request.command != "attach" => Err("this is a running game, so the next request must be `attach`"),
-            _ if difference != 0 || given.len() != self.token.len() => Err("that is not this game's `token`"),
+            _ if !is_same_secret(given, &self.token) => Err("that is not this game's `token`"),
             _ if self.is_taken.swap(true, Ordering::SeqCst) => Err("another debugger is attached to this game"),
             _ => Ok(()),
         }

@@ -3,8 +3,9 @@
 use super::breakpoints::Breakpoints;
 use super::files::Counting;
 use super::library::Library;
+use super::live::{Live, Recording};
 use super::server::Client;
-use super::stepping::Step;
+use super::stepping::{PAUSE, Step};
 use super::targets::Trap;
 use super::values::Typed;
 use super::variables::Handle;
@@ -48,6 +49,8 @@ pub(super) struct Desk {
     pub texts: Vec<Arc<str>>,
     /// What a client has written as a `name`, for the world to learn once no script is running.
     pub names: Vec<String>,
+    pub live: Option<Live>,
+    pub recording: Recording,
 }
 
 impl Session {
@@ -64,6 +67,8 @@ impl Session {
             handles: Vec::new(),
             texts: Vec::new(),
             names: Vec::new(),
+            live: None,
+            recording: Recording::default(),
         };
         let mut session = Session { is_running: false, is_over: false, listener, libraries: Vec::new(), desk };
         session.follow_programs(stage);
@@ -78,6 +83,8 @@ impl Session {
     /// Gives the world its own code again. If there is no room to, the hooked code goes on, unheard.
     pub fn restore(mut self, stage: &Stage) {
         self.desk.teach_names(stage);
+        self.desk.recording.finish(stage);
+        self.desk.live.into_iter().for_each(|live| live.finish(stage));
         for (number, loaded) in supervision::programs(stage) {
             let hooked =
                 self.libraries.iter().find(|library| library.debugged.is_some() && library.is(number, &loaded));
@@ -93,10 +100,14 @@ impl Session {
         let view = View::new(stage, &[], &self.libraries);
         self.desk.step.iter_mut().for_each(|step| step.let_go_if_ended(&[], stage));
         self.is_over = self.desk.read_mail(&view).is_none();
-        if !self.is_over && self.desk.step.as_ref().is_some_and(|step| step.reason == "pause") {
-            self.is_over = self.desk.stop(&view, json!({"reason": "pause"})).is_none();
+        if !self.is_over && self.desk.step.as_ref().is_some_and(Step::is_pause) {
+            self.is_over = self.desk.stop(&view, json!({"reason": PAUSE})).is_none();
         }
         self.desk.teach_names(stage);
+        self.desk.live.iter_mut().for_each(|live| live.before_running(&self.libraries, stage));
+        if let Err(why) = self.desk.recording.before_running(stage) {
+            self.desk.client.out.output("important", &format!("the debugger cannot record the game: {why}"));
+        }
         self.is_running = true;
     }
 
@@ -109,17 +120,25 @@ impl Session {
         stage: &Stage,
     ) {
         if self.is_running && !self.is_over {
+            self.desk.live.iter_mut().for_each(|live| live.hear(sign, table, native, calls, &self.libraries, stage));
             self.is_over = self.pass(sign, table, native, calls, stage).is_none();
+            self.desk.live.iter().for_each(Live::go_on);
         }
     }
 
+    pub fn print(&mut self, text: &str, line_ends: bool, calls: &[Call], stage: &Stage) {
+        self.desk.live.iter_mut().for_each(|live| live.log.print(text, line_ends, calls, &self.libraries, stage));
+    }
+
     pub fn fault(&mut self, fault: &Fault<'_>, calls: &[Call], stage: &Stage) {
+        self.desk.live.iter_mut().for_each(|live| live.log.fault(fault, &self.libraries, stage));
         if self.is_running && !self.is_over && self.desk.stops_at_faults {
             let view = View::new(stage, calls, &self.libraries).at(fault.place, Some(fault.instance));
             let (kind, message) = (fault.kind.to_string(), fault.to_string());
             self.desk.fault = Some(json!({"exceptionId": kind, "description": message, "breakMode": "always"}));
             let stop = json!({"reason": "exception", "description": format!("Fault: {kind}"), "text": message});
             self.is_over = self.desk.stop(&view, stop).is_none();
+            self.desk.live.iter().for_each(Live::go_on);
         }
     }
 

@@ -6,6 +6,8 @@ use cuewire_runtime::internal::supervision;
 use cuewire_runtime::{Instance, Stage};
 use std::sync::Arc;
 
+pub(super) const PAUSE: &str = "pause";
+
 pub(super) struct Step {
     /// For the `stopped` event.
     pub reason: &'static str,
@@ -24,6 +26,10 @@ struct Followed {
 }
 
 impl Step {
+    pub fn is_pause(&self) -> bool {
+        self.reason == PAUSE
+    }
+
     /// To the next statement of any script.
     pub fn anywhere(reason: &'static str) -> Step {
         Step { reason, followed: None }

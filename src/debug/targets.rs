@@ -94,13 +94,25 @@ fn at_line(
 
 fn by_name(name: &str, libraries: &[Library]) -> Result<(Vec<Trap>, Value), String> {
     let mut traps = Vec::new();
-    for table in Debugged::all(libraries).map(Debugged::table) {
+    // Two graphs may have a node with the same id.
+    let (name, path) = name
+        .split_once(" in ")
+        .filter(|_| name.starts_with("node "))
+        .map_or((name, None), |(node, path)| (node, Some(path)));
+    let wanted = path.map(|path| Wanted::of(&json!({"path": path}))).transpose()?;
+    for debugged in Debugged::all(libraries) {
+        let table = debugged.table();
+        let is_in_file = |mark: &Mark| {
+            let file = debugged.files.get(mark.levels[0].origin.file as usize);
+            wanted.as_ref().is_none_or(|wanted| file.is_some_and(|file| file.is(wanted)))
+        };
         let natives = (0..).zip(&table.manifest.natives).filter(|(_, native)| native.name == name);
         let natives = Vec::from_iter(natives.map(|(native, _)| Sign::Native { native, site: 0 }));
         // A native's own body would stop a second time.
         let is_meant =
             |mark: &Mark| is_named(mark, name, table) && (natives.is_empty() || *mark.levels[0].routine.name != *name);
-        let marks = stops(table).filter(|(_, mark)| is_meant(mark)).map(|(number, _)| Sign::Mark(number));
+        let marks =
+            stops(table).filter(|(_, mark)| is_meant(mark) && is_in_file(mark)).map(|(number, _)| Sign::Mark(number));
         traps.extend(natives.iter().copied().chain(marks).filter_map(|sign| Trap::of(sign, table)));
     }
     let forms = "a native, function, action or tree, `on EVENT`, `embed PATH`, `node ID` or `type NODE_TYPE`";

@@ -222,8 +222,12 @@ fn children(handle: &Handle, view: &View<'_>, start: usize, count: usize) -> Vec
     all.into_iter().skip(start).take(count).collect()
 }
 
-fn shown(value: &Value, view: &View<'_>) -> Result<String, String> {
-    if let Value::Text(text) = value { Ok(quoted(text)) } else { printed(value, view) }
+pub(super) fn shown(value: &Value, view: &View<'_>) -> Result<String, String> {
+    match value {
+        Value::Text(text) => Ok(quoted(text)),
+        Value::Typed(typed) => Ok(typed.shown(view.stage)),
+        _ => printed(value, view),
+    }
 }
 
 fn waits_of(instance: Instance, view: &View<'_>) -> Vec<(String, Child)> {

@@ -108,6 +108,24 @@ impl Document {
         conflict.ours.iter().any(|entry| !matches!(entry.at, Spot::Layout(_)) && !is_known(self.entry(&entry.at)))
     }
 
+    /// What one side of a conflict has, in words: a line for each place.
+    pub fn describe_side(&self, conflict: &Conflict, side: Side, shown: fn(&Value) -> String) -> Vec<String> {
+        let title = |id: &str| self.title(id).unwrap_or_else(|| format!("node {id}"));
+        let line = |Entry { at, value }: &Entry| match (at, value) {
+            (Spot::Layout(_), _) | (Spot::Wire(_), None) => None,
+            (Spot::Wire(Wire { from, to, .. }), Some(_)) => {
+                Some(format!("{} ({}) → {} ({})", title(&from.node), from.name, title(&to.node), to.name))
+            }
+            (Spot::Node(id, keys), _) if keys.is_empty() => {
+                Some(format!("{} is {}", title(id), if value.is_some() { "there" } else { "removed" }))
+            }
+            (Spot::Node(_, keys) | Spot::Unknown(keys), _) => {
+                Some(format!("{}: {}", keys.last()?, value.as_ref().map_or("not set".into(), shown)))
+            }
+        };
+        conflict.side(side).iter().filter_map(line).collect()
+    }
+
     pub(super) fn entry(&self, at: &Spot) -> Entry {
         let inside = |object: &Object, keys: &[String]| match keys {
             [] => Some(object.clone().into()),

@@ -1,7 +1,7 @@
 //! One picture of two versions of a graph.
 
+use super::Declarations;
 use super::layout::lay_out;
-use super::shape::Declarations;
 use super::svg::{Marks, draw_marked};
 use crate::document::{Change, Document, Edit, one_line};
 
@@ -48,8 +48,9 @@ pub(crate) fn draw_changes(before: &Document, after: &Document, changes: &[Chang
         marks.nodes.entry(node).or_insert((colour, Vec::new())).1.extend(line);
     }
     let shows_moves = changes.iter().any(|change| matches!(change, Change::Moved(..)));
+    let declared = Declarations::in_graph(after);
     if !shows_moves && both.nodes.len() > after.nodes.len() {
-        lay_out(&mut both, &Declarations::default());
+        lay_out(&mut both, &declared);
     }
-    draw_marked(&both, &Declarations::default(), &marks)
+    draw_marked(&both, &declared, &marks)
 }

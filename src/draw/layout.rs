@@ -1,15 +1,17 @@
-//! Placing nodes to be read from left to right, in linear time.
+//! Placing nodes to be read from left to right, and trees and scenes downwards, in linear time.
 //!
 //! Each declaration starts a lane. Flow runs along a row, and a second way out drops to a row below. The data nodes
 //! that a node needs hang as a tree below the wire that leads to it.
 
-use super::shape::{Area, Declarations, HEADER, ROW, Shape, shapes};
+use super::Declarations;
+use super::downward::hang;
+use super::shape::{Area, Form, HEADER, Shape, shapes};
 use crate::digraph::walk;
 use crate::document::Document;
 use crate::nodes::{Role, Wiring};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-const GAP: i64 = 40;
+pub(super) const GAP: i64 = 40;
 const SMALL_GAP: i64 = 12;
 /// Declarations with no flow stand side by side up to this width.
 const SHELF_WIDTH: i64 = 1200;
@@ -18,7 +20,7 @@ const MAX_ROWS_TRIED: usize = 32;
 
 struct Layout<'a> {
     wiring: &'a Wiring<'a>,
-    shapes: &'a [Shape<'a>],
+    shapes: &'a [Shape],
     is_taken: Vec<bool>,
     areas: Vec<Area>,
     /// The next free place on the current shelf, and the bottom of all that is placed.
@@ -27,16 +29,16 @@ struct Layout<'a> {
 }
 
 /// A node with its data nodes, each placed from the top left corner of them all.
-struct Cell {
-    members: Vec<(usize, i64, i64)>,
-    width: i64,
-    height: i64,
+pub(super) struct Cell {
+    pub members: Vec<(usize, i64, i64)>,
+    pub width: i64,
+    pub height: i64,
 }
 
 /// Gives every node a new position. A group comment goes round the nodes that it held.
-pub(crate) fn lay_out(document: &mut Document, orders: &Declarations) {
+pub(crate) fn lay_out(document: &mut Document, declared: &Declarations) {
     let wiring = Wiring::new(document);
-    let shapes = shapes(&wiring, orders);
+    let shapes = shapes(&wiring, declared);
     let (old, mut new) = (stored_areas(&wiring, &shapes), fresh_areas(&wiring, &shapes));
     for comment in (0..new.len()).filter(|&node| wiring.nodes[node].is("comment")) {
         let Some(group) = old[comment] else { continue };
@@ -54,15 +56,40 @@ pub(crate) fn lay_out(document: &mut Document, orders: &Declarations) {
     }
 }
 
+/// Gives some nodes the positions that they would have among each other in a fresh layout; or with none given, all.
+/// They start where they did, or else below all the others.
+pub(crate) fn lay_out_part(document: &mut Document, declared: &Declarations, ids: &[String], goes_below: bool) {
+    if ids.is_empty() {
+        return lay_out(document, declared);
+    }
+    let wiring = Wiring::new(document);
+    let shapes = shapes(&wiring, declared);
+    let (old, new) = (stored_areas(&wiring, &shapes), fresh_areas(&wiring, &shapes));
+    let part = BTreeSet::from_iter(
+        ids.iter().filter_map(|id| wiring.number(id)).filter(|&node| !wiring.nodes[node].is("comment")),
+    );
+    let around = |is_in_part: bool| {
+        Area::around((0..old.len()).filter(|node| part.contains(node) == is_in_part).filter_map(|node| old[node]), 0)
+    };
+    let below = around(false).map(|rest| Area { y: rest.y + rest.height + 2 * GAP, ..rest });
+    let to = around(true).filter(|_| !goes_below).or(below).unwrap_or_default();
+    let from = Area::around(part.iter().map(|&node| new[node]), 0).unwrap_or_default();
+    let place =
+        |&node: &usize| (wiring.nodes[node].id.to_owned(), new[node].x - from.x + to.x, new[node].y - from.y + to.y);
+    for (id, x, y) in Vec::from_iter(part.iter().map(place)) {
+        document.layout.entry(id).or_default().extend([("x".into(), x.into()), ("y".into(), y.into())]);
+    }
+}
+
 /// Where the document puts its nodes. Any that it gives no position go below the rest.
-pub(super) fn areas(wiring: &Wiring<'_>, shapes: &[Shape<'_>]) -> Vec<Area> {
+pub(crate) fn areas(wiring: &Wiring<'_>, shapes: &[Shape]) -> Vec<Area> {
     let stored = stored_areas(wiring, shapes);
     let below = Area::around(stored.iter().flatten().copied(), GAP).map_or(0, |all| all.y + all.height);
     let fresh = fresh_areas(wiring, shapes).into_iter().map(|area| Area { y: area.y + below, ..area });
     stored.into_iter().zip(fresh).map(|(stored, fresh)| stored.unwrap_or(fresh)).collect()
 }
 
-fn stored_areas(wiring: &Wiring<'_>, shapes: &[Shape<'_>]) -> Vec<Option<Area>> {
+fn stored_areas(wiring: &Wiring<'_>, shapes: &[Shape]) -> Vec<Option<Area>> {
     wiring
         .nodes
         .iter()
@@ -71,7 +98,7 @@ fn stored_areas(wiring: &Wiring<'_>, shapes: &[Shape<'_>]) -> Vec<Option<Area>> 
         .collect()
 }
 
-fn fresh_areas<'a>(wiring: &'a Wiring<'a>, shapes: &'a [Shape<'a>]) -> Vec<Area> {
+fn fresh_areas<'a>(wiring: &'a Wiring<'a>, shapes: &'a [Shape]) -> Vec<Area> {
     let (nodes, scopes) = (&wiring.nodes, wiring.declarations());
     let areas = vec![Area::default(); nodes.len()];
     let mut layout = Layout { wiring, shapes, is_taken: vec![false; nodes.len()], areas, cursor: (0, 0), bottom: -GAP };
@@ -80,7 +107,15 @@ fn fresh_areas<'a>(wiring: &'a Wiring<'a>, shapes: &'a [Shape<'a>]) -> Vec<Area>
             layout.start_shelf(0, 2 * GAP);
             layout.place(declaration, 0);
             layout.start_shelf(GAP, GAP / 2);
-            scopes.get(&Some(declaration)).into_iter().flatten().for_each(|&member| layout.place(member, GAP));
+            for &member in scopes.get(&Some(declaration)).into_iter().flatten() {
+                let handlers = scopes.get(&Some(member)).into_iter().flatten();
+                nodes[member].is("state").then(|| layout.start_shelf(GAP, GAP));
+                layout.place(member, GAP);
+                handlers.for_each(|&handler| {
+                    layout.start_shelf(2 * GAP, GAP / 2);
+                    layout.place(handler, 2 * GAP);
+                });
+            }
             layout.start_shelf(0, 2 * GAP);
         } else {
             layout.place(declaration, 0);
@@ -109,9 +144,12 @@ impl Layout<'_> {
         if self.cursor.0 > indent && (is_lane || self.cursor.0 + cells[0].width > SHELF_WIDTH) {
             self.start_shelf(indent, GAP);
         }
-        let places = arrange(&cells, &successors, |stop| {
-            self.first_exit_leads_to(nodes[stop]).map(|next| next == nodes[successors[stop][0]])
-        });
+        let goes_straight_on =
+            |stop: usize| self.first_exit_leads_to(nodes[stop]).is_some_and(|next| next == nodes[successors[stop][0]]);
+        let places = match self.shapes[root].form {
+            Form::Across => arrange(&cells, &successors, goes_straight_on),
+            _ => hang(&cells, self.shapes, &successors, goes_straight_on),
+        };
         let (left, top) = self.cursor;
         for (cell, (x, y)) in cells.iter().zip(places) {
             for &(node, across, down) in &cell.members {
@@ -127,8 +165,8 @@ impl Layout<'_> {
     }
 
     fn first_exit_leads_to(&self, node: usize) -> Option<usize> {
-        let first = self.shapes[node].right.first()?;
-        self.wiring.nodes[node].target(first.pin).map(|end| end.node).filter(|_| first.is_flow)
+        let mut targets = self.wiring.nodes[node].targets(&self.shapes[node].pins(true, true).next()?.pin);
+        targets.next().filter(|_| targets.next().is_none()).map(|end| end.node)
     }
 
     /// The free nodes that flow leads to from a root, and by their positions in that list, the wires between them.
@@ -136,9 +174,9 @@ impl Layout<'_> {
         let (mut nodes, mut numbers, mut successors) = (vec![root], HashMap::from([(root, 0)]), Vec::new());
         self.is_taken[root] = true;
         while let Some(&node) = nodes.get(successors.len()) {
-            let exits = self.shapes[node].right.iter().filter(|port| port.is_flow);
+            let exits = self.shapes[node].pins(true, true);
             let mut next = Vec::new();
-            for target in exits.flat_map(|port| self.wiring.nodes[node].targets(port.pin)).map(|end| end.node) {
+            for target in exits.flat_map(|port| self.wiring.nodes[node].targets(&port.pin)).map(|end| end.node) {
                 if !std::mem::replace(&mut self.is_taken[target], true) {
                     numbers.insert(target, nodes.len());
                     nodes.push(target);
@@ -154,8 +192,8 @@ impl Layout<'_> {
         // Each member with its parent, parents first.
         let (mut members, mut next) = (vec![(root, 0)], 0);
         while let Some(&(node, _)) = members.get(next) {
-            let inputs = self.shapes[node].left.iter().filter(|port| !port.is_flow);
-            for source in inputs.filter_map(|port| self.wiring.nodes[node].source(port.pin)).map(|end| end.node) {
+            let inputs = self.shapes[node].pins(false, false);
+            for source in inputs.filter_map(|port| self.wiring.nodes[node].source(&port.pin)).map(|end| end.node) {
                 if self.wiring.nodes[source].role() == Some(Role::Data)
                     && !std::mem::replace(&mut self.is_taken[source], true)
                 {
@@ -164,10 +202,13 @@ impl Layout<'_> {
             }
             next += 1;
         }
-        let below_flow = if self.wiring.nodes[root].entrances.is_empty() { 0 } else { HEADER + ROW + SMALL_GAP };
+        let below_flow = match self.shapes[root].pins(false, false).next() {
+            Some(first) if self.wiring.nodes[root].role() != Some(Role::Data) => (first.y - HEADER / 2).max(HEADER),
+            _ => 0,
+        };
         // The room that each member's inputs take, to its left.
         let mut inputs_room = vec![(0, -SMALL_GAP); members.len()];
-        inputs_room[0].1 += below_flow;
+        inputs_room[0].1 += if members.len() > 1 { below_flow } else { 0 };
         let room = |member: usize, inputs_room: &[(i64, i64)]| {
             let shape = &self.shapes[members[member].0];
             (inputs_room[member].0 + shape.width, inputs_room[member].1.max(shape.height))
@@ -190,7 +231,7 @@ impl Layout<'_> {
 }
 
 /// The top left corner of each cell of a lane. `stays_level` says whether a cell's first wire leaves by its top pin.
-fn arrange(cells: &[Cell], successors: &[Vec<usize>], stays_level: impl Fn(usize) -> Option<bool>) -> Vec<(i64, i64)> {
+fn arrange(cells: &[Cell], successors: &[Vec<usize>], stays_level: impl Fn(usize) -> bool) -> Vec<(i64, i64)> {
     let backwards: Vec<Vec<usize>> = successors.iter().map(|next| next.iter().rev().copied().collect()).collect();
     // Each row's right end and height, and each cell's left end and row.
     let (mut rows, mut places) = (Vec::<(i64, i64)>::new(), vec![(0, 0); cells.len()]);
@@ -198,7 +239,7 @@ fn arrange(cells: &[Cell], successors: &[Vec<usize>], stays_level: impl Fn(usize
     for cell in walk(&backwards).postorder.into_iter().rev() {
         let x = before[cell].iter().map(|&earlier| places[earlier].0 + cells[earlier].width + GAP).max().unwrap_or(0);
         let row = match before[cell][..] {
-            [only] if successors[only][0] != cell || stays_level(only) != Some(true) => {
+            [only] if successors[only][0] != cell || !stays_level(only) => {
                 let mut tried = (next_row[only]..rows.len()).take(MAX_ROWS_TRIED);
                 let free = tried.find(|&row| rows[row].0 <= x).unwrap_or(rows.len());
                 next_row[only] = free + 1;

@@ -1,79 +1,61 @@
-//! What is shown on a node, and how large that makes it. Text is in a fixed-width font, so it can be measured here.
+//! What is shown on a node, how large that makes it, and where its pins are. Pictures and the editor both go by this.
+//!
+//! Text is measured as a fixed-width font, which is wider than the editor's.
 
-use crate::check::BuiltIn;
-use crate::document::{Object, inline_value, one_line};
-use crate::graph::{Binary, Item, ItemKind};
-use crate::nodes::{Kind, Link, Literal, Node, Piece, Role, Wiring, pieces, sentence_in};
-use std::collections::HashMap;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use super::Declarations;
+use super::ports::{Port, Side, ports};
+use super::words::{cut, details, sentence_in_scene, spoken, title, wrapped};
+use crate::document::Object;
+use crate::nodes::{Home, Node, Piece, Role, Wiring, homes, pieces};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
-pub(super) const HEADER: i64 = 24;
-pub(super) const ROW: i64 = 18;
+pub(super) const HEADER: i64 = 26;
+pub(super) const ROW: i64 = 20;
 const CHARACTER_WIDTH: f64 = 7.25;
-/// In characters.
-const MAX_LABEL: usize = 40;
-const MAX_NOTE_LINES: usize = 5;
+/// Where flow enters and leaves a scene's node, from its left edge.
+const NOTCH: i64 = 24;
+/// So that the nodes of a stack line up.
+const SCENE_WIDTH: i64 = 310;
 
-/// What other files declare, by name: parameters, so that pins are drawn in their order, and sentences.
-#[derive(Default)]
-pub(crate) struct Declarations {
-    pins: HashMap<String, Vec<String>>,
-    sentences: HashMap<String, String>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Area {
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct Area {
     pub x: i64,
     pub y: i64,
     pub width: i64,
     pub height: i64,
 }
 
-pub(super) struct Shape<'a> {
+/// Which way flow reads.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Form {
+    Across,
+    Tree,
+    Scene,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Shape {
     pub title: String,
-    /// Flow pins, then data pins.
-    pub left: Vec<Port<'a>>,
-    pub right: Vec<Port<'a>>,
+    pub form: Form,
+    /// Inputs and then outputs, and of each the flow pins first.
+    pub ports: Vec<Port>,
     /// Under the pins: settings, then docs and comments.
     pub lines: Vec<String>,
+    /// Where the middle of the first of those is.
+    pub lines_at: i64,
     pub width: i64,
     pub height: i64,
-}
-
-pub(super) struct Port<'a> {
-    pub pin: &'a str,
-    pub is_flow: bool,
-    pub label: String,
-    pub value: String,
-}
-
-impl Declarations {
-    pub fn add(&mut self, items: &[Item]) {
-        for item in items {
-            let names = match &item.kind {
-                ItemKind::Function(function) => function.params.iter().map(|param| &param.name).collect(),
-                ItemKind::Event(fields) | ItemKind::Struct(fields) => fields.iter().map(|field| &field.name).collect(),
-                ItemKind::Script(members) => {
-                    self.add(members);
-                    members
-                        .iter()
-                        .filter(|member| matches!(member.kind, ItemKind::Param(_)))
-                        .map(|param| &param.name)
-                        .collect()
-                }
-                _ => Vec::new(),
-            };
-            self.sentences.extend(sentence_in(&item.doc).map(|sentence| (item.name.text.clone(), sentence.into())));
-            if !names.is_empty() {
-                self.pins.insert(item.name.text.clone(), names.into_iter().map(|name| name.text.clone()).collect());
-            }
-        }
-    }
+    /// The id of the script that it runs in.
+    pub script: Option<String>,
+    /// That of what it calls, hears or reads.
+    pub doc: String,
 }
 
 impl Area {
     /// Where a layout entry puts a node. Only a comment has a size of its own.
-    pub fn of(place: Option<&Object>, shape: &Shape<'_>, node: &Node<'_>) -> Option<Area> {
+    pub fn of(place: Option<&Object>, shape: &Shape, node: &Node<'_>) -> Option<Area> {
         let number = |key: &str| Some(place?.get(key)?.as_f64()?.clamp(-1e12, 1e12) as i64);
         let size = |key: &str, least: i64| number(key).filter(|_| node.is("comment")).unwrap_or(0).max(least);
         Some(Area {
@@ -101,213 +83,91 @@ impl Area {
     }
 }
 
-pub(super) fn shapes<'a>(wiring: &Wiring<'a>, others: &Declarations) -> Vec<Shape<'a>> {
-    let declared =
-        |node: &Node<'a>| Some((node.text("name")?, node.names("params").chain(node.names("fields")).collect()));
-    let mut own: HashMap<&str, Vec<&str>> =
-        wiring.nodes.iter().filter_map(declared).filter(|(_, pins): &(_, Vec<_>)| !pins.is_empty()).collect();
-    for (name, pins) in &others.pins {
-        own.entry(name).or_insert_with(|| pins.iter().map(String::as_str).collect());
-    }
-    let ranks: HashMap<(&str, &str), usize> =
-        own.iter().flat_map(|(name, pins)| pins.iter().zip(0..).map(|(pin, rank)| ((*name, *pin), rank))).collect();
-    let own = wiring.nodes.iter().filter_map(|node| Some((node.text("name")?, sentence_in(node.text("doc")?)?)));
-    let sentences: HashMap<&str, &str> =
-        others.sentences.iter().map(|(name, sentence)| (name.as_str(), sentence.as_str())).chain(own).collect();
-    let sentence = |node: &Node<'a>| {
-        let callee =
-            node.text("name").filter(|_| matches!(node.type_name(), "wait" | "call" | "do"))?.rsplit('.').next()?;
-        pieces(sentences.get(callee)?).ok()
-    };
-    wiring.nodes.iter().enumerate().map(|(number, node)| shape(wiring, number, &ranks, sentence(node))).collect()
-}
-
-/// A sentence with the values on its pins in their places. A wired pin keeps its name, in brackets.
-fn spoken(node: &Node<'_>, sentence: &[Piece<'_>]) -> String {
-    let words = sentence.iter().map(|piece| match piece {
-        Piece::Text(text) => text.clone(),
-        Piece::Pin { name, .. } => value_on(node, name).unwrap_or(format!("[{name}]")),
-    });
-    words.collect()
-}
-
-fn value_on(node: &Node<'_>, pin: &str) -> Option<String> {
-    let value = inline_value(node.fields, pin).filter(|_| node.source(pin).is_none())?;
-    Some(Literal::read(value).map_or(one_line(value), |literal| literal.shown()))
-}
-
-fn shape<'a>(
-    wiring: &Wiring<'a>,
-    number: usize,
-    ranks: &HashMap<(&str, &str), usize>,
-    sentence: Option<Vec<Piece<'_>>>,
-) -> Shape<'a> {
-    let node = &wiring.nodes[number];
-    let wired = |links: &[Link<'a>]| links.iter().map(|link| link.pin).collect::<Vec<_>>();
-    let entrances =
-        node.kind.filter(|kind| kind.has_entrance()).map(|_| "in").into_iter().chain(wired(&node.entrances));
-    let has_no_flow = node.flag("native") && !node.flag("body");
-    let exits = node.exit_pins().into_iter().filter(|_| !has_no_flow).chain(wired(&node.exits));
-    let shows_outputs =
-        node.role() != Some(Role::Declaration) && !matches!(node.type_name(), "call" | "pop" | "wait" | "run");
-    let params = node.names("params").filter(|_| node.is_routine());
-    let fixed_outputs = node.kind.into_iter().filter(|_| shows_outputs).flat_map(|kind| kind.outputs.names());
-    let outputs = fixed_outputs.map(|pin| pin as &str).chain(params).chain(wired(&node.outputs));
-    let types: HashMap<&str, &str> = ["params", "fields"]
-        .iter()
-        .flat_map(|key| node.list(key))
-        .filter_map(|field| field["name"].as_str().zip(field["as"].as_str()))
-        .collect();
-
-    let port = |is_flow: bool, is_input: bool| {
-        let (types, mut seen) = (&types, std::collections::HashSet::new());
-        move |pin: &'a str| {
-            let is_plain =
-                if is_flow { matches!(pin, "in" | "next" | "child") } else { matches!(pin, "value" | "result") };
-            let label = match types.get(pin).filter(|_| !is_flow) {
-                Some(ty) => format!("{pin}: {ty}"),
-                None if !is_flow && node.type_name().starts_with("random") => format!("weight of {pin}:"),
-                None => if is_plain { "" } else { pin }.to_owned(),
-            };
-            let value = value_on(node, pin).filter(|_| is_input && !is_flow);
-            let label = if value.as_ref() == Some(&label) { String::new() } else { label };
-            seen.insert(pin).then(|| Port { pin, is_flow, label: cut(&label), value: cut(&value.unwrap_or_default()) })
-        }
-    };
-    let is_spoken = |pin: &&str| {
-        let has_a_place =
-            sentence.iter().flatten().any(|piece| matches!(piece, Piece::Pin { name, .. } if name == pin));
-        has_a_place && node.source(pin).is_none()
-    };
-    let inputs = inputs_in_order(node, ranks).into_iter().filter(|pin| !is_spoken(pin)).filter_map(port(false, true));
-    let left: Vec<Port<'a>> = entrances.filter_map(port(true, true)).chain(inputs).collect();
-    let right: Vec<Port<'a>> =
-        exits.filter_map(port(true, false)).chain(outputs.filter_map(port(false, false))).collect();
-    let mut heading =
-        sentence.map_or(vec![title(wiring, number)], |sentence| wrapped(&spoken(node, &sentence), "")).into_iter();
-    let title = cut(&heading.next().unwrap_or_default());
-    let mut shape = Shape { title, left, right, lines: Vec::new(), width: 0, height: 0 };
-    shape.add_lines(heading.chain(details(wiring, number)));
-    shape
-}
-
-impl Shape<'_> {
-    pub fn add_lines(&mut self, lines: impl IntoIterator<Item = String>) {
-        self.lines.extend(lines.into_iter().map(|line| cut(&line)));
-        let widest = |ports: &[Port<'_>]| {
-            ports.iter().map(|port| port.label.width() + port.value.width() + 1).max().unwrap_or(0)
+pub(crate) fn shapes(wiring: &Wiring<'_>, declared: &Declarations) -> Vec<Shape> {
+    let entries = || wiring.nodes.iter().filter(|node| node.role() == Some(Role::Entry) && !node.flag("native"));
+    let has_only_scenes = entries().next().is_some() && entries().all(|node| node.is("scene"));
+    let shape = |(number, home): (usize, Home)| {
+        let node = &wiring.nodes[number];
+        let form = match (node.kind, home.entry.map(|entry| wiring.nodes[entry].type_name())) {
+            (Some(kind), _) if !matches!(kind.role, Role::Entry | Role::Flow | Role::Tree) => Form::Across,
+            (Some(kind), entry) if kind.role == Role::Tree || entry == Some("tree") => Form::Tree,
+            (_, Some("scene" | "on_trigger")) => Form::Scene,
+            (Some(kind), None) if kind.is_only_for_scenes() || has_only_scenes => Form::Scene,
+            _ => Form::Across,
         };
-        let lines = self.lines.iter().chain([&self.title]).map(|line| line.width());
-        let characters = lines.fold(widest(&self.left) + widest(&self.right), usize::max);
-        self.width = ((characters as f64 * CHARACTER_WIDTH) as i64 + 33) / 10 * 10;
-        self.height = HEADER + ROW * (self.pin_rows() + self.lines.len()) as i64 + 6;
-    }
-
-    pub fn pin_rows(&self) -> usize {
-        self.left.len().max(self.right.len())
-    }
+        Shape::new(wiring, number, form, home.script, declared)
+    };
+    homes(wiring).into_iter().enumerate().map(shape).collect()
 }
 
-fn inputs_in_order<'a>(node: &Node<'a>, ranks: &HashMap<(&str, &str), usize>) -> Vec<&'a str> {
-    let fixed = node.kind.into_iter().flat_map(|kind| &kind.inputs.fixed);
-    let required = fixed.clone().filter(|slot| !slot.is_optional).map(|slot| slot.name as &str);
-    let params = node.names("params").filter(|_| !node.is_routine());
-    let mut pins: Vec<&str> = required.chain(node.names("fields")).chain(params).chain(node.given_inputs()).collect();
-    let callee = node.text(if node.is("embed") { "script" } else { "name" }).and_then(|name| name.rsplit('.').next());
-    let inserts = node.text("text").and_then(|text| pieces(text).ok()).into_iter().flatten();
-    let inserts = inserts.filter_map(|piece| if let Piece::Pin { name, .. } = piece { Some(name) } else { None });
-    let built_in = callee.and_then(BuiltIn::named).into_iter().flat_map(BuiltIn::params).map(|(pin, _)| pin as &str);
-    let listed: Vec<&str> =
-        fixed.map(|slot| slot.name as &str).chain(node.listed_exits()).chain(inserts).chain(built_in).collect();
-    let listed: HashMap<&str, usize> = listed.into_iter().enumerate().rev().map(|(rank, pin)| (pin, rank)).collect();
-    pins.sort_by_cached_key(|&pin| {
-        let rank = callee.and_then(|callee| ranks.get(&(callee, pin))).or(listed.get(pin)).copied();
-        (matches!(pin, "on" | "to object" | "where"), rank.or(pin.parse().ok()).unwrap_or(usize::MAX), pin)
-    });
-    pins
+fn width_of(characters: usize) -> i64 {
+    (characters as f64 * CHARACTER_WIDTH) as i64
 }
 
-fn title(wiring: &Wiring<'_>, number: usize) -> String {
-    let node = &wiring.nodes[number];
-    let subject = wiring.document.subject(node.fields).unwrap_or_default();
-    let operator = |name: &str| Kind::named(name)?.binary().map(Binary::symbol);
-    let keyword = match node.type_name() {
-        "comment" => return node.text("text").and_then(|text| text.lines().next()).unwrap_or_default().into(),
-        "get" | "query" | "make" | "call" if !subject.is_empty() => return subject,
-        "set" => {
-            return format!("set {subject} {}=", node.text("operator").and_then(operator).unwrap_or_default())
-                .replace("  ", " ");
-        }
-        "field" => return format!(".{subject}"),
-        "function" if node.flag("action") => {
-            if node.flag("native") {
-                "native action"
-            } else {
-                "action"
+impl Shape {
+    fn new(wiring: &Wiring<'_>, number: usize, form: Form, script: Option<usize>, declared: &Declarations) -> Shape {
+        let (node, signature) = (&wiring.nodes[number], declared.of_node(wiring, number, script));
+        let sentence = signature.and_then(|signature| pieces(signature.sentence.as_deref()?).ok());
+        let sentence = sentence.or_else(|| sentence_in_scene(node).filter(|_| form == Form::Scene));
+        let mut ports = ports(node, signature, form);
+        for port in ports.iter_mut().filter(|port| !port.is_flow && port.value.is_some()) {
+            if sentence.iter().flatten().any(|piece| matches!(piece, Piece::Pin { name, .. } if *name == port.pin)) {
+                port.side = Side::Sentence;
             }
         }
-        "function" => ["fn", "query", "native fn", "native query"]
-            [usize::from(node.flag("query")) + 2 * usize::from(node.flag("native"))],
-        "var" if node.flag("saved") => "saved var",
-        "script" if node.flag("saved") => "script with saved state",
-        "let" if node.flag("const") => "const",
-        other => operator(other).unwrap_or(other),
-    };
-    let ty = node.text("as").map(|ty| format!(": {ty}")).or(node.text("returns").map(|ty| format!(" -> {ty}")));
-    let script = node.text("script").filter(|_| node.is("embed")).map(|script| format!(" = {script}"));
-    format!("{}{}", format!("{keyword} {subject}").trim(), ty.or(script).unwrap_or_default())
-}
+        let mut heading =
+            sentence.map_or(vec![title(wiring, number)], |sentence| wrapped(&spoken(node, &sentence), "")).into_iter();
+        let mut shape = Shape {
+            title: cut(&heading.next().unwrap_or_default()),
+            form,
+            ports,
+            lines: Vec::new(),
+            lines_at: 0,
+            width: 0,
+            height: 0,
+            script: script.map(|script| wiring.nodes[script].id.into()),
+            doc: signature.map(|signature| signature.doc.clone()).unwrap_or_default(),
+        };
+        shape.add_lines(heading.chain(details(wiring, number)));
+        shape
+    }
 
-fn details(wiring: &Wiring<'_>, number: usize) -> Vec<String> {
-    let node = &wiring.nodes[number];
-    let text = node.text("text").unwrap_or_default();
-    let mut lines: Vec<String> = match node.type_name() {
-        "comment" => wrapped(text.split_once('\n').map_or("", |(_, rest)| rest), ""),
-        "format" => vec![format!("{text:?}")],
-        "test" if text.len() + node.text("name").map_or(0, str::len) > MAX_LABEL - 6 => {
-            wrapped(node.text("name").unwrap_or_default(), "")
+    pub(super) fn add_lines(&mut self, lines: impl IntoIterator<Item = String>) {
+        self.lines.extend(lines.into_iter().map(|line| cut(&line)));
+        let on = |side: Side| self.ports.iter().filter(move |port| port.side == side && !port.is_in_header);
+        let value = |port: &Port| match &port.value {
+            _ if port.is_flow || port.is_output || port.is_wired => 0,
+            // There is room for the box in which one is typed.
+            value => value.as_ref().map_or(0, |value| value.width()).max(3) + 2,
+        };
+        let widest = |side: Side| on(side).map(|port| port.label.width() + value(port) + 1).max().unwrap_or(0);
+        let lines = self.lines.iter().map(|line| line.width()).chain([self.title.width() + 1]);
+        let (feet, foot) = (on(Side::Bottom).count() as i64, width_of(widest(Side::Bottom) + 1).max(NOTCH));
+        let text = width_of(lines.fold(widest(Side::Left) + widest(Side::Right), usize::max));
+        let least = if self.form == Form::Scene { SCENE_WIDTH } else { 0 };
+        self.width = ((text + 31).max(feet * foot + 9) / 10 * 10).max(least);
+        let rows = on(Side::Left).count().max(on(Side::Right).count()) as i64;
+        let body = rows + self.lines.len() as i64 + i64::from(on(Side::Bottom).any(|port| !port.label.is_empty()));
+        self.height = HEADER + ROW * body + if body > 0 { 6 } else { 0 };
+        let middle_of = |row: i64| HEADER + ROW * row + ROW / 2 + 3;
+        self.lines_at = middle_of(rows);
+        let mut counts = [0; 5];
+        for port in &mut self.ports {
+            let place = counts[port.side as usize];
+            counts[port.side as usize] += i64::from(!port.is_in_header);
+            let y = if port.is_in_header { HEADER / 2 } else { middle_of(place) };
+            (port.x, port.y) = match (port.side, self.form) {
+                (Side::Left | Side::Sentence, _) => (0, y),
+                (Side::Right, _) => (self.width, y),
+                (Side::Top, Form::Scene) => (NOTCH, 0),
+                (Side::Top, _) => (self.width / 2, 0),
+                (Side::Bottom, Form::Scene) if feet == 1 => (NOTCH, self.height),
+                (Side::Bottom, _) => (self.width * (2 * place + 1) / (2 * feet), self.height),
+            };
         }
-        _ => node.names("variants").map(String::from).collect(),
-    };
-    lines.extend(["inclusive", "bypass"].into_iter().filter(|flag| node.flag(flag)).map(String::from));
-    for (key, before) in [("policy", ""), ("until", "until "), ("implements", ": ")] {
-        lines.extend(node.text(key).map(|text| format!("{before}{text}")));
     }
-    for (key, before) in [("input_triggers", "input"), ("output_triggers", "output"), ("local_triggers", "local")] {
-        lines.extend(node.names(key).map(|trigger| format!("{before} trigger {trigger}")));
-    }
-    lines.extend(
-        wiring.owner_of(number).and_then(|script| wiring.nodes[script].text("name")).map(|name| format!("in {name}")),
-    );
-    for (key, mark) in [("doc", "/// "), ("comment", "// ")] {
-        lines.extend(wrapped(node.text(key).unwrap_or_default(), mark));
-    }
-    lines
-}
 
-fn wrapped(text: &str, mark: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        let count = lines.len();
-        match lines.last_mut() {
-            Some(line) if line.width() + word.width() < MAX_LABEL => *line += &format!(" {word}"),
-            Some(line) if count == MAX_NOTE_LINES => {
-                line.push('…');
-                break;
-            }
-            _ => lines.push(format!("{mark}{word}")),
-        }
+    pub(super) fn pins(&self, is_flow: bool, is_output: bool) -> impl Iterator<Item = &Port> {
+        self.ports.iter().filter(move |port| port.is_flow == is_flow && port.is_output == is_output)
     }
-    lines
-}
-
-/// One line that fits a node.
-fn cut(text: &str) -> String {
-    let mut width = 0;
-    let fits = |next: &char| {
-        width += next.width().unwrap_or(1).max(1);
-        width <= MAX_LABEL + 1
-    };
-    let start: String = text.chars().take_while(fits).collect();
-    format!("{}{}", start.replace(char::is_control, " "), if start.len() < text.len() { "…" } else { "" })
 }

@@ -1,7 +1,9 @@
 //! A document as an SVG picture.
 
+use super::Declarations;
 use super::layout::areas;
-use super::shape::{Area, Declarations, HEADER, Port, ROW, Shape, shapes};
+use super::ports::{Port, Side};
+use super::shape::{Area, HEADER, ROW, Shape, shapes};
 use crate::document::{Carries, Document, Pin, Wire};
 use crate::nodes::{Node, Role, Wiring};
 use std::collections::HashMap;
@@ -23,19 +25,19 @@ pub(super) struct Marks<'a> {
     pub legend: &'a [(&'static str, &'static str)],
 }
 
-pub(crate) fn draw(document: &Document, orders: &Declarations) -> String {
+pub(crate) fn draw(document: &Document, declared: &Declarations) -> String {
     let mut marks = Marks::default();
     for (id, conflict) in &document.conflicts {
         if let Some(node) = conflict.fields.get("node").and_then(|node| node.as_str()) {
             marks.nodes.entry(node).or_insert((TROUBLE, Vec::new())).1.push(format!("conflict {id}"));
         }
     }
-    draw_marked(document, orders, &marks)
+    draw_marked(document, declared, &marks)
 }
 
-pub(super) fn draw_marked(document: &Document, orders: &Declarations, marks: &Marks<'_>) -> String {
+pub(super) fn draw_marked(document: &Document, declared: &Declarations, marks: &Marks<'_>) -> String {
     let wiring = Wiring::new(document);
-    let mut shapes = shapes(&wiring, orders);
+    let mut shapes = shapes(&wiring, declared);
     for (node, shape) in wiring.nodes.iter().zip(&mut shapes) {
         shape.add_lines(marks.nodes.get(node.id).into_iter().flat_map(|(_, lines)| lines.clone()));
     }
@@ -64,28 +66,17 @@ pub(super) fn draw_marked(document: &Document, orders: &Declarations, marks: &Ma
     svg + &draw_nodes(true) + &draw_nodes(false) + &draw_wires(&wiring, &shapes, &areas, marks) + "</svg>\n"
 }
 
-fn draw_wires(wiring: &Wiring<'_>, shapes: &[Shape<'_>], areas: &[Area], marks: &Marks<'_>) -> String {
+fn draw_wires(wiring: &Wiring<'_>, shapes: &[Shape], areas: &[Area], marks: &Marks<'_>) -> String {
     let mut points = HashMap::new();
     for ((node, shape), area) in wiring.nodes.iter().zip(shapes).zip(areas) {
-        for (ports, is_output) in [(&shape.left, false), (&shape.right, true)] {
-            let x = if is_output { area.x + area.width } else { area.x };
-            let ports = ports.iter().enumerate();
-            points.extend(
-                ports.map(|(row, port)| ((node.id, port.pin, port.is_flow, is_output), (x, area.y + middle_of(row)))),
-            );
-        }
+        let point = |port: &Port| ((area.x + port.x, area.y + port.y), port.side);
+        points
+            .extend(shape.ports.iter().map(|port| ((node.id, &*port.pin, port.is_flow, port.is_output), point(port))));
     }
     let draw_wire = |wire: &Wire| {
         let is_flow = wire.carries == Carries::Flow;
-        let point = |pin: &Pin, is_output: bool| {
-            let corner = || {
-                wiring
-                    .number(&pin.node)
-                    .map(|node| (areas[node].x + i64::from(is_output) * areas[node].width, areas[node].y))
-            };
-            points.get(&(&*pin.node, &*pin.name, is_flow, is_output)).copied().or_else(corner)
-        };
-        let (start, end) = (point(&wire.from, true), point(&wire.to, false));
+        let point = |pin: &Pin, is_output: bool| points.get(&(&*pin.node, &*pin.name, is_flow, is_output)).copied();
+        let ((start, side), end) = (point(&wire.from, true).unzip(), point(&wire.to, false).map(|(end, _)| end));
         // A wire with no node at one end is a stub.
         let ((x1, y1), (x2, y2)) =
             start.or(end.map(|(x, y)| (x - 30, y))).zip(end.or(start.map(|(x, y)| (x + 30, y))))?;
@@ -97,7 +88,10 @@ fn draw_wires(wiring: &Wiring<'_>, shapes: &[Shape<'_>], areas: &[Area], marks: 
             DATA
         };
         let (colour, width) = (marks.wires.get(wire).unwrap_or(&plain), if is_flow { 2.5 } else { 1.5 });
-        let curve = route((x1, y1), (x2, y2), is_flow);
+        let curve = match (side, (y1 + y2) / 2) {
+            (Some(Side::Bottom), middle) => format!("M{x1} {y1}C{x1} {middle} {x2} {middle} {x2} {y2}"),
+            _ => route((x1, y1), (x2, y2), is_flow),
+        };
         Some(format!("<path d=\"{curve}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"{width}\"/>\n"))
     };
     wiring.document.wires.keys().filter_map(draw_wire).collect()
@@ -116,7 +110,7 @@ fn route((x1, y1): (i64, i64), (x2, y2): (i64, i64), is_flow: bool) -> String {
     format!("M{x1} {y1}H{start}C{middle} {y1} {middle} {y2} {end} {y2}H{x2}")
 }
 
-fn draw_node(node: &Node<'_>, shape: &Shape<'_>, &Area { x, y, width, height }: &Area, mark: Option<&str>) -> String {
+fn draw_node(node: &Node<'_>, shape: &Shape, &Area { x, y, width, height }: &Area, mark: Option<&str>) -> String {
     let colour = match node.role() {
         None => "#8a2b6e",
         Some(_) if node.type_name().ends_with("_portal") => "#8a6d1f",
@@ -138,38 +132,35 @@ fn draw_node(node: &Node<'_>, shape: &Shape<'_>, &Area { x, y, width, height }: 
          <rect width=\"{width}\" height=\"{height}\" rx=\"5\" fill=\"none\" stroke=\"{outline}\" stroke-width=\"{outline_width}\"/>",
         node.id
     );
-    svg += &text(10, 16, "#ffffff", "", &shape.title);
-    for (row, port) in shape.left.iter().enumerate() {
-        let value = format!(
-            "{}<tspan fill=\"{VALUE}\">{}</tspan>",
-            if port.label.is_empty() { "" } else { " " },
-            escaped(&port.value)
-        );
-        let label = format!(
-            "<text x=\"10\" y=\"{}\" fill=\"{FLOW}\">{}{value}</text>",
-            middle_of(row) + 4,
-            escaped(&port.label)
-        );
-        svg += &(socket(port, 0, row) + if port.label.is_empty() && port.value.is_empty() { "" } else { &label });
+    svg += &text(10, 17, "#ffffff", "", &shape.title);
+    for port in shape.ports.iter().filter(|port| port.side != Side::Sentence && port.adds_to.is_none()) {
+        svg += &(socket(port) + &label(port));
     }
-    for (row, port) in shape.right.iter().enumerate() {
-        svg += &(socket(port, width, row)
-            + &text(width - 10, middle_of(row) + 4, FLOW, " text-anchor=\"end\"", &port.label));
-    }
-    svg.extend(
-        shape.lines.iter().zip(shape.pin_rows()..).map(|(line, row)| text(10, middle_of(row) + 4, DIM, "", line)),
-    );
+    svg.extend(shape.lines.iter().zip(0..).map(|(line, row)| text(10, shape.lines_at + ROW * row + 4, DIM, "", line)));
     svg + "</g>\n"
 }
 
-fn middle_of(row: usize) -> i64 {
-    HEADER + ROW * row as i64 + ROW / 2 + 2
+fn label(port: &Port) -> String {
+    let Port { x, y, label, .. } = port;
+    match (port.side, &port.value) {
+        (Side::Bottom, _) => text(*x, y - 10, FLOW, " text-anchor=\"middle\"", label),
+        (Side::Right, _) => text(x - 10, y + 4, FLOW, " text-anchor=\"end\"", label),
+        (_, None) => text(10, y + 4, FLOW, "", label),
+        (_, Some(value)) => format!(
+            "<text x=\"10\" y=\"{}\" fill=\"{FLOW}\">{}{}<tspan fill=\"{VALUE}\">{}</tspan></text>",
+            y + 4,
+            escaped(label),
+            if label.is_empty() { "" } else { " " },
+            escaped(value)
+        ),
+    }
 }
 
-fn socket(port: &Port<'_>, x: i64, row: usize) -> String {
-    match middle_of(row) {
-        y if port.is_flow => format!("<path d=\"M{} {}l10 5l-10 5z\" fill=\"{FLOW}\"/>", x - 4, y - 5),
-        y => format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"4\" fill=\"{DATA}\"/>"),
+fn socket(&Port { x, y, side, is_flow, .. }: &Port) -> String {
+    match side {
+        _ if !is_flow => format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"4\" fill=\"{DATA}\"/>"),
+        Side::Top | Side::Bottom => format!("<path d=\"M{} {}l5 10l5 -10z\" fill=\"{FLOW}\"/>", x - 5, y - 4),
+        _ => format!("<path d=\"M{} {}l10 5l-10 5z\" fill=\"{FLOW}\"/>", x - 4, y - 5),
     }
 }
 

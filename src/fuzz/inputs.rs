@@ -60,13 +60,13 @@ pub fn try_input(bytes: &[u8], is_graph: bool) -> bool {
 }
 
 fn try_tools(sources: &Sources) {
-    let (analysis, mut orders) = (analyse(sources), Declarations::default());
-    orders.add(&analysis.graph.items);
+    let analysis = analyse(sources);
+    let declared = Declarations::of(&analysis);
     catalogue(&analysis);
     try_formatter(&sources.files[0].text);
     match &sources.files[0].graph {
-        Some(graph) => try_document(graph.document.clone(), &orders),
-        None if !analysis.has_errors() => try_document(convert(&analysis, sources, 0), &orders),
+        Some(graph) => try_document(graph.document.clone(), &declared),
+        None if !analysis.has_errors() => try_document(convert(&analysis, sources, 0).0, &declared),
         None => {}
     }
 }
@@ -78,11 +78,11 @@ fn try_formatter(text: &str) {
     }
 }
 
-fn try_document(mut graph: Document, orders: &Declarations) {
+fn try_document(mut graph: Document, declared: &Declarations) {
     let saved =
         |graph: &Document| document::read(&graph.to_text()).map(|(read, _)| read).map_err(|error| error.message);
     assert_eq!(saved(&graph).as_ref(), Ok(&graph), "a graph changes when it is saved");
-    draw(&graph, orders);
+    draw(&graph, declared);
     let mut half = graph.clone();
     half.nodes = half.nodes.into_iter().step_by(2).collect();
     draw_changes(&graph, &half, &document::diff(&graph, &half, true));
@@ -92,8 +92,8 @@ fn try_document(mut graph: Document, orders: &Declarations) {
     {
         merged.resolve(&id, side);
     }
-    lay_out(&mut graph, orders);
-    draw(&graph, orders);
+    lay_out(&mut graph, declared);
+    draw(&graph, declared);
 }
 
 /// The generated program of a seed, as text or as a tangled graph.

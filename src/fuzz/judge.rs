@@ -267,7 +267,7 @@ pub(super) fn generated_sources(text: &str, form: Form) -> Result<Sources, Strin
     }
     let analysis = analyse(&sources);
     first_error(&analysis.diagnostics, &sources).map_or(Ok(()), Err)?;
-    let (mut document, mut graph) = (convert(&analysis, &sources, 0), Sources::new());
+    let (mut document, mut graph) = (convert(&analysis, &sources, 0).0, Sources::new());
     if form == Form::Tangled {
         tangle(&mut document);
     }

@@ -53,6 +53,7 @@ pub(crate) fn serve() -> Result<(), String> {
 }
 
 fn send(server: &mut Server) -> Result<(), String> {
-    let written = server.outbox.drain(..).try_for_each(|message| transport::write(&mut io::stdout().lock(), &message));
+    let written =
+        server.outbox.drain(..).try_for_each(|message| crate::debug::wire::write(&mut io::stdout().lock(), &message));
     written.map_err(|cause| format!("cannot write to the editor: {cause}"))
 }

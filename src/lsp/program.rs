@@ -3,7 +3,6 @@
 use super::index::Index;
 use super::text::{Position, Range, Span, Text, word_around, words_like};
 use super::uri;
-use crate::diagnostic::Diagnostic;
 use crate::graph::Word;
 use crate::limits::MAX_GRAPH_BYTES;
 use crate::project::Project;
@@ -121,7 +120,7 @@ impl Program {
         for (file, text) in texts {
             let (source, mut one) = (self.source(file), Sources::new());
             one.add_as(&source.name, text.as_bytes(), source.graph.is_some());
-            put_file(&mut sources, file as usize, &one);
+            sources.put(file as usize, &one);
         }
         sources
     }
@@ -196,22 +195,4 @@ impl Cursor {
             name.origin.file == self.file && name.text == word && holds_cursor(self.program.span(name.origin))
         }
     }
-}
-
-/// Puts the only file of `one` at a position, or after the last. Its references mean what the saved file's do.
-pub(super) fn put_file(sources: &mut Sources, number: usize, one: &Sources) {
-    let Some(mut new) = one.files.first().cloned() else { return };
-    match sources.files.get_mut(number) {
-        Some(old) => {
-            (new.meanings, new.portable_name) = (old.meanings.clone(), old.portable_name.clone());
-            *old = new;
-        }
-        None => sources.files.push(new),
-    }
-    let renumbered = |mut problem: Diagnostic| {
-        problem.origin.file = number as u32;
-        problem
-    };
-    sources.problems.retain(|problem| problem.origin.file as usize != number);
-    sources.problems.extend(one.problems.iter().cloned().map(renumbered));
 }

@@ -1,7 +1,7 @@
 //! The base protocol: JSON behind a `Content-Length` header. A message that cannot be read does not end the stream.
 
 use serde_json::Value;
-use std::io::{self, BufRead, Read, Write};
+use std::io::{BufRead, Read};
 
 const LENGTH: &str = "content-length:";
 
@@ -23,12 +23,6 @@ pub(super) fn read(input: &mut impl BufRead) -> Option<Result<Value, String>> {
     let mut content = Vec::new();
     input.take(length).read_to_end(&mut content).ok().filter(|&count| count as u64 == length)?;
     Some(parse(&String::from_utf8_lossy(&content)).map_err(|cause| format!("this message is not JSON: {cause}")))
-}
-
-pub(super) fn write(output: &mut impl Write, message: &Value) -> io::Result<()> {
-    let content = message.to_string();
-    write!(output, "Content-Length: {}\r\n\r\n{content}", content.len())?;
-    output.flush()
 }
 
 fn parse(content: &str) -> serde_json::Result<Value> {

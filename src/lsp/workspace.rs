@@ -2,7 +2,7 @@
 //!
 //! The disk is read whenever a program is asked for, and the program is checked again only if a text or scene differs.
 
-use super::program::{File, Program, put_file};
+use super::program::{File, Program};
 use super::text::{Range, Text};
 use super::uri;
 use crate::diagnostic::Report;
@@ -154,7 +154,7 @@ impl Workspace {
             let Some(number) = number.or_else(|| root.would_have(uri, buffer, found).then_some(files.len())) else {
                 continue;
             };
-            put_file(&mut sources, number, buffer.decoded(uri));
+            sources.put(number, buffer.decoded(uri));
             let file = File::open(uri, buffer.version, buffer.text.clone());
             if number < files.len() { files[number] = file } else { files.push(file) }
         }

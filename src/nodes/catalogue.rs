@@ -1,6 +1,6 @@
 //! Every node that can be placed in a program, with its pins and docs, as JSON for an editor's palette.
 
-use super::{Kind, Role, Slot, sentence_in};
+use super::{Kind, Slot, sentence_in};
 use crate::check::{BUILT_INS, BuiltIn};
 use crate::compile::Analysis;
 use crate::convert::literal;
@@ -18,8 +18,14 @@ struct Catalogue<'a> {
     within: Option<&'a str>,
 }
 
-/// The node types, then the built-ins, then what the program declares: one on each line.
+/// One entry on each line.
 pub(crate) fn catalogue(analysis: &Analysis) -> String {
+    let lines: Vec<String> = catalogue_entries(analysis).iter().map(one_line).collect();
+    format!("{{\"cuewire_nodes\": {VERSION}, \"nodes\": [\n{}\n]}}\n", lines.join(",\n"))
+}
+
+/// The node types, then the built-ins, then what the program declares.
+pub(crate) fn catalogue_entries(analysis: &Analysis) -> Vec<Value> {
     let mut catalogue = Catalogue { analysis, entries: Vec::new(), within: None };
     Kind::all().iter().for_each(|kind| catalogue.add_kind(kind));
     BUILT_INS.iter().for_each(|built_in| catalogue.add_built_in(built_in));
@@ -30,8 +36,7 @@ pub(crate) fn catalogue(analysis: &Analysis) -> String {
     catalogue.add_handler(json!({"name": "Enter"}), "In a state: it has become current.", &[]);
     catalogue.add_handler(json!({"name": "Exit"}), "In a state: it is being left.", &[]);
     analysis.graph.items.iter().for_each(|item| catalogue.add_declared(item));
-    let lines: Vec<String> = catalogue.entries.iter().map(one_line).collect();
-    format!("{{\"cuewire_nodes\": {VERSION}, \"nodes\": [\n{}\n]}}\n", lines.join(",\n"))
+    catalogue.entries
 }
 
 fn slots(slots: &[Slot], usual_type: &str) -> Vec<Value> {
@@ -72,14 +77,7 @@ impl<'a> Catalogue<'a> {
         outputs: Vec<Value>,
     ) -> &mut Value {
         let kind = Kind::named(node_type);
-        let role = kind.map(|kind| match kind.role {
-            Role::Declaration => "declaration",
-            Role::Entry => "event",
-            Role::Flow => "flow",
-            Role::Tree => "tree",
-            Role::Data => "data",
-            Role::Comment => "comment",
-        });
+        let role = kind.map(|kind| kind.role.name());
         let flow_in = Vec::from_iter(kind.filter(|kind| kind.has_entrance()).map(|_| "in"));
         let flow_out: Vec<&str> = kind.into_iter().flat_map(|kind| kind.exits.names()).collect();
         let entry = json!({"type": node_type, "node": with(&fields, "type", node_type), "role": role, "doc": doc,

@@ -212,6 +212,12 @@ static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
     TABLE.iter().flat_map(|&(role, rows)| rows.iter().map(move |row| kind(role, row))).collect()
 });
 
+impl Role {
+    pub fn name(self) -> &'static str {
+        ["declaration", "event", "flow", "tree", "data", "comment"][self as usize]
+    }
+}
+
 impl Kind {
     pub fn all() -> &'static [Kind] {
         &KINDS

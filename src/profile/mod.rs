@@ -8,6 +8,7 @@ mod titles;
 
 pub(crate) use coverage::{Coverage, Findings};
 pub use nodes::NodeProfiler;
+pub(crate) use nodes::Stopwatch;
 pub(crate) use titles::add_titles;
 
 use crate::source::{Origin, Sources};
@@ -15,9 +16,9 @@ use crate::source::{Origin, Sources};
 const MAX_LABEL_CHARS: usize = 50;
 
 /// What a statement or node is known by, whichever embed or wait it has been copied into.
-type Spot = (u32, u32);
+pub(crate) type Spot = (u32, u32);
 
-fn spot(origin: Origin) -> Spot {
+pub(crate) fn spot(origin: Origin) -> Spot {
     (origin.file, origin.start)
 }
 

@@ -1,6 +1,6 @@
 //! Timing each statement, node and subtree of a hooked build. The time from one hook to the next is that of the latest mark.
 
-use super::{label, place, spot};
+use super::{Spot, label, place, spot};
 use crate::compile::Error;
 use crate::hooks::{Call, Hooked, Listener, Sign, Table};
 use crate::ir::{Level, Occasion};
@@ -36,7 +36,7 @@ pub struct NodeProfiler {
 }
 
 #[derive(Default)]
-struct Stopwatch(Mutex<Laps>);
+pub(crate) struct Stopwatch(Mutex<Laps>);
 
 #[derive(Default)]
 struct Laps {
@@ -68,6 +68,7 @@ struct Owners {
 }
 
 struct Account {
+    spot: Spot,
     row: ProfileRow,
     total: Time,
     worst: Time,
@@ -107,6 +108,20 @@ impl NodeProfiler {
 }
 
 impl Stopwatch {
+    pub fn new(table: &Table) -> Stopwatch {
+        Stopwatch(Laps::new(table).into())
+    }
+
+    pub fn restart_lap(&self) {
+        self.laps().lap_began.iter_mut().for_each(|began| *began = Instant::now());
+    }
+
+    pub fn node_times(&self) -> HashMap<Spot, Duration> {
+        let laps = self.laps();
+        let nodes = laps.accounts.iter().filter(|account| account.row.kind == RowKind::Node);
+        nodes.map(|account| (account.spot, account.total.net(laps.shortest_lap))).collect()
+    }
+
     fn laps(&self) -> MutexGuard<'_, Laps> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -141,7 +156,13 @@ impl Laps {
                     _ => format!("{}  {}", place(sources, origin), label(sources, origin)),
                 };
                 let (total, worst, latest) = Default::default();
-                accounts.push(Account { row: ProfileRow::new(kind, &name, ""), total, worst, latest });
+                accounts.push(Account {
+                    spot: spot(origin),
+                    row: ProfileRow::new(kind, &name, ""),
+                    total,
+                    worst,
+                    latest,
+                });
                 accounts.len() as u32 - 1
             })
         };

@@ -16,7 +16,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const FOLDER: &str = ".cuewire";
+pub(crate) const FOLDER: &str = ".cuewire";
 
 /// A scene's file, with the name that the database and a game know it by.
 pub(crate) struct SceneName {
@@ -81,9 +81,9 @@ impl Project {
             then(database, sources)?;
             Ok(summary)
         };
-        let (folder, path) = (self.folder().join(FOLDER), self.folder().join(FOLDER).join("assets.db"));
+        let path = self.folder().join(FOLDER).join("assets.db");
         // Where nothing can be written, as in a read-only checkout, it is made in memory each time.
-        let lock = lock(&folder).ok();
+        let lock = lock(self.folder()).ok();
         let mut outcome = attempt(lock.as_ref().map(|_| &*path), sources);
         if let Err(Halt::Database(refusal)) = &outcome {
             match refusal {
@@ -111,14 +111,19 @@ impl Project {
     }
 }
 
-fn lock(folder: &Path) -> std::io::Result<File> {
-    fs::create_dir_all(folder)?;
-    let lock = File::options().append(true).create(true).open(folder.join("lock"))?;
-    lock.lock()?;
+fn lock(project: &Path) -> std::io::Result<File> {
+    let lock = File::options().append(true).create(true).open(make_own_folder(project)?.join("lock"))?;
+    lock.lock().map(|()| lock)
+}
+
+/// The folder in a project for what the tools keep, which version control leaves out.
+pub(crate) fn make_own_folder(project: &Path) -> std::io::Result<std::path::PathBuf> {
+    let folder = project.join(FOLDER);
+    fs::create_dir_all(&folder)?;
     if !folder.join(".gitignore").exists() {
         _ = files::write_atomically(&folder.join(".gitignore"), b"*\n", false);
     }
-    Ok(lock)
+    Ok(folder)
 }
 
 fn is_damaged(refusal: &Refusal) -> bool {

@@ -33,27 +33,8 @@ impl World {
     ///
     /// A recording that starts before the first [`load`](Self::load) can be replayed with changed scripts too. A later one
     /// starts with a snapshot.
-    pub fn record(&mut self, mut out: impl Write + Send + 'static) -> Result<(), Error> {
-        if self.is_tapped.get() {
-            return Err(Error::fixed(ErrorKind::Busy, "the world is being recorded already"));
-        }
-        out.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat()).map_err(cannot_write)?;
-        let is_new = self.catalog().loads == 0 && self.objects.slots.ever_used() == 0 && self.frame.get() == 0;
-        let mut snapshot = Vec::new();
-        // Another thread may post between measuring and taking it.
-        while let Some(len) = (!is_new).then(|| self.take_snapshot(&mut snapshot)).filter(|&len| len > snapshot.len()) {
-            snapshot.resize(len, 0);
-        }
-        let mut tape = Tape {
-            out: Ok(Box::new(out)),
-            chunk: Vec::new(),
-            observer: Observer::default(),
-            sources: SmallMap::default(),
-        };
-        tape.add(&config_item(&self.config));
-        self.set_tap(Some(Box::new(Recorder(tape.into()))));
-        self.note_the_past(&snapshot);
-        Ok(())
+    pub fn record(&mut self, out: impl Write + Send + 'static) -> Result<(), Error> {
+        self.start_recording(Box::new(out))
     }
 
     /// Ends the recording, if there is one. The error is the first that writing it met.
@@ -67,6 +48,25 @@ fn cannot_write(cause: io::Error) -> Error {
 }
 
 impl Stage {
+    pub(crate) fn start_recording(&self, mut out: Box<dyn Write + Send>) -> Result<(), Error> {
+        if self.is_tapped.get() {
+            return Err(Error::fixed(ErrorKind::Busy, "the world is being recorded already"));
+        }
+        out.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat()).map_err(cannot_write)?;
+        let is_new = self.catalog().loads == 0 && self.objects.slots.ever_used() == 0 && self.frame.get() == 0;
+        let mut snapshot = Vec::new();
+        // Another thread may post between measuring and taking it.
+        while let Some(len) = (!is_new).then(|| self.take_snapshot(&mut snapshot)).filter(|&len| len > snapshot.len()) {
+            snapshot.resize(len, 0);
+        }
+        let mut tape =
+            Tape { out: Ok(out), chunk: Vec::new(), observer: Observer::default(), sources: SmallMap::default() };
+        tape.add(&config_item(&self.config));
+        self.set_tap(Some(Box::new(Recorder(tape.into()))));
+        self.note_the_past(&snapshot);
+        Ok(())
+    }
+
     fn note_the_past(&self, snapshot: &[u8]) {
         let catalog = self.catalog();
         let mut bindings: Vec<_> = catalog.bindings.all().collect();

@@ -83,7 +83,7 @@ impl ContextBlock {
 
     /// Sends whole lines straight to the host, unless the stage has to see them.
     pub fn route_prints(&self, stage: &Stage) {
-        let (host, print_line) = match stage.is_tapped.get() {
+        let (host, print_line) = match stage.is_tapped.get() || stage.supervisor.get().is_some() {
             true => (from_ref(stage).cast(), print_line_on_stage as *const c_void),
             false => (from_ref(&*stage.host).cast::<c_void>(), stage.services.print_line as *const c_void),
         };

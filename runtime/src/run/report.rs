@@ -56,6 +56,7 @@ impl Stage {
             host.print(text, line_ends);
             self.seen(Sight::Print(text, line_ends));
         });
+        self.notify(Notice::Print(text, line_ends));
     }
 
     #[cold]

@@ -21,6 +21,8 @@ pub enum Notice<'a> {
     Ran,
     /// The host has been told of it.
     Fault(&'a Fault<'a>),
+    /// Part of a line, and whether it is the last.
+    Print(&'a str, bool),
 }
 
 /// It must not panic, and may be told of a fault while it is busy with another notice.
@@ -68,6 +70,23 @@ pub fn swap(stage: &Stage, library: u64, program: &Program) -> Result<(), Error>
     let outcome = stage.reload(library, program).map(drop);
     stage.set_tap(tap);
     outcome
+}
+
+/// Both are only for `Notice::Running`.
+pub fn record(stage: &Stage, out: Box<dyn std::io::Write + Send>) -> Result<(), Error> {
+    stage.start_recording(out)
+}
+
+pub fn stop_recording(stage: &Stage) {
+    _ = stage.set_tap(None).map(|tap| tap.finish());
+}
+
+pub fn number_of(instance: Instance) -> u64 {
+    instance.0
+}
+
+pub fn is_tracing_trees(stage: &Stage) -> bool {
+    stage.trace_tree.get().is_some()
 }
 
 pub fn site(manifest: &Manifest, site: u32) -> Place<'_> {

@@ -1,10 +1,16 @@
-// scenes/level.gltf places these scripts, and has the objects and the animation that they name.
+// scenes/level.gltf places these scripts, and has the objects and the animations that they name.
 
 /// The engine posts this.
 event Used(target: object)
 
-/// The engine implements this.
+/// The engine posts this when something walks into a trigger zone.
+event ZoneEntered(zone: object, who: object)
+
+/// Starts an animation. The engine implements this.
 native fn play(target: object, anim: name<animation>)
+
+/// Freezes whatever animation is playing. The engine implements this.
+native fn pause(target: object)
 
 script Door {
   param lever: object

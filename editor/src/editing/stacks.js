@@ -1,0 +1,95 @@
+// In a scene, nodes that touch run in turn. The file has a wire between them all the same, so a position never has a meaning.
+
+import { Picture, pinAt, pointOf } from "../canvas/picture.js";
+/** @import {OpenFile} from "../model/file.js" */
+/** @import {Edit} from "../model/graph.js" */
+/** @import {Box, Face, Socket} from "../types.js" */
+
+/** How near a node's top left corner must come to where it would touch. */
+const REACH = { across: 90, down: 24 };
+
+/** @param {Picture} picture @param {string[]} ids @returns {Set<string>} Those, and all that hang below them. */
+export function hangingFrom(picture, ids) {
+  const below = new Map(picture.links.filter((link) => link.touches).map(({ wire }) => [wire.from.node, wire.to.node]));
+  const all = new Set(ids);
+  all.forEach((id) => all.add(below.get(id) ?? id));
+  return all;
+}
+
+/** @param {Edit} edit @param {Picture} picture @param {ReadonlySet<string>} moving */
+export function pullApart(edit, picture, moving) {
+  const parted = picture.links.filter(
+    ({ touches, wire }) => touches && moving.has(wire.from.node) !== moving.has(wire.to.node),
+  );
+  edit.cut((wire) => parted.some((link) => link.wire === wire));
+}
+
+/** @param {Box} box @returns {Socket | undefined} */
+function footOf(box) {
+  const port = box.face.ports.find(({ pin, flow, out }) => flow && out && pin === "next");
+  return port && { box, port };
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Box} box
+ * @param {ReadonlySet<string>} moving
+ * @returns {Socket | undefined} The pin that it would hang from.
+ */
+export function landing(picture, box, moving) {
+  const isAbove = (/** @type {Box} */ other) =>
+    other.face.form === "scene" &&
+    !moving.has(other.id) &&
+    Math.abs(other.x - box.x) < REACH.across &&
+    Math.abs(other.y + other.height - box.y) < REACH.down;
+  const hasEntrance = box.face.ports.some(({ pin, flow }) => flow && pin === "in");
+  return picture.nodes.filter(isAbove).flatMap((other) => (hasEntrance && footOf(other)) || [])[0];
+}
+
+/**
+ * Hangs a stack from a pin. What hung there goes below it.
+ * @param {Edit} edit
+ * @param {Picture} picture As it was before the stack was moved.
+ * @param {Socket} above
+ * @param {Box} top Where it is now.
+ * @param {ReadonlySet<string>} moving
+ */
+export function stack(edit, picture, above, top, moving) {
+  const last = picture.boxes.get([...hangingFrom(picture, [top.id])].at(-1) ?? "") ?? top;
+  const height = last.y + last.height - (picture.boxes.get(top.id) ?? top).y;
+  edit.move(moving, above.box.x - top.x, pointOf(above).y - top.y);
+  const displaced = picture.links.find(
+    (link) => link.touches && link.from.box.id === above.box.id && !moving.has(link.to.box.id),
+  );
+  if (displaced) {
+    const foot = footOf(last);
+    edit.cut((wire) => wire === displaced.wire);
+    edit.move(hangingFrom(picture, [displaced.to.box.id]).difference(moving), 0, height + (foot ? 0 : 2 * REACH.down));
+    if (foot) {
+      edit.connect({ flow: true, from: pinAt(foot), to: displaced.wire.to }, true);
+    }
+  }
+  edit.connect({ flow: true, from: pinAt(above), to: { node: top.id, pin: "in" } }, true);
+}
+
+/**
+ * When a sentence grows or shrinks, the stack below it follows.
+ * @param {OpenFile} file
+ * @param {ReadonlyMap<string, Face>} before
+ */
+export function keepStacked(file, before) {
+  const growth = (/** @type {string} */ id) =>
+    (file.faces.get(id)?.height ?? NaN) - (before.get(id)?.height ?? NaN) || 0;
+  if (!file.isDirty || ![...file.faces.values()].some(({ id, form }) => form === "scene" && growth(id))) {
+    return;
+  }
+  const [picture, edit] = [new Picture(file.graph, before), file.startEdit()];
+  const hung = picture.links.filter(
+    ({ wire, from, to }) =>
+      wire.flow && growth(from.box.id) && from.box.x === to.box.x && from.box.y + from.box.height === to.box.y,
+  );
+  hung.forEach(({ from, to }) => edit.move(hangingFrom(picture, [to.box.id]), 0, growth(from.box.id)));
+  if (hung.length > 0) {
+    file.amend(edit);
+  }
+}
