@@ -22,7 +22,8 @@
 /**
  * @typedef {{pin: string, flow: boolean, out: boolean, side: "left" | "right" | "top" | "bottom" | "sentence", x: number,
  *   y: number, label: string, type: string, found?: string, default?: string, asset?: string, adds_to?: string}} Port
- * @typedef {{id: string, title: string, role: string, form: "across" | "tree" | "scene", ports: Port[], lines: string[],
+ * @typedef {{id: string, title: string, heading: string[], role: string,
+ *   form: "across" | "tree" | "scene", ports: Port[], lines: string[],
  *   lines_at: number, script: string | null, doc: string, line?: number, column?: number} & Area} Face
  * @typedef {Area & {id: string, node: Node, face: Face, wired: Set<Port>}} Box
  * @typedef {{box: Box, port: Port}} Socket

@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 export const CUEWIRE = process.env.CUEWIRE ?? path.join(ROOT, "target/debug/cuewire");
-const PATIENCE = 60_000;
+const PATIENCE = Number(process.env.PATIENCE ?? 60_000);
 
 export function launch() {
   const folders = process.env.PATH.split(path.delimiter);
@@ -126,6 +126,9 @@ export async function open(test, browser, source, view = "") {
     (request) => request.url().replace("blob:", "").startsWith("http://127.0.0.1:") || errors.push(request.url()),
   );
   test.after(async () => {
+    if (process.env.SCREENSHOTS) {
+      await context.pages().at(-1)?.screenshot({ path: path.join(process.env.SCREENSHOTS, `${test.name?.slice(0, 24).replace(/\W+/g, "-")}.png`) });
+    }
     await context.close();
     await project.close();
     assert.deepEqual(errors, []);
@@ -184,7 +187,7 @@ export class Tab {
         const middle = ({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 });
         return board.toWindow(
           mark === ""
-            ? middle({ ...box, height: 20 })
+            ? middle({ ...box, height: 26 })
             : mark === "="
               ? middle(state.chipOf({ box, port }))
               : mark === "~"

@@ -6,6 +6,7 @@ use super::values::Value;
 use super::variables::shown;
 use super::view::View;
 use crate::graph::Data;
+use crate::ir::Named;
 use serde_json::json;
 
 /// For a graph editor: the inputs of the node that a frame is at, and the outputs that are kept there, each with its node.
@@ -17,8 +18,11 @@ pub(super) fn with_values(view: &View<'_>, position: usize) -> Result<serde_json
             json!({"at": spot_at(debugged, level.origin), "name": pin, "value": shown(&value.ok()?, view).ok()?, "out": false}),
         )
     };
+    // An event's field is named where it is first read.
+    let is_wired = debugged.table().sources.blamed(level.origin).is_some();
+    let giver = |named: &Named| if is_wired && named.giver == 0 { level.routine.origin } else { named.origin };
     let outputs = level.names.iter().zip(view.locals(frame)).filter_map(|(named, (_, value))| {
-        Some(json!({"at": spot_at(debugged, named.origin), "name": *named.name, "value": value?.shown(view.stage), "out": true}))
+        Some(json!({"at": spot_at(debugged, giver(named)), "name": *named.name, "value": value?.shown(view.stage), "out": true}))
     });
     let inputs = (position == 0).then(|| inputs(view)).into_iter().flatten().filter_map(input);
     Ok(json!({"pins": Vec::from_iter(inputs.chain(outputs))}))

@@ -14,7 +14,7 @@ pub(super) const HEADER: i64 = 26;
 pub(super) const ROW: i64 = 20;
 const CHARACTER_WIDTH: f64 = 7.25;
 /// Where flow enters and leaves a scene's node, from its left edge.
-const NOTCH: i64 = 24;
+const NOTCH: i64 = 20;
 /// So that the nodes of a stack line up.
 const SCENE_WIDTH: i64 = 310;
 
@@ -37,7 +37,8 @@ pub(crate) enum Form {
 
 #[derive(Serialize)]
 pub(crate) struct Shape {
-    pub title: String,
+    /// A line, or for a long sentence several.
+    pub heading: Vec<String>,
     pub form: Form,
     /// Inputs and then outputs, and of each the flow pins first.
     pub ports: Vec<Port>,
@@ -115,10 +116,9 @@ impl Shape {
                 port.side = Side::Sentence;
             }
         }
-        let mut heading =
-            sentence.map_or(vec![title(wiring, number)], |sentence| wrapped(&spoken(node, &sentence), "")).into_iter();
+        let heading = sentence.map_or(vec![title(wiring, number)], |sentence| wrapped(&spoken(node, &sentence), ""));
         let mut shape = Shape {
-            title: cut(&heading.next().unwrap_or_default()),
+            heading: heading.iter().map(|line| cut(line)).collect(),
             form,
             ports,
             lines: Vec::new(),
@@ -128,7 +128,7 @@ impl Shape {
             script: script.map(|script| wiring.nodes[script].id.into()),
             doc: signature.map(|signature| signature.doc.clone()).unwrap_or_default(),
         };
-        shape.add_lines(heading.chain(details(wiring, number)));
+        shape.add_lines(details(wiring, number));
         shape
     }
 
@@ -141,15 +141,16 @@ impl Shape {
             value => value.as_ref().map_or(0, |value| value.width()).max(3) + 2,
         };
         let widest = |side: Side| on(side).map(|port| port.label.width() + value(port) + 1).max().unwrap_or(0);
-        let lines = self.lines.iter().map(|line| line.width()).chain([self.title.width() + 1]);
+        let lines = self.lines.iter().map(|line| line.width()).chain(self.heading.iter().map(|line| line.width() + 1));
         let (feet, foot) = (on(Side::Bottom).count() as i64, width_of(widest(Side::Bottom) + 1).max(NOTCH));
         let text = width_of(lines.fold(widest(Side::Left) + widest(Side::Right), usize::max));
         let least = if self.form == Form::Scene { SCENE_WIDTH } else { 0 };
         self.width = ((text + 31).max(feet * foot + 9) / 10 * 10).max(least);
         let rows = on(Side::Left).count().max(on(Side::Right).count()) as i64;
         let body = rows + self.lines.len() as i64 + i64::from(on(Side::Bottom).any(|port| !port.label.is_empty()));
-        self.height = HEADER + ROW * body + if body > 0 { 6 } else { 0 };
-        let middle_of = |row: i64| HEADER + ROW * row + ROW / 2 + 3;
+        let header = self.header();
+        self.height = header + ROW * body + if body > 0 { 6 } else { 0 };
+        let middle_of = |row: i64| header + ROW * row + ROW / 2 + 3;
         self.lines_at = middle_of(rows);
         let mut counts = [0; 5];
         for port in &mut self.ports {
@@ -165,6 +166,10 @@ impl Shape {
                 (Side::Bottom, _) => (self.width * (2 * place + 1) / (2 * feet), self.height),
             };
         }
+    }
+
+    pub(super) fn header(&self) -> i64 {
+        HEADER + ROW * (self.heading.len().max(1) as i64 - 1)
     }
 
     pub(super) fn pins(&self, is_flow: bool, is_output: bool) -> impl Iterator<Item = &Port> {

@@ -125,14 +125,15 @@ fn draw_node(node: &Node<'_>, shape: &Shape, &Area { x, y, width, height }: &Are
     let tooltip = escaped(&[node.id, node.type_name()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"));
     let (opacity, fill) = (if node.flag("bypass") { 0.45 } else { 1.0 }, if node.is("comment") { 0.4 } else { 0.95 });
     let (outline, outline_width) = mark.map_or(("#11131a", 1), |colour| (colour, 3));
+    let header = shape.header();
     let mut svg = format!(
         "<g id=\"node-{}\" transform=\"translate({x} {y})\" opacity=\"{opacity}\"><title>{tooltip}</title>\
          <rect width=\"{width}\" height=\"{height}\" rx=\"5\" fill=\"#2c313a\" fill-opacity=\"{fill}\"/>\
-         <rect width=\"{width}\" height=\"{HEADER}\" rx=\"5\" fill=\"{colour}\"/>\
+         <rect width=\"{width}\" height=\"{header}\" rx=\"5\" fill=\"{colour}\"/>\
          <rect width=\"{width}\" height=\"{height}\" rx=\"5\" fill=\"none\" stroke=\"{outline}\" stroke-width=\"{outline_width}\"/>",
         node.id
     );
-    svg += &text(10, 17, "#ffffff", "", &shape.title);
+    svg.extend(shape.heading.iter().zip(0..).map(|(line, row)| text(10, 17 + ROW * row, "#ffffff", "", line)));
     for port in shape.ports.iter().filter(|port| port.side != Side::Sentence && port.adds_to.is_none()) {
         svg += &(socket(port) + &label(port));
     }

@@ -22,8 +22,8 @@ pub(super) struct Draft {
 
 pub(super) struct Drafts {
     root: PathBuf,
-    /// Each with its version.
-    all: BTreeMap<String, (Draft, String)>,
+    /// Each with its version and its file.
+    all: BTreeMap<String, (Draft, String, PathBuf)>,
     /// What is wrong with those that cannot be read. They are left as they are.
     pub unreadable: Vec<String>,
 }
@@ -42,7 +42,7 @@ impl Drafts {
                 Ok(draft) if draft.cuewire_draft != VERSION => format!("it has format version {}", draft.cuewire_draft),
                 Ok(draft) => match super::transit::from_text(&draft.text) {
                     Ok(_) => {
-                        drafts.insert(draft);
+                        drafts.insert(draft, file);
                         continue;
                     }
                     Err(why) => why,
@@ -59,11 +59,11 @@ impl Drafts {
     }
 
     pub fn get(&self, path: &str) -> Option<&Draft> {
-        self.all.get(path).map(|(draft, _)| draft)
+        self.all.get(path).map(|(draft, ..)| draft)
     }
 
     pub fn version(&self, path: &str) -> Option<&str> {
-        self.all.get(path).map(|(_, version)| &**version)
+        self.all.get(path).map(|(_, version, _)| &**version)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
@@ -74,25 +74,23 @@ impl Drafts {
     pub fn keep(&mut self, path: &str, base: String, text: String) -> Result<(), String> {
         let draft = Draft { cuewire_draft: VERSION, path: path.into(), base, text };
         let bytes = serde_json::to_vec(&draft).unwrap_or_default();
-        self.insert(draft);
+        let new_file = || self.folder().join(format!("{}.draft", version_of(path)));
+        let file = self.all.get(path).map_or_else(new_file, |(.., file)| file.clone());
+        self.insert(draft, file.clone());
         _ = self.make_folder();
-        write_atomically(&self.file(path), &bytes, false).map_err(|error| error.0)
+        write_atomically(&file, &bytes, false).map_err(|error| error.0)
     }
 
     pub fn forget(&mut self, path: &str) {
-        self.all.remove(path).into_iter().for_each(|_| _ = fs::remove_file(self.file(path)));
+        self.all.remove(path).into_iter().for_each(|(.., file)| _ = fs::remove_file(file));
     }
 
-    fn insert(&mut self, draft: Draft) {
+    fn insert(&mut self, draft: Draft, file: PathBuf) {
         let version = version_of(&draft.text) + &version_of(&draft.base);
-        self.all.insert(draft.path.clone(), (draft, version));
+        self.all.insert(draft.path.clone(), (draft, version, file));
     }
 
     fn folder(&self) -> PathBuf {
         self.root.join(crate::project::scan::FOLDER).join("drafts")
-    }
-
-    fn file(&self, path: &str) -> PathBuf {
-        self.folder().join(format!("{}.draft", version_of(path)))
     }
 }

@@ -20,6 +20,7 @@ pub(super) fn faces(program: &Program, file: usize, document: &Document, origins
     let face = |(number, area): (usize, crate::draw::Area)| {
         let (mut face, node) = (serde_json::to_value(&shapes[number]).unwrap_or_default(), &wiring.nodes[number]);
         (face["id"], face["role"]) = (node.id.into(), node.role().map_or("unknown", |role| role.name()).into());
+        face["title"] = shapes[number].heading.join(" ").into();
         (face["x"], face["y"]) = (area.x.into(), area.y.into());
         if let Some(&origin) = origins.get(node.id) {
             let (line, column) = program.sources.position(origin);

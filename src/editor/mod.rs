@@ -65,8 +65,6 @@ impl Server {
     pub fn run(self) {
         let editor = self.editor.clone();
         _ = ctrlc::set_handler(move || {
-            // A save that has begun is finished first.
-            let _workspace = locked(&editor.workspace);
             *locked(&editor.games) = Games::default();
             std::process::exit(0);
         });

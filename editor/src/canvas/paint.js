@@ -31,10 +31,9 @@ export function paint(context, picture, area, zoom) {
   }
   picture.nodes.forEach((box) => overlap(box, reach) && paintNode(context, box, zoom));
   if (zoom >= ZOOM_FOR.pins) {
-    // Over every node, since those of a stack touch.
-    picture.nodes.forEach(
-      (box) => overlap(box, reach) && box.face.ports.forEach((port) => paintPin(context, { box, port })),
-    );
+    for (const box of picture.nodes.filter((near) => overlap(near, reach))) {
+      box.face.ports.forEach((port) => picture.shows(port) && paintPin(context, { box, port }));
+    }
   }
 }
 
@@ -132,7 +131,8 @@ function paintNode(context, box, zoom) {
   rounded(context, box);
   context.fillStyle = COLOURS.body;
   context.fill();
-  rounded(context, { x, y, width, height: HEADER }, height > HEADER ? [RADIUS, RADIUS, 0, 0] : RADIUS);
+  const header = HEADER + ROW * Math.max(0, face.heading.length - 1);
+  rounded(context, { x, y, width, height: header }, height > header ? [RADIUS, RADIUS, 0, 0] : RADIUS);
   context.fillStyle = colour;
   context.fill();
   rounded(context, box);
@@ -141,7 +141,7 @@ function paintNode(context, box, zoom) {
   context.stroke();
   context.setLineDash([]);
   [context.font, context.textAlign, context.fillStyle] = [FONTS.title, "left", node.bypass ? COLOURS.dim : "#ffffff"];
-  context.fillText(face.title, x + 12, y + HEADER / 2 + 1, width - 22);
+  face.heading.forEach((line, row) => context.fillText(line, x + 12, y + HEADER / 2 + 1 + ROW * row, width - 22));
   [context.font, context.fillStyle] = [FONTS.label, COLOURS.dim];
   face.lines.forEach((line, row) => context.fillText(line, x + 11, y + face.lines_at + ROW * row, width - 18));
   face.ports.forEach((port) => paintLabel(context, box, port));
@@ -171,9 +171,6 @@ function paintLabel(context, box, port) {
  * @param {Socket} socket
  */
 function paintPin(context, { box, port }) {
-  if (port.side === "sentence") {
-    return;
-  }
   const [x, y] = [box.x + port.x, box.y + port.y];
   const colour = port.adds_to ? COLOURS.dim : port.flow ? COLOURS.flow : typeColour(typeOf(port));
   context.beginPath();

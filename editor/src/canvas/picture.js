@@ -14,6 +14,8 @@ export class Picture {
   boxes = new Map();
   /** @type {Link[]} */
   links = [];
+  /** @type {Set<Port>} The pins between nodes that touch. */
+  joints;
 
   /** @param {Graph} graph @param {ReadonlyMap<string, Face>} faces */
   constructor(graph, faces) {
@@ -39,6 +41,12 @@ export class Picture {
         this.links.push({ wire, from, to, curve, bounds, colour, touches: touch(from, to) });
       }
     }
+    this.joints = new Set(this.links.flatMap(({ from, to, touches }) => (touches ? [from.port, to.port] : [])));
+  }
+
+  /** @param {Port} port @returns {boolean} */
+  shows(port) {
+    return port.side !== "sentence" && !this.joints.has(port);
   }
 
   /**
@@ -70,8 +78,9 @@ export class Picture {
   socketAt(point) {
     let [nearest, reach] = [/** @type {Socket | undefined} */ (undefined), PIN_REACH];
     for (const box of this.nodes.filter((near) => holds(grown(near, PIN_REACH), point))) {
-      for (const port of box.face.ports.filter(({ side }) => side !== "sentence")) {
-        const distance = Math.hypot(box.x + port.x - point.x, box.y + port.y - point.y);
+      for (const port of box.face.ports.filter((own) => this.shows(own))) {
+        // Inside a node, more is left to drag it by.
+        const distance = Math.hypot(box.x + port.x - point.x, box.y + port.y - point.y) * (holds(box, point) ? 1.3 : 1);
         [nearest, reach] = distance < reach ? [{ box, port }, distance] : [nearest, reach];
       }
     }
@@ -221,6 +230,7 @@ export function plainFace(id, node, role = "flow", ports = []) {
   return {
     id,
     title,
+    heading: [title],
     role,
     form: "across",
     ports: placed,

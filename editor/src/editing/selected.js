@@ -87,7 +87,7 @@ export function makePortal(board, { wire, from, to }) {
   const beside = (socket) => {
     const { x, y } = pointOf(socket);
     return (
-      { bottom: { x: x - 24, y: y + 40 }, top: { x: x - 24, y: y - 70 }, right: { x: x + 30, y: y - 13 } }[
+      { bottom: { x: x - 20, y: y + 40 }, top: { x: x - 20, y: y - 70 }, right: { x: x + 30, y: y - 13 } }[
         String(socket.port.side)
       ] ?? { x: x - PORTAL_WIDTH, y: y - 13 }
     );

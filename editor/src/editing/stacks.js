@@ -43,7 +43,9 @@ export function landing(picture, box, moving) {
     Math.abs(other.x - box.x) < REACH.across &&
     Math.abs(other.y + other.height - box.y) < REACH.down;
   const hasEntrance = box.face.ports.some(({ pin, flow }) => flow && pin === "in");
-  return picture.nodes.filter(isAbove).flatMap((other) => (hasEntrance && footOf(other)) || [])[0];
+  const gap = (/** @type {Box} */ other) => Math.abs(other.y + other.height - box.y);
+  const near = picture.nodes.filter(isAbove).sort((one, other) => gap(one) - gap(other));
+  return near.flatMap((other) => (hasEntrance && footOf(other)) || [])[0];
 }
 
 /**

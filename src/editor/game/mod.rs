@@ -59,7 +59,8 @@ pub(super) fn answer(editor: &Editor, name: &str, arguments: &mut Arguments) -> 
                 .collect());
         }
         "start" => {
-            let (target, files) = (locked(&editor.workspace).target.clone(), files());
+            let files = files();
+            let target = locked(&editor.workspace).target.clone();
             locked(&editor.games).start(target, files, arguments)?;
         }
         "breakpoints" => {
