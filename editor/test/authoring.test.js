@@ -16,7 +16,10 @@ test("the tutorial's cube is built, run, and stopped at a breakpoint", async (t)
   await tab.click("branch");
   await tab.press("F9", "F5");
   await tab.until(() => window.state.game.live?.instances.length > 0);
-  for (const [spinning, call] of [["false", 'play(@main, "spin")'], ["true", "pause(@main)"]]) {
+  for (const [spinning, call] of [
+    ["false", 'play(@main, "spin")'],
+    ["true", "pause(@main)"],
+  ]) {
     await tab.button("Force event").click();
     assert.equal(await tab.page.getByLabel("zone", { exact: true }).inputValue(), '@"hall/pad"');
     await tab.button("Send").click();
@@ -27,7 +30,8 @@ test("the tutorial's cube is built, run, and stopped at a breakpoint", async (t)
 });
 
 test("the palette has docs and is narrowed by the pin; values, filters and panels edit the graph", async (t) => {
-  const engine = "event Hit(amount: int)\n/// Rings the bell.\nnative fn ring(bell: object)\nscript Test { on Start { emit Hit(1); emit Hit(7) } }";
+  const engine =
+    "event Hit(amount: int)\n/// Rings the bell.\nnative fn ring(bell: object)\nscript Test { on Start { emit Hit(1); emit Hit(7) } }";
   const tab = await open(t, browser, {
     "cuewire.toml": 'scenes = ["level.csv"]',
     "level.csv": "path,scripts\ntower/bell,Test\n",
@@ -104,7 +108,9 @@ test("box select, copy, paste and delete work, and undo and redo go through all 
 });
 
 test("a function and states are made, and a renaming follows its uses", async (t) => {
-  const tab = await open(t, browser, { "main.cwg": graph({ ...MAIN, far: { type: "comment", text: "", at: [800, 500] } }) });
+  const tab = await open(t, browser, {
+    "main.cwg": graph({ ...MAIN, far: { type: "comment", text: "", at: [800, 500] } }),
+  });
   await tab.add("new function", [0, 220]);
   await tab.enter("greet");
   await tab.page.getByLabel("Add to params", { exact: true }).click();
@@ -131,7 +137,10 @@ test("a tree reads downwards, and its children run from left to right", async (t
   await tab.button("Create").click();
   await tab.sees("Drag from the arrow");
   await tab.addFrom("tree Patrol>next", "sequence", [50, 100]);
-  for (const [number, x] of [["1", -100], ["2", 200]]) {
+  for (const [number, x] of [
+    ["1", -100],
+    ["2", 200],
+  ]) {
     await tab.addFrom("sequence>+", "do step", [x, 240]);
     await tab.type("do step=n", number);
   }
@@ -142,14 +151,23 @@ test("a tree reads downwards, and its children run from left to right", async (t
   await tab.until(() => window.state.main.file.isDirty);
   const [top, parent, left, right] = (await tab.boxes()).sort((one, other) => one.y - other.y || one.x - other.x);
   const middle = ({ x, width }) => x + width / 2;
-  assert.ok(top.y < parent.y && parent.y < left.y && left.y === right.y && middle(parent) === (middle(left) + middle(right)) / 2);
+  assert.ok(
+    top.y < parent.y &&
+      parent.y < left.y &&
+      left.y === right.y &&
+      middle(parent) === (middle(left) + middle(right)) / 2,
+  );
 });
 
 test("a scene reads as sentences, and nodes that touch run in turn", async (t) => {
-  const main = '/// Sentence: {actor} says {line}\nnative fn say(actor: object, line: string)\nscript Main { on Start { wait Talk(@ann) } }';
+  const main =
+    "/// Sentence: {actor} says {line}\nnative fn say(actor: object, line: string)\nscript Main { on Start { wait Talk(@ann) } }";
   const say = (line, at) => ({ type: "call", name: "say", values: { actor: { input: "hero" }, line }, at });
   const scene = { type: "scene", name: "Talk", params: [{ name: "hero", as: "object" }], at: [0, 0] };
-  const tab = await open(t, browser, { "main.cw": main, "talk.cwg": graph({ scene, one: say("one", [400, 100]), two: say("two", [400, 250]) }) });
+  const tab = await open(t, browser, {
+    "main.cw": main,
+    "talk.cwg": graph({ scene, one: say("one", [400, 100]), two: say("two", [400, 250]) }),
+  });
   const said = async () => (await tab.output()).map((line) => line.match(/, (.*)\)/)[1]);
   const dropUnder = async (node, upper) => {
     const { x, y, width, height } = (await tab.boxes()).find(({ id }) => id === upper);
@@ -164,7 +182,11 @@ test("a scene reads as sentences, and nodes that touch run in turn", async (t) =
   await tab.click("two", { clickCount: 2 });
   await tab.page.locator(".words").getByLabel("Value of line").fill("a line that is too long for one row of a node");
   await tab.press("Enter");
-  await tab.until(() => window.state.main.picture.links.every(({ touches }) => touches) && window.state.main.picture.boxes.get("two").height > 26);
+  await tab.until(
+    () =>
+      window.state.main.picture.links.every(({ touches }) => touches) &&
+      window.state.main.picture.boxes.get("two").height > 26,
+  );
   await tab.drag("one", [560, 300]);
   assert.equal((await said()).length, 1);
 });

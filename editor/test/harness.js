@@ -50,6 +50,7 @@ export class Project {
   /** Games list themselves here, so that the editor finds no other. */
   env = { ...process.env, CUEWIRE_DEBUG_DIR: path.join(this.folder, ".games"), GIT_CONFIG_GLOBAL: "/dev/null" };
   children = [];
+  target = ".";
 
   /** `source` is a folder of the repository to copy, or files by name. */
   constructor(source = {}) {
@@ -92,8 +93,9 @@ export class Project {
   }
 
   async serve(port = 0) {
-    this.server = this.start("edit", ".", "--no-browser", `--port=${port}`);
-    [this.address] = await once(createInterface(this.server.stdout), "line");
+    this.server = this.start("edit", this.target, "--no-browser", `--port=${port}`);
+    this.address = (await createInterface(this.server.stdout)[Symbol.asyncIterator]().next()).value;
+    assert.ok(this.address, "`cuewire edit` has ended with no address");
     return this.address;
   }
 
@@ -127,7 +129,12 @@ export async function open(test, browser, source, view = "") {
   );
   test.after(async () => {
     if (process.env.SCREENSHOTS) {
-      await context.pages().at(-1)?.screenshot({ path: path.join(process.env.SCREENSHOTS, `${test.name?.slice(0, 24).replace(/\W+/g, "-")}.png`) });
+      await context
+        .pages()
+        .at(-1)
+        ?.screenshot({
+          path: path.join(process.env.SCREENSHOTS, `${test.name?.slice(0, 24).replace(/\W+/g, "-")}.png`),
+        });
     }
     await context.close();
     await project.close();

@@ -7,7 +7,8 @@ import { MAIN, Tab, graph, launch, open, print } from "./harness.js";
 const browser = await launch();
 after(() => browser.close());
 
-const saying = (a, b) => graph({ ...MAIN, a: print(a, [250, 80]), b: print(b, [500, 80]) }, "start.next > a.in", "a.next > b.in");
+const saying = (a, b) =>
+  graph({ ...MAIN, a: print(a, [250, 80]), b: print(b, [500, 80]) }, "start.next > a.in", "a.next > b.in");
 
 test("a file that has changed on disk is taken in, merged or overwritten, but never overwritten unasked", async (t) => {
   const tab = await open(t, browser, { "main.cwg": saying("a", "b") });
@@ -44,7 +45,8 @@ test("a file that has changed on disk is taken in, merged or overwritten, but ne
 test("unsaved work survives a closed tab, a killed server, and both", async (t) => {
   let tab = await open(t, browser, { "main.cwg": saying("a", "b") });
   const [{ project }, context] = [tab, tab.page.context()];
-  const values = () => tab.page.evaluate(() => ["a", "b"].map((id) => window.state.main.file.graph.nodes.get(id).values.x));
+  const values = () =>
+    tab.page.evaluate(() => ["a", "b"].map((id) => window.state.main.file.graph.nodes.get(id).values.x));
   await tab.type("a=x", "first");
   await tab.page.close();
   await project.kill(project.server);
@@ -72,5 +74,8 @@ test("unsaved work survives a closed tab, a killed server, and both", async (t) 
   await second.type("a=x", "second");
   await tab.until(() => window.state.main.file.graph.nodes.get("a").values.x === "second");
   assert.deepEqual(await tab.output(), ["second", "offline"]);
-  assert.deepEqual(fs.readdirSync(path.join(project.folder, ".cuewire/drafts")).filter((name) => name.endsWith(".draft")), []);
+  assert.deepEqual(
+    fs.readdirSync(path.join(project.folder, ".cuewire/drafts")).filter((name) => name.endsWith(".draft")),
+    [],
+  );
 });

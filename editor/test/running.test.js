@@ -31,10 +31,13 @@ async function force(tab, coins) {
   await tab.button("Send").click();
 }
 
-const pins = (tab) => tab.page.evaluate(() => {
-  const { valuesOnPins, main, game } = window.state;
-  return [...valuesOnPins(main, game.stop).values()].map(([{ box, port }, value]) => `${box.id}.${port.pin} ${value}`).sort();
-});
+const pins = (tab) =>
+  tab.page.evaluate(() => {
+    const { valuesOnPins, main, game } = window.state;
+    return [...valuesOnPins(main, game.stop).values()]
+      .map(([{ box, port }, value]) => `${box.id}.${port.pin} ${value}`)
+      .sort();
+  });
 
 /** Gives what its recording prints when it is played. */
 async function report(tab) {
@@ -60,7 +63,10 @@ test("a run stops and steps with values on its pins, reloads on a save, links it
   await tab.press("F11");
   await tab.sees("Stopped: step");
   assert.deepEqual(await pins(tab), ["say.x 3", "share.among 4"]);
-  assert.deepEqual(await tab.page.locator(".stack button").allTextContents(), ["share: call print", "Main: on Found (@main): call share"]);
+  assert.deepEqual(await tab.page.locator(".stack button").allTextContents(), [
+    "share: call print",
+    "Main: on Found (@main): call share",
+  ]);
   await tab.page.locator(".stack button").last().click();
   await tab.shows("call", STOPPED);
   await tab.fill("Console", "coins * 10");
@@ -79,11 +85,16 @@ test("a run stops and steps with values on its pins, reloads on a save, links it
   await tab.page.locator(".lines .fault").click();
   await tab.until(() => window.state.main.selection.has("divide"));
   await tab.button("Heat").click();
-  await tab.until(() => window.state.game.live.nodes.some(({ node, nanoseconds }) => node === "say" && nanoseconds > 0));
+  await tab.until(() =>
+    window.state.game.live.nodes.some(({ node, nanoseconds }) => node === "say" && nanoseconds > 0),
+  );
   await tab.until(() => {
     const { main } = window.state;
     const reds = ["say", "done", "call"].map((id) => {
-      const [{ x, y }, { left, top }] = [main.toWindow(main.picture.boxes.get(id)), main.canvas.getBoundingClientRect()];
+      const [{ x, y }, { left, top }] = [
+        main.toWindow(main.picture.boxes.get(id)),
+        main.canvas.getBoundingClientRect(),
+      ];
       return main.canvas.getContext("2d").getImageData(x - left + 20, y - top + 3, 1, 1).data[0];
     });
     return Math.max(...reds) > 150;
@@ -99,7 +110,10 @@ test("it attaches to a game, which reloads, is recorded, and goes on afterwards"
   let printed = "";
   game.stdout.on("data", (text) => (printed += text));
   const tab = await open(t, browser, project);
-  while (!fs.existsSync(project.env.CUEWIRE_DEBUG_DIR) || !fs.readdirSync(project.env.CUEWIRE_DEBUG_DIR).some((name) => path.extname(name) === ".game")) {
+  while (
+    !fs.existsSync(project.env.CUEWIRE_DEBUG_DIR) ||
+    !fs.readdirSync(project.env.CUEWIRE_DEBUG_DIR).some((name) => path.extname(name) === ".game")
+  ) {
     await tab.page.waitForTimeout(20);
   }
   await tab.button("Stop at faults").click();
@@ -129,7 +143,10 @@ test("states, scenes and trees show where they stand, in a graph and in a text",
       state Awake { on Enter { wait Pause() } }
       on Start { wait Guard() }
     }`;
-  const scene = graph({ scene: { type: "scene", name: "Pause" }, rest: { type: "wait_seconds", values: { seconds: 1000 } } }, "scene.next > rest.in");
+  const scene = graph(
+    { scene: { type: "scene", name: "Pause" }, rest: { type: "wait_seconds", values: { seconds: 1000 } } },
+    "scene.next > rest.in",
+  );
   const tab = await open(t, browser, { "main.cw": text, "pause.cwg": scene });
   await tab.press("F5");
   await tab.shows("rest", WAITS);
@@ -140,7 +157,9 @@ test("states, scenes and trees show where they stand, in a graph and in a text",
   await tab.shows("selector", WAITS);
   await tab.shows("check", RED);
   await tab.until(() => window.state.game.live.trees.some(({ status, ago }) => status === "failed" && ago > 3));
-  assert.deepEqual(await tab.page.evaluate(() => window.state.game.live.states), [{ script: "Main", state: "Awake", count: 1 }]);
+  assert.deepEqual(await tab.page.evaluate(() => window.state.game.live.states), [
+    { script: "Main", state: "Awake", count: 1 },
+  ]);
 
   await tab.press("Shift+F5");
   await tab.click("go Awake");

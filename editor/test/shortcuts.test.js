@@ -30,7 +30,9 @@ test("a node is dropped on a wire, bypassed, wired with others, and reached thro
     await tab.click(wire);
     await tab.press("p");
   }
-  const types = Object.values((await tab.saved()).nodes).map(({ type }) => type).filter((type) => type.endsWith("portal"));
+  const types = Object.values((await tab.saved()).nodes)
+    .map(({ type }) => type)
+    .filter((type) => type.endsWith("portal"));
   assert.deepEqual(types.sort(), ["data_portal", "flow_portal", "from_portal", "to_portal"]);
   assert.deepEqual(await tab.output(), ["b", "a", "7", "7"]);
 });
@@ -45,7 +47,14 @@ test("a selection becomes a function and then an embed that behave the same, and
     show: print(undefined, [620, 100]),
     end: print("end", [420, 280]),
   };
-  const wires = ["start.next > loop.in", "loop.body > add.in", "add.next > show.in", "loop.done > end.in", "loop.index = add.value", "read.value = show.x"];
+  const wires = [
+    "start.next > loop.in",
+    "loop.body > add.in",
+    "add.next > show.in",
+    "loop.done > end.in",
+    "loop.index = add.value",
+    "read.value = show.x",
+  ];
   const tab = await open(t, browser, { "main.cwg": graph(nodes, ...wires) });
   const expected = ["2", "4", "end"];
   assert.deepEqual(await tab.output(), expected);

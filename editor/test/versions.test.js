@@ -9,7 +9,10 @@ after(() => browser.close());
 function commit(project, words) {
   const ids = Object.keys(words);
   const nodes = Object.fromEntries(ids.map((id, position) => [id, print(words[id], [200 + 170 * position, 80])]));
-  project.write("main.cwg", graph({ ...MAIN, ...nodes }, ...ids.map((id, position) => `${ids[position - 1] ?? "start"}.next > ${id}.in`)));
+  project.write(
+    "main.cwg",
+    graph({ ...MAIN, ...nodes }, ...ids.map((id, position) => `${ids[position - 1] ?? "start"}.next > ${id}.in`)),
+  );
   project.cuewire("fmt", ".");
   project.git("add", "main.cwg");
   project.git("commit", "-m", `Say ${Object.values(words).join(" ")}`);

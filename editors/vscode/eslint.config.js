@@ -5,8 +5,8 @@ const globals = require("globals");
 
 module.exports = [
   js.configs.recommended,
-  {
-    languageOptions: { globals: globals.node },
-    rules: { curly: "error", eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
-  },
+  { rules: { curly: "error", eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { ignores: ["editor/src/**"], languageOptions: { globals: globals.node } },
+  // The tests hand functions to the page.
+  { files: ["editor/**/*.js"], languageOptions: { globals: globals.browser } },
 ];

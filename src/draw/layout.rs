@@ -26,6 +26,9 @@ struct Layout<'a> {
     /// The next free place on the current shelf, and the bottom of all that is placed.
     cursor: (i64, i64),
     bottom: i64,
+    /// The comment that goes round each node that has one, and round the latest declaration.
+    group_of: HashMap<usize, usize>,
+    group: Option<usize>,
 }
 
 /// A node with its data nodes, each placed from the top left corner of them all.
@@ -39,13 +42,20 @@ pub(super) struct Cell {
 pub(crate) fn lay_out(document: &mut Document, declared: &Declarations) {
     let wiring = Wiring::new(document);
     let shapes = shapes(&wiring, declared);
-    let (old, mut new) = (stored_areas(&wiring, &shapes), fresh_areas(&wiring, &shapes));
-    for comment in (0..new.len()).filter(|&node| wiring.nodes[node].is("comment")) {
-        let Some(group) = old[comment] else { continue };
-        let held = (0..new.len())
-            .filter(|&node| old[node].is_some_and(|area| group.holds(&area)) && !wiring.nodes[node].is("comment"));
-        if let Some(around) = Area::around(held.map(|node| new[node]), SMALL_GAP) {
-            new[comment] = Area { y: around.y - HEADER, height: around.height + HEADER, ..around };
+    let old = stored_areas(&wiring, &shapes);
+    let (comments, others): (Vec<usize>, Vec<usize>) =
+        (0..old.len()).partition(|&node| wiring.nodes[node].is("comment"));
+    let held = |comment: usize| {
+        let is_held = |node: &usize| old[comment].zip(old[*node]).is_some_and(|(group, area)| group.holds(&area));
+        Vec::from_iter(others.iter().copied().filter(is_held))
+    };
+    let groups = Vec::from_iter(comments.into_iter().map(|comment| (comment, held(comment))));
+    let group_of = groups.iter().flat_map(|(comment, nodes)| nodes.iter().map(|&node| (node, *comment))).collect();
+    let mut new = fresh_areas(&wiring, &shapes, group_of);
+    for (comment, nodes) in groups {
+        if let Some(around) = Area::around(nodes.into_iter().map(|node| new[node]), GAP / 2) {
+            let heading = shapes[comment].height;
+            new[comment] = Area { y: around.y - heading, height: around.height + heading, ..around };
         }
     }
     let places: Vec<(String, bool)> = wiring.nodes.iter().map(|node| (node.id.into(), node.is("comment"))).collect();
@@ -64,7 +74,7 @@ pub(crate) fn lay_out_part(document: &mut Document, declared: &Declarations, ids
     }
     let wiring = Wiring::new(document);
     let shapes = shapes(&wiring, declared);
-    let (old, new) = (stored_areas(&wiring, &shapes), fresh_areas(&wiring, &shapes));
+    let (old, new) = (stored_areas(&wiring, &shapes), fresh_areas(&wiring, &shapes, HashMap::new()));
     let part = BTreeSet::from_iter(
         ids.iter().filter_map(|id| wiring.number(id)).filter(|&node| !wiring.nodes[node].is("comment")),
     );
@@ -85,7 +95,7 @@ pub(crate) fn lay_out_part(document: &mut Document, declared: &Declarations, ids
 pub(crate) fn areas(wiring: &Wiring<'_>, shapes: &[Shape]) -> Vec<Area> {
     let stored = stored_areas(wiring, shapes);
     let below = Area::around(stored.iter().flatten().copied(), GAP).map_or(0, |all| all.y + all.height);
-    let fresh = fresh_areas(wiring, shapes).into_iter().map(|area| Area { y: area.y + below, ..area });
+    let fresh = fresh_areas(wiring, shapes, HashMap::new()).into_iter().map(|area| Area { y: area.y + below, ..area });
     stored.into_iter().zip(fresh).map(|(stored, fresh)| stored.unwrap_or(fresh)).collect()
 }
 
@@ -98,10 +108,19 @@ fn stored_areas(wiring: &Wiring<'_>, shapes: &[Shape]) -> Vec<Option<Area>> {
         .collect()
 }
 
-fn fresh_areas<'a>(wiring: &'a Wiring<'a>, shapes: &'a [Shape]) -> Vec<Area> {
+fn fresh_areas<'a>(wiring: &'a Wiring<'a>, shapes: &'a [Shape], group_of: HashMap<usize, usize>) -> Vec<Area> {
     let (nodes, scopes) = (&wiring.nodes, wiring.declarations());
     let areas = vec![Area::default(); nodes.len()];
-    let mut layout = Layout { wiring, shapes, is_taken: vec![false; nodes.len()], areas, cursor: (0, 0), bottom: -GAP };
+    let mut layout = Layout {
+        wiring,
+        shapes,
+        is_taken: vec![false; nodes.len()],
+        areas,
+        cursor: (0, 0),
+        bottom: -GAP,
+        group_of,
+        group: None,
+    };
     for &declaration in scopes.get(&None).into_iter().flatten() {
         if nodes[declaration].is("script") {
             layout.start_shelf(0, 2 * GAP);
@@ -137,6 +156,10 @@ impl Layout<'_> {
     fn place(&mut self, root: usize, indent: i64) {
         if self.is_taken[root] {
             return;
+        }
+        let group = self.group_of.get(&root).copied();
+        if std::mem::replace(&mut self.group, group) != group {
+            self.start_shelf(indent, 2 * GAP + group.map_or(0, |comment| self.shapes[comment].height));
         }
         let (nodes, successors) = self.take_flow_from(root);
         let cells: Vec<Cell> = nodes.iter().map(|&node| self.take_cell(node)).collect();

@@ -116,7 +116,7 @@ impl Shape {
                 port.side = Side::Sentence;
             }
         }
-        let heading = sentence.map_or(vec![title(wiring, number)], |sentence| wrapped(&spoken(node, &sentence), ""));
+        let heading = sentence.map_or(vec![title(wiring, number)], |sentence| wrapped(&spoken(node, &sentence)));
         let mut shape = Shape {
             heading: heading.iter().map(|line| cut(line)).collect(),
             form,

@@ -75,10 +75,10 @@ pub(super) fn details(wiring: &Wiring<'_>, number: usize) -> Vec<String> {
     let node = &wiring.nodes[number];
     let text = node.text("text").unwrap_or_default();
     let mut lines: Vec<String> = match node.type_name() {
-        "comment" => wrapped(text.split_once('\n').map_or("", |(_, rest)| rest), ""),
+        "comment" => wrapped(text.split_once('\n').map_or("", |(_, rest)| rest)),
         "format" => vec![format!("{text:?}")],
         "test" if text.len() + node.text("name").map_or(0, str::len) > MAX_LABEL - 6 => {
-            wrapped(node.text("name").unwrap_or_default(), "")
+            wrapped(node.text("name").unwrap_or_default())
         }
         _ => node.names("variants").map(String::from).collect(),
     };
@@ -92,13 +92,11 @@ pub(super) fn details(wiring: &Wiring<'_>, number: usize) -> Vec<String> {
     lines.extend(
         wiring.owner_of(number).and_then(|script| wiring.nodes[script].text("name")).map(|name| format!("in {name}")),
     );
-    for (key, mark) in [("doc", "/// "), ("comment", "// ")] {
-        lines.extend(wrapped(node.text(key).unwrap_or_default(), mark));
-    }
+    lines.extend(["doc", "comment"].into_iter().flat_map(|key| wrapped(node.text(key).unwrap_or_default())));
     lines
 }
 
-pub(super) fn wrapped(text: &str, mark: &str) -> Vec<String> {
+pub(super) fn wrapped(text: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
         let count = lines.len();
@@ -108,7 +106,7 @@ pub(super) fn wrapped(text: &str, mark: &str) -> Vec<String> {
                 line.push('…');
                 break;
             }
-            _ => lines.push(format!("{mark}{word}")),
+            _ => lines.push(word.into()),
         }
     }
     lines

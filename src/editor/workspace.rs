@@ -11,6 +11,7 @@ use crate::project::Project;
 use crate::project::text_file::TextFile;
 use crate::source::{SourceFile, Sources, is_graph, without_carriage_returns};
 use serde_json::{Value, json};
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +22,7 @@ pub(super) struct Workspace {
     pub root: PathBuf,
     pub drafts: Drafts,
     /// The file that was named, if one was.
-    first: Option<PathBuf>,
+    first: Option<String>,
     found: Found,
     saved: Sources,
     /// It changes with any file's time or size.
@@ -56,7 +57,9 @@ impl Workspace {
         let root = if target.is_dir() { &target } else { files::folder_of(&target) }.to_owned();
         let found = files::find_any(&[&target], true).map_err(|error| error.0)?;
         let (drafts, saved) = (Drafts::read(&root), Sources::new());
-        Ok(Workspace { target, root, drafts, first, found, saved, stamp: 0, trouble: None, checked: None })
+        let workspace =
+            Workspace { target, root, drafts, first: None, found, saved, stamp: 0, trouble: None, checked: None };
+        Ok(Workspace { first: first.and_then(|first| workspace.real_paths().remove(&first)), ..workspace })
     }
 
     pub fn id(&self) -> u64 {
@@ -80,8 +83,10 @@ impl Workspace {
     }
 
     pub fn describe(&self) -> Value {
+        let hashes: HashMap<String, u64> =
+            self.saved.files.iter().map(|file| (self.name_of(file.name.as_ref()), file.text_hash)).collect();
         let file = |name: &String| {
-            let saved = self.saved_file(name).map(|file| format!("{:016x}", file.text_hash));
+            let saved = hashes.get(name).map(|hash| format!("{hash:016x}"));
             json!({"path": name, "saved": saved, "draft": self.drafts.version(name)})
         };
         let folders = self.found.folders.iter().filter(|folder| self.holds_sources(folder));
@@ -91,7 +96,7 @@ impl Workspace {
             "stamp": format!("{:016x}", self.state()),
             "files": Value::from_iter(self.names().iter().map(file)),
             "folders": Value::from_iter(folders.map(|folder| self.name_of(folder))),
-            "first": self.first.as_ref().and_then(|first| self.name_of_real(first)),
+            "first": self.first,
             "trouble": self.trouble.iter().chain(self.drafts.unreadable.first()).next(),
         })
     }
@@ -102,7 +107,7 @@ impl Workspace {
     }
 
     /// The names of the files, by where their paths really lead, as a game gives them.
-    pub fn real_paths(&self) -> Vec<(PathBuf, String)> {
+    pub fn real_paths(&self) -> HashMap<PathBuf, String> {
         self.found.files.iter().filter_map(|file| Some((file.canonicalize().ok()?, self.name_of(file)))).collect()
     }
 
@@ -204,10 +209,6 @@ impl Workspace {
         names.sort();
         names.dedup();
         names
-    }
-
-    fn name_of_real(&self, path: &Path) -> Option<String> {
-        self.real_paths().into_iter().find(|(real, _)| real == path).map(|(_, name)| name)
     }
 
     /// The other folders were searched for scenes.

@@ -113,6 +113,7 @@ function show(id) {
 /** @param {"var" | "param"} type @param {string} heading @returns {HTMLElement} */
 function variables(type, heading) {
   const board = active();
+  const hasSeveral = board.picture.nodes.filter(({ node }) => node.type === "script").length > 1;
   const add = () => {
     const scope = scopeAt(active(), active().camera, active().selected[0]);
     const [node, at] = [
@@ -136,7 +137,11 @@ function variables(type, heading) {
         "span",
         { title: "Drag it out to read it", ...dragging({ type: "get", of: id }) },
         textIn(node, "name"),
-        element("small", {}, own),
+        element(
+          "small",
+          {},
+          [own, hasSeveral && board.picture.boxes.get(node.in ?? "")?.node.name].filter(Boolean).join(" in "),
+        ),
       );
       return coloured(
         element(

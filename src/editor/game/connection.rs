@@ -4,6 +4,7 @@ use super::state::State;
 use crate::debug::wire;
 use crate::editor::locked;
 use serde_json::{Value, json};
+use std::collections::HashMap;
 use std::io::BufReader;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -21,7 +22,7 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub fn open(files: Vec<(PathBuf, String)>, is_attached: bool) -> Result<Connection, String> {
+    pub fn open(files: HashMap<PathBuf, String>, is_attached: bool) -> Result<Connection, String> {
         let failed = |error: std::io::Error| format!("cannot start the debugger: {error}");
         let (folder, mut command) =
             (tempfile::tempdir().map_err(failed)?, Command::new(std::env::current_exe().map_err(failed)?));

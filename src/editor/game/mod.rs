@@ -10,7 +10,7 @@ use crate::debug::discovery;
 use connection::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -87,7 +87,7 @@ impl Games {
     }
 
     /// With a `port`, it attaches to that game of this user's.
-    fn start(&mut self, target: PathBuf, files: Vec<(PathBuf, String)>, arguments: &Arguments) -> Result<(), String> {
+    fn start(&mut self, target: PathBuf, files: HashMap<PathBuf, String>, arguments: &Arguments) -> Result<(), String> {
         self.game.take().iter().for_each(|game| game.end());
         let port = arguments.0["port"].as_u64();
         let game = self.game.insert(Arc::new(Connection::open(files, port.is_some())?)).clone();

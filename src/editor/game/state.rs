@@ -18,7 +18,7 @@ enum Status {
 
 pub(super) struct State {
     /// Each real path, with its name.
-    pub files: Vec<(PathBuf, String)>,
+    pub files: HashMap<PathBuf, String>,
     pub awaits_live: bool,
     is_attached: bool,
     status: Status,
@@ -32,13 +32,13 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(files: Vec<(PathBuf, String)>, is_attached: bool) -> State {
+    pub fn new(files: HashMap<PathBuf, String>, is_attached: bool) -> State {
         let (awaits_live, stops, stop, live, log, logged, waiting) = Default::default();
         State { files, awaits_live, is_attached, status: Status::Starting, stops, stop, live, log, logged, waiting }
     }
 
     pub fn real_path(&self, name: &str) -> Option<PathBuf> {
-        self.files.iter().find(|(_, own)| own == name).map(|(real, _)| real.clone())
+        self.files.iter().find(|(_, own)| *own == name).map(|(real, _)| real.clone())
     }
 
     pub fn expect(&mut self, request: u64, answer: Sender<Result<Value, String>>) {
@@ -112,11 +112,10 @@ impl State {
 
     /// Prints and faults are left to `live`, which knows their nodes.
     fn hear_output(&mut self, category: &str, line: &str) {
-        let Ok(message) = serde_json::from_str::<Value>(line)
-            .map_err(drop)
-            .and_then(|message| Some(message).filter(|_| category == "stderr").ok_or(()))
-        else {
-            return (category != "stdout").then(|| self.note("note", line)).unwrap_or_default();
+        let message: Value = match (category, serde_json::from_str(line)) {
+            ("stdout", _) => return,
+            ("stderr", Ok(message)) => message,
+            _ => return self.note("note", line),
         };
         let mut text = message["message"].as_str().unwrap_or_default().to_owned();
         for change in message["changes"].as_array().into_iter().flatten().filter(|change| change["kind"] != "kept") {
@@ -151,9 +150,7 @@ impl State {
             Value::Object(members) => {
                 members.values_mut().for_each(|member| self.rename_files(member));
                 if let Some(path) = members.get_mut("path") {
-                    let own =
-                        self.files.iter().find(|(real, _)| path.as_str().is_some_and(|path| real == Path::new(path)));
-                    *path = own.map(|(_, name)| &**name).into();
+                    *path = path.as_str().and_then(|path| self.files.get(Path::new(path))).cloned().into();
                 }
             }
             _ => {}
