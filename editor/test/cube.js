@@ -16,9 +16,9 @@ export async function buildCube(tab) {
   await tab.addFrom("branch>else", "play", [640, 250]);
   await tab.type("play=anim", "spin");
   await tab.addFrom("play<target", "self", [600, 340]);
-  await tab.drag("self>value", "pause");
+  await tab.addFrom("pause<target", "self", [600, 210]);
   await tab.addFrom("pause>next", "set spinning", [820, 143]);
   await tab.drag("play>next", "set spinning");
   await tab.addFrom("set spinning<value", "not", [800, 400]);
-  await tab.drag("spinning>value", "not");
+  await tab.addFrom("not<a", "get spinning", [700, 440]);
 }

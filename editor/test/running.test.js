@@ -167,3 +167,11 @@ test("states, scenes and trees show where they stand, in a graph and in a text",
   await tab.button("▶ Run").click();
   await tab.shows("go Awake", STOPPED);
 });
+
+test("a script that nothing starts runs beside `Main`", async (t) => {
+  const other = graph({ ...MAIN, main: { type: "script", name: "Other" }, say: print("other") }, "start.next > say.in");
+  const tab = await open(t, browser, { "main.cw": 'script Main { on Start { print("main") } }', "other.cwg": other });
+  await tab.press("F5");
+  await tab.sees("other", ".lines");
+  assert.deepEqual(await tab.page.locator(".lines span").allTextContents(), ["main", "other"]);
+});

@@ -31,6 +31,9 @@ pub(super) struct Run {
     /// The script to spawn on `@main` [default: the project's, or `Main`]
     #[arg(long, value_name = "SCRIPT")]
     main: Option<String>,
+    /// Spawn this script on `@main` too; may be given again
+    #[arg(long, value_name = "SCRIPT")]
+    spawn: Vec<String>,
     /// Start only what this scene places; may be given again [default: every scene]
     #[arg(long, value_name = "FILE")]
     scene: Vec<String>,
@@ -179,7 +182,9 @@ impl Run {
             );
             console.changes("same_path", &message, &[]);
         }
-        main.map(|main| headless.spawn_on_main(main)).transpose()?;
+        for script in main.into_iter().chain(self.spawn.iter().map(String::as_str)) {
+            headless.spawn_on_main(script)?;
+        }
         Ok(headless)
     }
 }

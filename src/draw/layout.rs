@@ -5,7 +5,7 @@
 
 use super::Declarations;
 use super::downward::hang;
-use super::shape::{Area, Form, HEADER, Shape, shapes};
+use super::shape::{Area, Form, HEADER, ROW, Shape, shapes};
 use crate::digraph::walk;
 use crate::document::Document;
 use crate::nodes::{Role, Wiring};
@@ -126,7 +126,9 @@ fn fresh_areas<'a>(wiring: &'a Wiring<'a>, shapes: &'a [Shape], group_of: HashMa
             layout.start_shelf(0, 2 * GAP);
             layout.place(declaration, 0);
             layout.start_shelf(GAP, GAP / 2);
-            for &member in scopes.get(&Some(declaration)).into_iter().flatten() {
+            let mut members = scopes.get(&Some(declaration)).cloned().unwrap_or_default();
+            members.sort_by_key(|&member| !matches!(nodes[member].type_name(), "param" | "var" | "const"));
+            for member in members {
                 let handlers = scopes.get(&Some(member)).into_iter().flatten();
                 nodes[member].is("state").then(|| layout.start_shelf(GAP, GAP));
                 layout.place(member, GAP);
@@ -225,10 +227,10 @@ impl Layout<'_> {
             }
             next += 1;
         }
-        let below_flow = match self.shapes[root].pins(false, false).next() {
-            Some(first) if self.wiring.nodes[root].role() != Some(Role::Data) => (first.y - HEADER / 2).max(HEADER),
-            _ => 0,
-        };
+        // Flow comes in at the top, from the header or the first rows of the node before.
+        let is_entered_from_the_left =
+            self.shapes[root].form == Form::Across && !self.wiring.nodes[root].entrances.is_empty();
+        let below_flow = if is_entered_from_the_left { HEADER + 2 * ROW + 6 } else { HEADER };
         // The room that each member's inputs take, to its left.
         let mut inputs_room = vec![(0, -SMALL_GAP); members.len()];
         inputs_room[0].1 += if members.len() > 1 { below_flow } else { 0 };

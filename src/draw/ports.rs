@@ -73,7 +73,7 @@ pub(super) fn ports(node: &Node<'_>, signature: Option<&Signature>, form: Form) 
         for mut port in ports {
             let is_plain = match is_flow {
                 true => matches!(&*port.pin, "in" | "next" | "child"),
-                false => matches!(&*port.pin, "value" | "result"),
+                false => matches!(&*port.pin, "value" | "result") && (is_output || node.role() != Some(Role::Flow)),
             };
             port.side = match (is_flow && form != Form::Across, is_output) {
                 (true, false) => Side::Top,

@@ -93,6 +93,7 @@ impl Workspace {
         json!({
             "id": format!("{:016x}", self.id()),
             "name": self.root.file_name().unwrap_or_default().to_string_lossy(),
+            "main": self.main(),
             "stamp": format!("{:016x}", self.state()),
             "files": Value::from_iter(self.names().iter().map(file)),
             "folders": Value::from_iter(folders.map(|folder| self.name_of(folder))),

@@ -36,11 +36,11 @@ fn through_javascript(value: &Value) -> Value {
 
 #[test]
 fn a_save_changes_only_what_was_edited_whatever_the_encoding() {
-    let crlf = |text: &str| format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
-    let encodings: [&dyn Fn(&str) -> Vec<u8>; 3] = [&|text| text.into(), &|text| crlf(text).into(), &|text| {
-        crlf(text).encode_utf16().flat_map(u16::to_le_bytes).collect()
-    }];
-    for encoded in encodings {
+    for (mark, line_end, is_utf16) in [("", "\n", false), ("\u{FEFF}", "\r\n", false), ("\u{FEFF}", "\r\n", true)] {
+        let encoded = |text: &str| {
+            let text = format!("{mark}{}", text.replace('\n', line_end));
+            if is_utf16 { text.encode_utf16().flat_map(u16::to_le_bytes).collect() } else { text.into_bytes() }
+        };
         let folder = folder_with(&[("a b.cwg", &encoded(GRAPH))]);
         let served = Served::start(folder.path());
         let opened = served.open("a b.cwg");

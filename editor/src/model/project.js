@@ -20,6 +20,8 @@ export const project = {
   problems: [],
   /** @type {{name: string, path: string, is_used: boolean}[]} */
   scripts: [],
+  /** The script that a run starts anyway. */
+  main: "",
   /** Whether a run would start anything by itself. */
   hasLevel: false,
   /** Why its files cannot be read, or its unsaved work cannot be written. */

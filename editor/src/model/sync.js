@@ -78,6 +78,11 @@ export function save(file, replaces = file.baseVersion) {
   });
 }
 
+/** @returns {Promise<void>} */
+export function checkNow() {
+  return inTurn(() => send().then(() => check(shownFiles())));
+}
+
 /** @returns {void} */
 function sync() {
   if (project.offline) {
@@ -125,8 +130,8 @@ async function send() {
 
 /** Takes in what another tab or another program has changed. @returns {Promise<string>} */
 async function list() {
-  const { id, name, files, folders, first, trouble, stamp } = await ask("project");
-  Object.assign(project, { id, name, files, folders, first, trouble: trouble ?? draftTrouble, offline: "" });
+  const { id, name, main, files, folders, first, trouble, stamp } = await ask("project");
+  Object.assign(project, { id, name, main, files, folders, first, trouble: trouble ?? draftTrouble, offline: "" });
   for (const file of project.open.values()) {
     /** @type {Listed | undefined} */
     const listed = files.find((/** @type {Listed} */ { path }) => path === file.path);

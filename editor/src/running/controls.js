@@ -23,7 +23,9 @@ function choose(choices) {
 export function runControls() {
   if (!isLive()) {
     /** @type {[string, string][]} */
-    const scripts = project.scripts.map(({ name }) => [name, project.hasLevel ? `The level and ${name}` : name]);
+    const scripts = project.scripts
+      .filter(({ name }) => name !== project.main)
+      .map(({ name }) => [name, project.hasLevel ? `The level and ${name}` : name]);
     return [
       button("▶ Run", () => startGame(), { class: "primary", title: "Save, and run with no engine (F5)" }),
       choice([["", "The level"], ...scripts], scriptToRun(), (script) => choose({ script }), "What to run"),

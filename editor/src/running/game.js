@@ -3,6 +3,7 @@
 import { ask } from "../api.js";
 import { goTo, main, shownFiles } from "../canvas/boards.js";
 import { project } from "../model/project.js";
+import { checkNow } from "../model/sync.js";
 import { listen, signal } from "../signals.js";
 import { saveAll } from "../versions/saving.js";
 /** @import {Board} from "../canvas/board.js" */
@@ -69,8 +70,8 @@ export async function startGame(port = undefined) {
     if (!(await saveAll())) {
       return;
     }
-    /** @type {{problems: import("../types.js").Problem[], scripts: object[]}} */
-    const { problems, scripts } = await ask("check", { paths: [] });
+    await checkNow();
+    const { problems, scripts } = project;
     const error = problems.find(({ severity }) => severity === "error");
     if (error || scripts.length === 0) {
       if (error && project.files.some(({ path }) => path === error.path)) {
@@ -83,7 +84,8 @@ export async function startGame(port = undefined) {
       );
     }
   }
-  await ask("game/start", { port, script: scriptToRun() || undefined, stops_at_faults: game.stopsAtFaults });
+  const script = scriptToRun() || undefined;
+  await ask("game/start", { port, script, has_level: project.hasLevel, stops_at_faults: game.stopsAtFaults });
   await poll();
 }
 

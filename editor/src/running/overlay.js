@@ -238,7 +238,10 @@ function paintStop(context, board, stop) {
           stop.pins.some((pin) => !pin.out && pin.name === to.port.pin && boxesAt(board, pin.at)[0] === to.box),
       );
     if (side !== "sentence" && !isSaid && (out || socket.box.wired.has(socket.port))) {
-      badge(context, board, { x: x + (out ? 9 : -9), y }, text, COLOURS.stopped, !out);
+      // Beside a node that is only a value, it would cover what the value goes to.
+      const isWhole = out && ["data", "declaration"].includes(socket.box.face.role);
+      const at = isWhole ? { x, y: socket.box.y + socket.box.height + 11 } : { x: x + (out ? 9 : -9), y };
+      badge(context, board, at, text, COLOURS.stopped, isWhole || !out);
     }
   }
 }

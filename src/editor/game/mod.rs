@@ -97,7 +97,8 @@ impl Games {
             game.send("attach", json!({"port": port}));
             game.send("record", json!({"path": recording}));
         } else {
-            let main = arguments.0["script"].as_str().map(|script| format!("--main={script}"));
+            let option = if arguments.0["has_level"] == true { "spawn" } else { "main" };
+            let main = arguments.0["script"].as_str().map(|script| format!("--{option}={script}"));
             let options = ["--watch".into(), "--message-format=json".into(), format!("--record={recording}")];
             let args = Vec::from_iter(options.into_iter().chain(main));
             game.send("launch", json!({"program": target.to_string_lossy(), "args": args}));
