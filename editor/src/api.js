@@ -47,6 +47,11 @@ export function stored(key) {
   }
 }
 
+/** @returns {string[]} */
+export function storedKeys() {
+  return stored(TOKEN) === null ? [] : Object.keys(localStorage);
+}
+
 /** @param {string} name @param {object} body @returns {Promise<Response>} */
 export async function post(name, body) {
   // The stored token is the latest, so an old tab goes on once a new server has opened another.

@@ -125,8 +125,9 @@ export function handleKeys() {
       .join("+");
     /** @type {Command | undefined} */
     const command = Object.values(COMMANDS).find((own) => own.keys.includes(keys));
-    const board = active();
-    if (keys === "Escape" && !isForBoard(event) && !document.querySelector("dialog")) {
+    const [board, { target }] = [active(), event];
+    const isDone = keys === "Enter" && target instanceof HTMLInputElement && target.closest("#details");
+    if (isDone || (keys === "Escape" && !isForBoard(event) && !document.querySelector("dialog"))) {
       board.canvas.focus();
     } else if (
       command &&

@@ -35,6 +35,8 @@ function tell(event, error) {
   }
   if (error) {
     notify(reason(error), "error");
+    // A field that was refused shows its old value again.
+    signal("selection");
   }
 }
 

@@ -31,7 +31,7 @@
  */
 
 /**
- * @typedef {{name: string, type: string, optional?: boolean}} Slot
+ * @typedef {{name: string, type: string, optional?: boolean, asset?: string}} Slot
  * @typedef {{type: string, name?: string, node: Node, role: string, doc: string, flow_in: string[], flow_out: string[],
  *   inputs: Slot[], outputs: Slot[], settings?: Slot[], within?: string, sentence?: string, native?: boolean}} Entry
  * @typedef {{path: string | null, node?: string | null, line?: number, column?: number}} Spot

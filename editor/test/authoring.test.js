@@ -31,10 +31,10 @@ test("the tutorial's cube is built, run, and stopped at a breakpoint", async (t)
 
 test("the palette has docs and is narrowed by the pin; values, filters and panels edit the graph", async (t) => {
   const engine =
-    "event Hit(amount: int)\n/// Rings the bell.\nnative fn ring(bell: object)\nscript Test { on Start { emit Hit(1); emit Hit(7) } }";
+    "event Hit(amount: int)\n/// Rings the bell.\nnative fn ring(bell: object)\nnative fn strike(with: name<sound>)\nscript Test { on Start { emit Hit(1); emit Hit(7) } }";
   const tab = await open(t, browser, {
     "cuewire.toml": 'scenes = ["level.csv"]',
-    "level.csv": "path,scripts\ntower/bell,Test\n",
+    "level.csv": "path,scripts,name,kind\ntower/bell,Test,,\n,,chime,sound\n",
     "engine.cw": engine,
     "main.cwg": graph({ main: MAIN.main, far: { type: "comment", text: "", at: [800, 400] } }),
   });
@@ -47,7 +47,9 @@ test("the palette has docs and is narrowed by the pin; values, filters and panel
   assert.ok((await options(tab)).includes("print") && !(await options(tab)).includes("ring"));
   await tab.press("Escape");
   await tab.drag("on Hit>next", [400, 113]);
-  await tab.page.keyboard.type("ring");
+  await tab.page.keyboard.type("chime");
+  await tab.sees("strike chime", ".palette");
+  await tab.page.getByLabel("Search nodes").fill("ring");
   await tab.sees("Rings the bell.", ".palette");
   await tab.press("Enter");
   await tab.sees("bell", "#inspector .problem");
@@ -147,8 +149,13 @@ test("a tree reads downwards, and its children run from left to right", async (t
   assert.deepEqual(await tab.output(), ["[host] step(1)", "[host] step(2)"]);
   await tab.drag("do step", [-230, 340]);
   assert.deepEqual(await tab.output(), ["[host] step(2)", "[host] step(1)"]);
-  await tab.press("Escape", "l");
-  await tab.until(() => window.state.main.file.isDirty);
+  await tab.add("do step", [-100, 420]);
+  await tab.type("do step=n", "3");
+  await tab.drag("do step", [-290, 430]);
+  await tab.drag("sequence>+", "do step");
+  assert.deepEqual(await tab.output(), ["[host] step(3)", "[host] step(2)", "[host] step(1)"]);
+  await tab.press("Delete", "Escape", "l");
+  await tab.until(() => window.state.main.file.undoSteps.at(-1).label === "tidying");
   const [top, parent, left, right] = (await tab.boxes()).sort((one, other) => one.y - other.y || one.x - other.x);
   const middle = ({ x, width }) => x + width / 2;
   assert.ok(
@@ -187,6 +194,11 @@ test("a scene reads as sentences, and nodes that touch run in turn", async (t) =
       window.state.main.picture.links.every(({ touches }) => touches) &&
       window.state.main.picture.boxes.get("two").height > 26,
   );
+  await tab.click("one");
+  await tab.press("c", "Escape");
+  await tab.drag([-14, (await tab.boxes()).find(({ id }) => id === "one").y - 55], [-14, 200]);
+  assert.equal((await said()).length, 2);
+  await tab.press("Control+z", "Control+z");
   await tab.drag("one", [560, 300]);
   assert.equal((await said()).length, 1);
 });
@@ -199,7 +211,7 @@ test("the search, the outline and a link lead to a node, and a text script is a 
   await tab.until(() => window.state.main.file.path === "cube.cwg" && window.state.main.selection.size === 1);
   await tab.drag([700, 300], [640, 260], "right");
   await tab.button("Link").click();
-  await tab.sees("is copied");
+  await tab.isTold("is copied");
   const link = await tab.page.evaluate(() => navigator.clipboard.readText());
   assert.ok(!link.includes("token"));
   const other = await Tab.open(tab.page.context(), tab.project, link);
@@ -213,7 +225,7 @@ test("the search, the outline and a link lead to a node, and a text script is a 
   assert.match((await other.selection())[0], /^test /);
   const before = await other.boxes();
   await other.press("Delete");
-  await other.sees("only shown here");
+  await other.isTold("only shown here");
   assert.deepEqual(await other.boxes(), before);
 });
 
@@ -244,4 +256,54 @@ test("titles, docs and file names that look like HTML stay text", async (t) => {
   assert.equal(await tab.page.locator("img").count(), 1);
   assert.equal(await tab.page.evaluate(() => window.broken), undefined);
   assert.ok(Object.hasOwn(JSON.parse(tab.project.read(name)).nodes, "__proto__"));
+});
+
+test("renaming, cutting, pasting and deleting leave the rest of a graph whole", async (t) => {
+  const nodes = {
+    ...MAIN,
+    rune: { type: "enum", name: "Rune", variants: ["Red"], at: [150, 0] },
+    held: {
+      type: "var",
+      name: "held",
+      as: "Rune",
+      in: "main",
+      values: { value: { variant: "Rune.Red" } },
+      at: [300, 0],
+    },
+    loop: { type: "for_range", values: { from: 0, to: 1 }, at: [200, 100] },
+    read: { type: "get", of: "held", at: [380, 200] },
+    say: print(undefined, [480, 100]),
+    other: { type: "script", name: "Other", at: [0, 380] },
+  };
+  const tab = await open(t, browser, {
+    "main.cwg": graph(nodes, "start.next > loop.in", "loop.done > say.in", "read.value = say.x"),
+  });
+  await tab.click("held");
+  await tab.fill("name", "print");
+  await tab.isTold("is called print already");
+  await tab.press("Control+x");
+  await tab.click([560, 0]);
+  await tab.press("Control+v");
+  await tab.click("rune");
+  await tab.fill("name", "Gem");
+  await tab.fill("variants 1", "Blue");
+  await tab.click("loop");
+  await tab.press("Delete");
+  assert.deepEqual(await tab.output(), ["Blue"]);
+  await tab.click("rune");
+  await tab.fill("variants 1", "Green");
+  await tab.press("Control+z");
+  assert.deepEqual(await tab.output(), ["Blue"]);
+
+  await tab.click("start");
+  await tab.press("Control+c");
+  await tab.click([20, 430]);
+  await tab.press("Control+v");
+  assert.deepEqual(
+    Object.values((await tab.saved()).nodes)
+      .filter(({ type }) => type === "on")
+      .map((node) => node.in)
+      .sort(),
+    ["main", "other"],
+  );
 });

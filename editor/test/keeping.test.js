@@ -19,7 +19,7 @@ test("a file that has changed on disk is taken in, merged or overwritten, but ne
   await tab.type("a=x", "mine");
   tab.project.write("main.cwg", saying("a", "theirs"));
   await tab.press("Control+s");
-  await tab.sees("so it is not saved");
+  await tab.isTold("so it is not saved");
   assert.equal(tab.project.read("main.cwg"), saying("a", "theirs"));
   await tab.button("Merge both").click();
   await tab.until(() => !window.state.main.file.isStale);
@@ -30,7 +30,9 @@ test("a file that has changed on disk is taken in, merged or overwritten, but ne
   await tab.button("Discard mine").click();
   await tab.until(() => !window.state.main.file.isDirty);
   await tab.press("Control+z");
+  const known = await tab.page.evaluate(() => window.state.main.file.diskVersion);
   tab.project.write("main.cwg", "{ damaged");
+  await tab.until((version) => window.state.main.file.diskVersion !== version, known);
   await tab.button("Overwrite it").click();
   await tab.until(() => !window.state.main.file.isDirty);
   assert.deepEqual(await tab.output(), ["again", "theirs"]);
@@ -78,4 +80,38 @@ test("unsaved work survives a closed tab, a killed server, and both", async (t) 
     fs.readdirSync(path.join(project.folder, ".cuewire/drafts")).filter((name) => name.endsWith(".draft")),
     [],
   );
+});
+
+test("undoing what came from outside makes the file stale again, and a refusal is shown", async (t) => {
+  const tab = await open(t, browser, { "main.cwg": saying("a", "b") });
+  tab.project.write("main.cwg", saying("a", "theirs"));
+  await tab.isTold("is loaded again");
+  await tab.press("Control+z", "Control+s");
+  await tab.isTold("so it is not saved");
+  tab.project.write("main.cwg", "{");
+  await tab.button("Merge both").click();
+  await tab.isTold("cannot be merged");
+  assert.equal(tab.project.read("main.cwg"), "{");
+});
+
+test("what two tabs do while the server is stopped, even unfinished typing, is merged with later work", async (t) => {
+  const one = await open(t, browser, { "main.cwg": saying("a", "b") });
+  const [{ project }, context] = [one, one.page.context()];
+  const [two, { port }] = [await Tab.open(context, project, project.address), new URL(project.address)];
+  await project.kill(project.server);
+  for (const [tab, node] of [
+    [one, "a"],
+    [two, "b"],
+  ]) {
+    await tab.sees("server has stopped");
+    await tab.click(`${node}=x`);
+    await tab.page.keyboard.insertText(`offline ${node}`);
+    await tab.page.close({ runBeforeUnload: true });
+  }
+  const elsewhere = await Tab.open(context, project, await project.serve());
+  await elsewhere.addFrom("b>next", "print", [700, 200]);
+  await elsewhere.type("print=x", "later");
+  await project.kill(project.server);
+  const back = await Tab.open(context, project, await project.serve(port));
+  assert.deepEqual(await back.output(), ["offline a", "offline b", "later"]);
 });

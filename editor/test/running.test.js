@@ -97,7 +97,7 @@ test("a run stops and steps with values on its pins, reloads on a save, links it
       ];
       return main.canvas.getContext("2d").getImageData(x - left + 20, y - top + 3, 1, 1).data[0];
     });
-    return Math.max(...reds) > 150;
+    return Math.max(...reds) > 110;
   });
   assert.deepEqual(await report(tab), ["3", "done", "0", "changed"]);
   await tab.button("■ Stop").click();

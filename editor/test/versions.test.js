@@ -61,10 +61,13 @@ for (const hasDriver of [true, false]) {
     const tab = await open(t, browser, project);
     await tab.sees("Conflicts (2)");
     await tab.shows("a", "#ff6b6b");
+    project.git("merge", "--abort");
+    await tab.page.getByText("Conflicts (2)").waitFor({ state: "detached" });
+    assert.throws(() => project.git("merge", "other"));
     await tab.button(/Keep ours.*our a/).click();
     await tab.sees("Conflicts (1)");
     await tab.button(/Take theirs.*their b/).click();
-    await tab.sees("No conflicts are left");
+    await tab.isTold("No conflicts are left");
     assert.deepEqual(await tab.output(), ["our a", "their b", "c"]);
   });
 }

@@ -37,6 +37,7 @@ const FILES: &[(&str, &str)] = embedded![
     "main.js",
     "model/file.js",
     "model/graph.js",
+    "model/kept.js",
     "model/project.js",
     "model/sync.js",
     "model/values.js",

@@ -6,7 +6,7 @@ use super::http::Response;
 use super::transit::{from_page, from_text, to_page};
 use super::workspace::{Saved, Workspace};
 use super::{Editor, game, locked, report, search, versions};
-use crate::document::Document;
+use crate::document::{Document, merge};
 use crate::draw::lay_out_part;
 use crate::encapsulate::{self, Subject};
 use crate::source::is_graph;
@@ -40,7 +40,14 @@ fn about_files(workspace: &mut Workspace, name: &str, arguments: &mut Arguments)
         }
         "open" => open(workspace, &arguments.text("path")?),
         "check" => check(workspace, arguments),
-        "keep" => workspace.keep(&arguments.text("path")?, arguments.text("base")?, &arguments.graph()?),
+        "keep" => match workspace.drafts.version(&arguments.text("path")?) {
+            Some(version) if arguments.0["follows"] != version => Ok(json!({"is_behind": true})),
+            _ => workspace.keep(&arguments.text("path")?, arguments.text("base")?, &arguments.graph()?),
+        },
+        "combine" => {
+            let [base, ours, theirs] = ["base", "graph", "theirs"].map(|key| from_page(arguments.0[key].take()));
+            Ok(json!({"graph": to_page(&merge(&base?, &ours?, &theirs?))}))
+        }
         "save" => save(workspace, arguments),
         "revert" => {
             workspace.drafts.forget(&arguments.text("path")?);
@@ -83,7 +90,7 @@ fn open(workspace: &mut Workspace, name: &str) -> Result<Value, String> {
         Ok(graph) => answer["graph"] = to_page(&graph),
         Err(why) => answer["trouble"] = why.into(),
     }
-    answer["is_text_merged"] = (is_graph(&path) && saved.is_some_and(|text| text.contains("\n<<<<<<< "))).into();
+    answer["is_text_merged"] = (is_graph(&path) && saved.is_some_and(|text| versions::has_markers(&text))).into();
     if let Some(draft) = workspace.drafts.get(name) {
         answer["draft"] = json!({"graph": to_page(&from_text(&draft.text)?), "base": draft.base,
             "base_version": version_of(&draft.base), "version": workspace.drafts.version(name)});

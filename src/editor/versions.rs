@@ -43,6 +43,10 @@ pub(super) fn merge_with_disk(workspace: &Workspace, arguments: &mut Arguments) 
     Ok(json!({"graph": to_page(&merged), "version": version_of(&text), "text": text}))
 }
 
+pub(super) fn has_markers(text: &str) -> bool {
+    text.contains("\n<<<<<<< ")
+}
+
 /// For a graph that Git has merged as text and left markers in: the same merge, by nodes and wires.
 pub(super) fn merge_from_git(path: &Path) -> Option<Document> {
     let [base, ours, theirs] = [":1", ":2", ":3"].map(|stage| from_text(&git::text(path, stage).ok()??).ok());

@@ -3,6 +3,7 @@
 use super::drafts::{Drafts, version_of};
 use super::program::Program;
 use super::transit::from_text;
+use super::versions::{has_markers, merge_from_git};
 use crate::document::Document;
 use crate::files::{self, Found, is_same_file};
 use crate::format::in_the_manner_of;
@@ -142,6 +143,13 @@ impl Workspace {
             return program.clone();
         }
         let mut sources = self.saved.clone();
+        for (number, file) in
+            self.saved.files.iter().enumerate().filter(|(_, file)| file.graph.is_none() && has_markers(&file.text))
+        {
+            merge_from_git(file.name.as_ref())
+                .iter()
+                .for_each(|merged| sources.put(number, Sources::new().add(&file.name, merged.to_text())));
+        }
         for (name, path) in self.drafts.paths().filter_map(|name| Some((name, self.path_of(name).ok()?))) {
             let (path, text) = (path.display().to_string(), self.drafts.get(name).map_or("", |draft| &draft.text));
             let number = sources.files.iter().position(|file| file.name == path).unwrap_or(sources.files.len());

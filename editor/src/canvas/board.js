@@ -121,12 +121,17 @@ export class Board {
     signal("camera");
   }
 
-  /** @param {Area[]} areas @param {number} [leastZoom] If they do not fit at this, their top left corner is shown. */
+  /** @param {Area[]} areas @param {number} [leastZoom] If they do not fit at this, their top is shown. */
   frame(areas, leastZoom = MIN_ZOOM) {
     this.measure();
     const { x, y, width, height } = grown(around(areas), 50);
     const zoom = Math.max(leastZoom, Math.min(1, this.width / width, this.height / height));
-    this.look({ x: x + Math.min(width, this.width / zoom) / 2, y: y + Math.min(height, this.height / zoom) / 2, zoom });
+    const [across, down] = [Math.min(width, this.width / zoom), Math.min(height, this.height / zoom)];
+    // The corner over a wide tree is empty, and its root is not.
+    const top = areas.reduce((best, area) => (area.y < best.y ? area : best), areas[0]);
+    const left =
+      top && top.x + top.width > x + across ? Math.min(top.x + (top.width - across) / 2, x + width - across) : x;
+    this.look({ x: left + across / 2, y: y + down / 2, zoom });
   }
 
   /** Brings nodes into view, unless they are there and can be read. @param {Iterable<string>} ids */

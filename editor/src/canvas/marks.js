@@ -85,13 +85,9 @@ export function paintProblems(context, board) {
         box.face.form === "scene"
           ? { x: box.x + box.width + 10, y: box.y + 13 }
           : { x: box.x, y: box.y + box.height + 15 };
-      badge(
-        context,
-        board,
-        at,
-        message.replaceAll("`", "") + (problems.length > 1 ? ` (+${problems.length - 1})` : ""),
-        colour,
-      );
+      // A neighbour may have one too.
+      const [words, room] = [message.replaceAll("`", ""), board.selection.has(id) ? Infinity : (box.width + 10) / 6.4];
+      badge(context, board, at, words.length > room ? `${words.slice(0, room - 1)}…` : words, colour);
     }
   }
 }

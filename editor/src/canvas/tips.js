@@ -18,9 +18,8 @@ export function docOf({ node, face }) {
 }
 
 /** @param {Problem} problem @returns {HTMLElement} */
-export function explain({ severity, code, message, help }) {
-  const advice = code === "conflict" ? "choose a side under Conflicts" : help;
-  return element("p", { class: `problem ${severity}` }, prose(message), advice && element("small", {}, prose(advice)));
+export function explain({ severity, message, help }) {
+  return element("p", { class: `problem ${severity}` }, prose(message), help && element("small", {}, prose(help)));
 }
 
 /** @param {Board} board @param {Hit} hit @param {MouseEvent} event */

@@ -3,7 +3,7 @@
 import { around } from "../canvas/picture.js";
 import { EMPTY, Edit, freeName, fromJson, newId, toJson } from "../model/graph.js";
 import { project } from "../model/project.js";
-import { scopeAt } from "./create.js";
+import { nearestOwner, scopeAt } from "./create.js";
 import { hangingFrom } from "./stacks.js";
 /** @import {Board} from "../canvas/board.js" */
 /** @import {Graph, Node, Point} from "../types.js" */
@@ -56,14 +56,15 @@ function read(text) {
 }
 
 /**
- * Each node gets a new id. What they name outside themselves is found by id, or else by name.
+ * What was cut keeps its ids, so that all that named it still does. What they name outside themselves is found by id, or else by name.
  * @param {Board} board
  * @param {string} text
  * @param {Point} at
+ * @param {boolean} [staysInItsScript] Else a member joins the script that it is put nearest to.
  */
-export function paste(board, text, at) {
+export function paste(board, text, at, staysInItsScript = false) {
   const [[part, outside], scope] = [read(text), scopeAt(board, at)];
-  const ids = new Map([...part.nodes.keys()].map((id) => [id, newId()]));
+  const ids = new Map([...part.nodes.keys()].map((id) => [id, board.file?.graph.nodes.has(id) ? newId() : id]));
   const placeOf = (/** @type {string} */ id) => ({
     x: 0,
     y: 0,
@@ -84,7 +85,7 @@ export function paste(board, text, at) {
       const [node, place] = [/** @type {Node} */ (part.nodes.get(old)), placeOf(old)];
       const [of, owner] = [
         node.of && found(node.of),
-        node.in && (found(node.in) ?? (node.type === "on_trigger" ? scope.scene : scope.script)),
+        node.in && (ids.get(node.in) ?? (staysInItsScript ? node.in : nearestOwner(node, scope))),
       ];
       const variable =
         node.of && !of && ["var", "param", "const"].includes(outside.get(node.of)?.type ?? "")
@@ -104,7 +105,7 @@ export function paste(board, text, at) {
         name,
         in: owner,
         of: of ?? (variable ? undefined : node.of),
-        order: node.order === undefined ? undefined : order + node.order,
+        order: node.order === undefined || id === old ? node.order : order + node.order,
       });
       edit.place(id, { ...place, x: place.x - corner.x + at.x, y: place.y - corner.y + at.y });
     }
@@ -128,5 +129,5 @@ export function paste(board, text, at) {
 /** @param {Board} board */
 export function duplicate(board) {
   const { x, y, height } = around(board.boxesOf(hangingFrom(board.picture, [...board.selection])));
-  paste(board, copied(board), { x: x + 30, y: y + height + 30 });
+  paste(board, copied(board), { x: x + 30, y: y + height + 30 }, true);
 }

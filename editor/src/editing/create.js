@@ -53,6 +53,11 @@ export function scopeAt(board, point, from = undefined) {
   };
 }
 
+/** @param {Node} member @param {Scope} scope @returns {string | undefined} */
+export function nearestOwner({ type, of }, { script, state, scene }) {
+  return type === "on_trigger" ? scene : (type === "on" && !of && state) || script;
+}
+
 /** @param {Graph} graph @param {string} wanted @returns {string} */
 export function unusedName(graph, wanted) {
   const names = new Set([...graph.nodes.values(), ...project.catalogue].map(({ name }) => name));
@@ -95,10 +100,7 @@ export function shelfOf({ picture }, script) {
  * @returns {Node}
  */
 export function declared(board, edit, node, scope, at) {
-  let owner =
-    MEMBERS.includes(node.type) && !node.native
-      ? (node.type === "on" && !node.of && scope.state) || scope.script
-      : undefined;
+  let owner = MEMBERS.includes(node.type) && !node.native ? nearestOwner(node, scope) : undefined;
   if (!owner && NEED_A_SCRIPT.includes(node.type)) {
     const script = { type: "script", name: unusedName(edit, nameFor(board.file?.path ?? "")), order: edit.nextOrder() };
     owner = nodesWhere(edit, ({ type }) => type === "script")[0]?.[0] ?? edit.add(script, { x: at.x, y: at.y - 70 });

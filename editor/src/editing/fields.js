@@ -55,7 +55,14 @@ export function valueField(board, socket) {
   const onchange = () => {
     if (input.value !== input.defaultValue) {
       input.defaultValue = input.value;
-      file?.change("setting a value", (edit) => edit.setValue(pinAt(socket), parsed(input.value, port, inputs)));
+      file?.change("setting a value", (edit) => {
+        if (input.value.trim() === "self" && family(typeOf(port)) === "object") {
+          const node = edit.add({ type: "self" }, { x: box.x - 90, y: box.y + port.y + 10 });
+          edit.connect({ flow: false, from: { node, pin: "value" }, to: pinAt(socket) });
+        } else {
+          edit.setValue(pinAt(socket), parsed(input.value, port, inputs));
+        }
+      });
     }
   };
   const placeholder = port.default || typeOf(port);

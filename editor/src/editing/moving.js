@@ -10,7 +10,7 @@ import { insert, wayThrough } from "./wiring.js";
 /** @import {Picture} from "../canvas/picture.js" */
 /** @import {OpenFile} from "../model/file.js" */
 /** @import {Edit} from "../model/graph.js" */
-/** @import {Box, Point} from "../types.js" */
+/** @import {Box, Graph, Point} from "../types.js" */
 
 const GRID = 10;
 const LEAST_COMMENT = { width: 120, height: 2 * HEADER };
@@ -26,10 +26,11 @@ const LEAST_COMMENT = { width: 120, height: 2 * HEADER };
 export function dragNodes(board, file, gripped, start) {
   const { picture, selected } = board;
   const held = selected.flatMap((box) => (box.node.type === "comment" ? picture.within(box) : []));
-  const moving = hangingFrom(
+  const stacks = hangingFrom(
     picture,
-    [...selected, ...held].map((box) => box.id),
+    selected.map((box) => box.id),
   );
+  const moving = stacks.union(new Set(held.map((box) => box.id)));
   /** @param {Point} point @returns {{edit: Edit, curve: number[] | undefined, commit: () => void}} */
   const movedTo = (point) => {
     const [x, y] = [gripped.x + point.x - start.x, gripped.y + point.y - start.y].map(
@@ -37,7 +38,9 @@ export function dragNodes(board, file, gripped, start) {
     );
     const [edit, box] = [file.startEdit(), { ...gripped, x, y }];
     edit.move(moving, x - gripped.x, y - gripped.y);
-    pullApart(edit, picture, moving);
+    if (held.length === 0) {
+      pullApart(edit, picture, moving);
+    }
     const above = selected.length === 1 ? landing(picture, box, moving) : undefined;
     if (above) {
       stack(edit, picture, above, box, moving);
@@ -49,7 +52,7 @@ export function dragNodes(board, file, gripped, start) {
       if (link) {
         insert(edit, picture, link, box);
       }
-      orderChildren(edit, picture, moving);
+      orderChildren(edit, picture, moving, link ? undefined : file.startEdit());
       file.replace(link ? "inserting a node" : "moving", edit);
     };
     return { edit, curve: link?.curve, commit };
@@ -68,21 +71,24 @@ export function dragNodes(board, file, gripped, start) {
  * A tree's children run from left to right.
  * @param {Edit} edit
  * @param {Picture} picture
- * @param {ReadonlySet<string>} moved
+ * @param {ReadonlySet<string>} moved Or newly wired.
+ * @param {Graph} [before] A move that passes no sibling changes nothing, even in a file whose order is another.
  */
-export function orderChildren(edit, picture, moved) {
+export function orderChildren(edit, picture, moved, before = undefined) {
   const flow = edit.wires.filter((wire) => wire.flow);
-  for (const parent of new Set(
-    flow.filter(({ from, to }) => moved.has(to.node) && !moved.has(from.node)).map(({ from }) => from.node),
-  )) {
+  const toMoved = flow.filter(({ from, to }) => moved.has(to.node) && !moved.has(from.node));
+  for (const parent of new Set(toMoved.map(({ from }) => from.node))) {
     const children = namesIn(edit.nodes.get(parent), "children");
-    /** @param {string} pin @returns {number} */
-    const middle = (pin) => {
-      const child = flow.find(({ from }) => from.node === parent && from.pin === pin)?.to.node ?? "";
-      return (edit.layout.get(child)?.x ?? Number.MAX_SAFE_INTEGER) + (picture.boxes.get(child)?.width ?? 0) / 2;
+    /** @param {Graph} graph @returns {string[]} */
+    const fromTheLeft = ({ layout }) => {
+      const middle = (/** @type {string} */ pin) => {
+        const child = flow.find(({ from }) => from.node === parent && from.pin === pin)?.to.node ?? "";
+        return (layout.get(child)?.x ?? Number.MAX_SAFE_INTEGER) + (picture.boxes.get(child)?.width ?? 0) / 2;
+      };
+      return children.toSorted((one, other) => middle(one) - middle(other));
     };
-    const sorted = children.toSorted((one, other) => middle(one) - middle(other));
-    if (sorted.some((pin, position) => pin !== children[position])) {
+    const [sorted, old] = [fromTheLeft(edit), before ? fromTheLeft(before) : children];
+    if (sorted.some((pin, position) => pin !== old[position])) {
       edit.set(parent, { children: sorted });
     }
   }

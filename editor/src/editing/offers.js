@@ -4,7 +4,7 @@ import { plainPort } from "../canvas/picture.js";
 import { fieldsIn, namesIn, nodesWhere } from "../model/graph.js";
 import { kindOf, project } from "../model/project.js";
 import { family, fits, typeOf } from "../model/values.js";
-/** @import {Entry, Face, Graph, Node, Port, Socket} from "../types.js" */
+/** @import {Asset, Entry, Face, Graph, Node, Port, Socket} from "../types.js" */
 
 /**
  * `declares` is a member to make first, which the node then reads. A lower `rank` comes first.
@@ -57,7 +57,8 @@ const ALIASES = new Map(
     greater_or_equal: ">=",
     and: "&&",
     or: "||",
-    not: "!",
+    not: "! toggle flip",
+    Tick: "update frame",
     for_range: "loop",
     while: "loop",
     match: "switch",
@@ -99,6 +100,7 @@ function offer(entry, fields = {}, title = undefined, rank = 1) {
     ...entry.inputs.map((slot) => ({
       ...plainPort(slot.name, false, false),
       type: slot.type,
+      asset: slot.asset,
       default: slot.optional ? "" : undefined,
     })),
     ...entry.flow_out.map((pin) => plainPort(pin, true, true)),
@@ -108,7 +110,7 @@ function offer(entry, fields = {}, title = undefined, rank = 1) {
   const subject = [entry.node.type === "embed" ? "" : entry.node.script, name].filter(Boolean).join(".");
   const words =
     entry.sentence?.replace(/[{}]/g, "") ?? `${isBare && name ? "" : type.replaceAll("_", " ")} ${subject}`.trim();
-  const aliases = `${ALIASES.get(type) ?? ""} ${entry.sentence ? name : ""}`;
+  const aliases = `${ALIASES.get(type === "on" ? (name ?? "") : type) ?? ""} ${entry.sentence ? name : ""}`;
   return {
     title: title ?? words,
     doc: doc.replace(/^\s*Sentence:.*$/gm, "").trim(),
@@ -201,6 +203,30 @@ export function offersIn(graph, scope) {
 }
 
 /**
+ * An object as a value, and each node that takes an asset's kind with that asset on its pin.
+ * @param {Asset} asset
+ * @param {Offer[]} offers
+ * @returns {Offer[]}
+ */
+export function offersWith({ path, kind, is_object: isObject }, offers) {
+  const ports = [{ ...plainPort("value", false, true), type: "object" }];
+  const node = { type: "literal", values: { value: { object: path } } };
+  const takers = offers.flatMap((own) =>
+    own.ports
+      .filter(({ asset }) => asset === kind)
+      .map(({ pin }) => ({
+        ...own,
+        title: `${own.title} ${path}`,
+        node: { ...own.node, values: { [pin]: path } },
+        rank: 5,
+      })),
+  );
+  return isObject
+    ? [{ title: `@${path}`, doc: "An object of the level.", role: "data", node, ports, rank: 5 }]
+    : takers;
+}
+
+/**
  * For the portals, locals and triggers of the graph itself.
  * @param {Graph} graph
  * @param {Scope} scope
@@ -271,7 +297,7 @@ export function fitness({ ports }, start) {
 export function distance({ title, aliases = "", doc }, query) {
   const plain = (/** @type {string} */ text) => text.toLowerCase().replaceAll("_", " ");
   const [wanted, name, terms] = [plain(query).trim(), plain(title), plain(`${title} ${aliases}`)];
-  const [words, own] = [wanted.split(/\s+/), terms.split(/[\s.]+/)];
+  const [words, own] = [wanted.split(/\s+/), terms.split(/[\s./@]+/)];
   const tests = [
     name === wanted || wanted === "",
     words.every((word) => own.includes(word)),

@@ -1,11 +1,12 @@
 // The palette: a search of the nodes that can go at a place, with their docs.
 
+import { ask } from "../api.js";
 import { roleColour, typeColour } from "../canvas/theme.js";
 import { coloured, element, present, prose } from "../dom.js";
 import { typeOf } from "../model/values.js";
 import { float } from "../popups.js";
 import { create, scopeAt } from "./create.js";
-import { distance, fitness, offersIn, promotions } from "./offers.js";
+import { distance, fitness, offersIn, offersWith, promotions } from "./offers.js";
 /** @import {Board} from "../canvas/board.js" */
 /** @import {Offer} from "./offers.js" */
 /** @import {Link, Point, Socket} from "../types.js" */
@@ -27,12 +28,15 @@ export function openPalette(board, point, attachment = {}) {
   // With nothing to follow, a graph needs an event first.
   const startsFlow = (/** @type {Offer} */ offer) =>
     ends.length === 0 && scope.form === "across" && offer.node.type === "on";
-  const offers = all
-    .map((offer) => ({
-      offer,
-      fit: Math.min(2, ...ends.map(({ port }) => fitness(offer, port))) + Number(startsFlow(offer)),
-    }))
-    .filter(({ fit }) => fit > 0);
+  /** @param {Offer[]} some @returns {{offer: Offer, fit: number}[]} */
+  const fitting = (some) =>
+    some
+      .map((offer) => ({
+        offer,
+        fit: Math.min(2, ...ends.map(({ port }) => fitness(offer, port))) + Number(startsFlow(offer)),
+      }))
+      .filter(({ fit }) => fit > 0);
+  let offers = fitting(all);
   let [matches, chosen] = [/** @type {Offer[]} */ ([]), 0];
 
   /** @param {Offer | undefined} offer */
@@ -86,6 +90,16 @@ export function openPalette(board, point, attachment = {}) {
       }
     }
   };
+  const oninput = async () => {
+    const query = search.value;
+    narrow();
+    /** @type {{found: import("../types.js").Asset[]}} */
+    const { found } = await ask("assets", { query: query.split(" ").at(-1) }).catch(() => ({ found: [] }));
+    if (found.length > 0 && query === search.value && chosen === 0) {
+      offers = fitting([...all, ...found.flatMap((asset) => offersWith(asset, all))]);
+      narrow();
+    }
+  };
   const kind =
     socket && !socket.port.flow
       ? `Nodes that ${socket.port.out ? "take" : "give"} ${typeOf(socket.port) || "a value"}`
@@ -94,7 +108,7 @@ export function openPalette(board, point, attachment = {}) {
     type: "search",
     placeholder: kind,
     "aria-label": "Search nodes",
-    oninput: narrow,
+    oninput,
     onkeydown,
   });
   const [list, about] = [element("ul", { role: "listbox" }), element("aside")];

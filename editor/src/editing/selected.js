@@ -18,9 +18,16 @@ const PORTAL_WIDTH = 190;
 export function removeSelection({ file, picture, selection, selectedWire }) {
   file?.change("deleting", (edit) => {
     const isLeaving = (/** @type {Link} */ { wire }) =>
-      wire.flow && selection.has(wire.from.node) && wire.from.pin === "next";
+      wire.flow && selection.has(wire.from.node) && ["next", "done"].includes(wire.from.pin);
     const onward = Map.groupBy(picture.links.filter(isLeaving), ({ wire }) => wire.from.node);
     edit.cut((wire) => wire === selectedWire);
+    // By name they say what is missing, and find a variable that takes its place.
+    for (const [id, { of = "" }] of edit.nodes) {
+      const variable = selection.has(of) && edit.nodes.get(of);
+      if (variable && ["var", "param", "const"].includes(variable.type)) {
+        edit.set(id, { of: undefined, name: variable.name });
+      }
+    }
     edit.remove(selection);
     for (const link of picture.links.filter(
       ({ wire }) => wire.flow && selection.has(wire.to.node) && !selection.has(wire.from.node),

@@ -6,6 +6,7 @@ import { curveBetween, overlap, pinAt, pointOf } from "../canvas/picture.js";
 import { COLOURS, typeColour } from "../canvas/theme.js";
 import { namesIn, valueOn } from "../model/graph.js";
 import { family, fits, typeOf } from "../model/values.js";
+import { orderChildren } from "./moving.js";
 import { openPalette } from "./palette.js";
 /** @import {Board} from "../canvas/board.js" */
 /** @import {Gesture} from "../canvas/gestures.js" */
@@ -150,7 +151,12 @@ export function dragWire(board, file, pressed) {
     drop(point) {
       const pairs = plan(board, start, point);
       if (pairs?.length || lifted) {
-        file.change("wiring", (edit) => (lift(edit), pairs?.forEach(([from, to]) => join(edit, from, to))));
+        file.change("wiring", (edit) => {
+          lift(edit);
+          pairs?.forEach(([from, to]) => join(edit, from, to));
+          const entered = pairs?.flat().filter(({ port }) => port.flow && !port.out);
+          orderChildren(edit, board.picture, new Set(entered?.map(({ box }) => box.id)));
+        });
       } else if (!pairs) {
         openPalette(board, point, { socket: start });
       }

@@ -7,10 +7,11 @@ import { EMPTY, Edit, fromJson } from "./graph.js";
 /**
  * @typedef {{text: string | null, version: string | null, graph?: GraphJson, trouble?: string, is_text_merged: boolean,
  *   draft?: {graph: GraphJson, base: string, base_version: string, version: string}}} Opened
- * @typedef {{label: string, graph: Graph}} Step
+ * @typedef {{label: string, graph: Graph, era: number, base: string, baseVersion: string | null}} Step
  */
 
 const MAX_UNDO_STEPS = 500;
+let eras = 0;
 
 export class OpenFile {
   graph = EMPTY;
@@ -30,6 +31,10 @@ export class OpenFile {
   diskVersion = null;
   /** @type {string | null} The version of the unsaved work that the server has. */
   draft = null;
+  /** The graph as the server last had it. */
+  sent = EMPTY;
+  /** It changes when what somebody else has saved is taken in. Undoing that makes the file stale again. */
+  era = 0;
   /** The server has yet to hear of the latest edit. */
   isUnsent = false;
   /** Why it cannot be shown as a graph. */
@@ -60,16 +65,27 @@ export class OpenFile {
 
   /** Takes what the server has. That can be undone too. @param {Opened} opened */
   load({ text, version, graph, trouble, draft, is_text_merged: isTextMerged }) {
-    if (this.graph !== EMPTY && !this.isText) {
-      this.remember("the change from outside");
-    }
     const json = draft?.graph ?? graph;
-    this.graph = json ? fromJson(json) : EMPTY;
-    [this.base, this.baseVersion] = draft ? [draft.base, draft.base_version] : [text ?? "", version];
+    const [base, baseVersion] = draft ? [draft.base, draft.base_version] : [text ?? "", version];
+    this.rebase("the change from outside", json ? fromJson(json) : EMPTY, base, baseVersion);
     [this.diskVersion, this.draft, this.trouble] = [version, draft?.version ?? null, json ? "" : (trouble ?? "")];
-    this.isTextMerged = isTextMerged && json !== undefined;
-    this.isUnsent = this.isTextMerged && !draft;
+    [this.sent, this.isUnsent, this.isTextMerged] = [this.graph, false, isTextMerged && json !== undefined];
     signal("graph", "files");
+  }
+
+  /**
+   * A step after which the edits count as made to another version of the file.
+   * @param {string} label
+   * @param {Graph} graph
+   * @param {string} base
+   * @param {string | null} baseVersion
+   */
+  rebase(label, graph, base, baseVersion) {
+    if (this.graph !== EMPTY && !this.isText) {
+      this.remember(label);
+    }
+    this.era = baseVersion === this.baseVersion ? this.era : (eras += 1);
+    [this.graph, this.base, this.baseVersion] = [graph, base, baseVersion];
   }
 
   /** @returns {Edit} A copy in which every node has its position, so that none moves by itself. */
@@ -121,7 +137,10 @@ export class OpenFile {
   travel(from, to) {
     const step = from.pop();
     if (step) {
-      to.push({ label: step.label, graph: this.graph });
+      to.push(this.step(step.label));
+      if (step.era !== this.era) {
+        [this.era, this.base, this.baseVersion] = [step.era, step.base, step.baseVersion];
+      }
       this.trouble = "";
       this.amend(step.graph);
     }
@@ -146,8 +165,13 @@ export class OpenFile {
 
   /** @param {string} label */
   remember(label) {
-    this.undoSteps = [...this.undoSteps.slice(1 - MAX_UNDO_STEPS), { label, graph: this.graph }];
+    this.undoSteps = [...this.undoSteps.slice(1 - MAX_UNDO_STEPS), this.step(label)];
     this.redoSteps = [];
+  }
+
+  /** @param {string} label @returns {Step} */
+  step(label) {
+    return { label, graph: this.graph, era: this.era, base: this.base, baseVersion: this.baseVersion };
   }
 }
 

@@ -1,12 +1,14 @@
 // Keeping the page, the server and the disk in step. Requests about files go one at a time, so none overtakes another.
 
-import { Offline, ask, store, stored } from "../api.js";
+import { Offline, ask, store } from "../api.js";
+import { notify } from "../popups.js";
 import { listen, signal } from "../signals.js";
 import { keepStacked } from "../editing/stacks.js";
 import { OpenFile } from "./file.js";
 import { fromJson, toJson } from "./graph.js";
+import { copiesOf, dropCopy, keepCopy, takeCopy } from "./kept.js";
 import { project } from "./project.js";
-/** @import {Face, Listed} from "../types.js" */
+/** @import {Face, Listed, Problem} from "../types.js" */
 
 const POLL_MILLISECONDS = 700;
 
@@ -20,20 +22,21 @@ let shownFiles = () => [];
 export function inTurn(work) {
   const result = queue.then(work);
   queue = result.catch(() => {});
-  return result;
+  // That one counts as handled now, so its failure would not be shown.
+  return result.then((value) => value);
 }
 
 /** @param {() => OpenFile[]} shown @returns {Promise<void>} */
 export async function startSync(shown) {
   shownFiles = shown;
   await inTurn(list);
-  for (const { path } of project.files.filter((listed) => stored(keyOf(listed.path)))) {
+  for (const { path } of project.files.filter((listed) => copiesOf(listed.path).length > 0)) {
     await openFile(path);
   }
   listen(["graph"], sync);
   setInterval(sync, POLL_MILLISECONDS);
-  addEventListener("pagehide", keepInBrowser);
-  addEventListener("beforeunload", (event) => keepInBrowser() || event.preventDefault());
+  addEventListener("pagehide", leave);
+  addEventListener("beforeunload", (event) => leave() || event.preventDefault());
   sync();
 }
 
@@ -43,8 +46,13 @@ export function openFile(path) {
     const file = project.open.get(path) ?? new OpenFile(path);
     if (!project.open.has(path)) {
       file.load(await ask("open", { path }));
-      takeFromBrowser(file);
       project.open.set(path, file);
+      for (const key of copiesOf(path)) {
+        if (takeCopy(file, key)) {
+          await send();
+          store(key, null);
+        }
+      }
     }
     await send()
       .then(() => check([file]))
@@ -55,11 +63,14 @@ export function openFile(path) {
 
 /**
  * @param {OpenFile} file
- * @param {string | null} [replaces] The version on disk that may go.
+ * @param {string | null} [replaces] The version on disk that may go, if not the one that the edits began from.
  * @returns {Promise<boolean>} False if the disk has another, and then nothing is written.
  */
-export function save(file, replaces = file.baseVersion) {
+export function save(file, replaces = undefined) {
   return inTurn(async () => {
+    // Another tab may have gone further.
+    await send().then(list);
+    replaces = replaces === undefined ? file.baseVersion : replaces;
     const graph = file.graph;
     const answer = await ask("save", { path: file.path, graph: toJson(graph), replaces });
     file.diskVersion = answer.version;
@@ -70,8 +81,8 @@ export function save(file, replaces = file.baseVersion) {
         null,
         file.graph !== graph,
       ];
-      file.isTextMerged = false;
-      store(keyOf(file.path), null);
+      [file.sent, file.isTextMerged] = [graph, false];
+      dropCopy(file);
     }
     signal("files", "graph");
     return answer.is_saved;
@@ -105,8 +116,8 @@ function sync() {
 function noteFailure(error) {
   if (error instanceof Offline) {
     project.offline = error.message;
-    // The next server may have none of it.
-    project.open.forEach((file) => (file.isUnsent = file.isDirty));
+    // What this server could not write, the next will not have.
+    project.open.forEach((file) => (file.isUnsent ||= file.isDirty && draftTrouble !== ""));
   } else {
     project.trouble = error instanceof Error ? error.message : String(error);
   }
@@ -118,13 +129,37 @@ function noteFailure(error) {
 async function send() {
   for (const file of [...project.open.values()].filter((open) => open.isUnsent)) {
     const { graph, base, path } = file;
-    const answer = await ask("keep", { path, base, graph: toJson(graph) });
-    [file.draft, file.isUnsent, draftTrouble] = [answer.draft, file.graph !== graph, answer.trouble ?? ""];
+    const answer = await ask("keep", { path, base, graph: toJson(graph), follows: file.draft });
+    if (answer.is_behind) {
+      await catchUp(file);
+      return send();
+    }
+    [file.draft, file.sent, file.isUnsent, draftTrouble] = [
+      answer.draft,
+      graph,
+      file.graph !== graph,
+      answer.trouble ?? "",
+    ];
     if (draftTrouble) {
       keepInBrowser();
     } else if (!file.isUnsent) {
-      store(keyOf(path), null);
+      dropCopy(file);
     }
+  }
+}
+
+/**
+ * Merges this tab's edits with those that another has made meanwhile.
+ * @param {OpenFile} file
+ * @returns {Promise<void>}
+ */
+async function catchUp(file) {
+  const [opened, ours] = [await ask("open", { path: file.path }), file.graph];
+  const theirs = opened.draft?.graph ?? toJson(file.sent);
+  const { graph } = await ask("combine", { base: toJson(file.sent), graph: toJson(ours), theirs });
+  if (file.graph === ours) {
+    file.load(opened);
+    file.amend(fromJson(graph));
   }
 }
 
@@ -144,6 +179,9 @@ async function list() {
     ) {
       const opened = await ask("open", { path: file.path });
       if (!file.isUnsent) {
+        if (opened.version !== file.baseVersion && !opened.draft && shownFiles().includes(file)) {
+          notify(`\`${file.path}\` has changed on disk, and is loaded again`);
+        }
         file.load(opened);
       }
     }
@@ -156,7 +194,11 @@ async function list() {
 async function check(files) {
   const sent = files.map((file) => (file.isUnsent ? null : file.graph));
   const answer = await ask("check", { paths: files.map((file) => file.path), catalogue: catalogueVersion });
-  [project.problems, project.scripts, project.hasLevel] = [answer.problems, answer.scripts, answer.has_level];
+  [project.problems, project.scripts, project.hasLevel] = [
+    answer.problems.map(inEditorTerms),
+    answer.scripts,
+    answer.has_level,
+  ];
   [project.catalogue, catalogueVersion] = [answer.catalogue ?? project.catalogue, answer.catalogue_version];
   checkedStamp = files.length >= shownFiles().length ? answer.stamp : "";
   files.forEach((file, position) => {
@@ -169,26 +211,34 @@ async function check(files) {
   signal("checked");
 }
 
-/** @param {string} path @returns {string} */
-function keyOf(path) {
-  return `cuewire unsent ${project.id} ${path}`;
+/**
+ * Some messages are for people who edit the file's text.
+ * @param {Problem} problem
+ * @returns {Problem}
+ */
+function inEditorTerms(problem) {
+  const [, field] = problem.message.match(/^its `(in|of)` is `.*`, and there is no such node$/) ?? [];
+  const terms = {
+    in: { message: "what this belongs to has been deleted", help: "choose another under `belongs to`, or undo" },
+    of: { message: "what this stands for has been deleted", help: "delete this too, or undo" },
+  }[field];
+  return { ...problem, ...terms, ...(problem.code === "conflict" && { help: "choose a side under Conflicts" }) };
+}
+
+/** What is still being typed counts too. @returns {boolean} */
+function leave() {
+  const field = document.activeElement;
+  if (
+    (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) &&
+    field.value !== field.defaultValue
+  ) {
+    field.dispatchEvent(new Event("change"));
+  }
+  return keepInBrowser();
 }
 
 /** For what the server has not got, or cannot write. @returns {boolean} */
 function keepInBrowser() {
   const atRisk = [...project.open.values()].filter((file) => file.isUnsent || (draftTrouble && file.isDirty));
-  const kept = atRisk.map(({ path, graph, base, baseVersion }) => {
-    const text = JSON.stringify({ cuewire_unsent: 1, graph: toJson(graph), base, baseVersion });
-    return stored(keyOf(path)) === text || store(keyOf(path), text);
-  });
-  return (project.isKept = kept.every(Boolean));
-}
-
-/** @param {OpenFile} file */
-function takeFromBrowser(file) {
-  const kept = JSON.parse(stored(keyOf(file.path)) ?? "null");
-  if (kept?.cuewire_unsent === 1) {
-    [file.base, file.baseVersion, file.trouble] = [kept.base, kept.baseVersion, ""];
-    file.replace("the edits that the browser kept", fromJson(kept.graph));
-  }
+  return (project.isKept = atRisk.map(keepCopy).every(Boolean));
 }

@@ -39,6 +39,8 @@ export function mountDrawer() {
   });
 
   let [run, last] = [0, /** @type {Line | undefined} */ (undefined)];
+  /** @type {Map<string | false, {row: HTMLElement, count: number}>} One that comes again is counted on its first line. */
+  const faults = new Map();
   listen(["game"], () => {
     if (run !== game.run) {
       run = game.run;
@@ -46,12 +48,17 @@ export function mountDrawer() {
       show("Output");
     }
     const isAtEnd = lines.scrollTop + lines.clientHeight > lines.scrollHeight - 30;
-    lines.append(
-      ...game.log
-        .slice(last ? game.log.lastIndexOf(last) + 1 : 0)
-        .slice(-MAX_LINES)
-        .map(lineRow),
-    );
+    for (const line of game.log.slice(last ? game.log.lastIndexOf(last) + 1 : 0).slice(-MAX_LINES)) {
+      const key = line.kind === "fault" && JSON.stringify([line.text, line.at]);
+      const known = key && faults.get(key);
+      if (known && known.row.isConnected) {
+        known.count += 1;
+        known.row.children[1].textContent = `${line.text}, ${known.count} times`;
+      } else {
+        const row = lines.appendChild(lineRow(line));
+        faults.set(key, { row, count: 1 });
+      }
+    }
     last = game.log.at(-1);
     [...lines.children].slice(0, -MAX_LINES).forEach((line) => line.remove());
     lines.scrollTop = isAtEnd ? lines.scrollHeight : lines.scrollTop;

@@ -5,6 +5,7 @@ import { active, main } from "../canvas/boards.js";
 import { COMMANDS } from "../commands.js";
 import { button, byId, element, keepFresh, prose } from "../dom.js";
 import { isUnsaved, project } from "../model/project.js";
+import { save } from "../model/sync.js";
 import { sentence } from "../popups.js";
 import { runControls, saveReport } from "../running/controls.js";
 import { game, isLive } from "../running/game.js";
@@ -94,6 +95,10 @@ function banners() {
       : project.isKept
         ? " Your edits are kept in this browser."
         : " The browser has no room for your edits, so keep this tab open.";
+  /** @param {import("../types.js").Graph} graph @param {import("../types.js").Wire} wire @returns {boolean} */
+  const isLoose = ({ nodes }, { from, to }) => !nodes.has(from.node) || !nodes.has(to.node);
+  const loose = file?.graph.wires.filter((wire) => isLoose(file.graph, wire)) ?? [];
+  const hasErrors = project.problems.some(({ severity }) => severity === "error");
   const running = game.live?.files.find(({ path }) => path === file?.path);
   return [
     project.offline &&
@@ -105,7 +110,16 @@ function banners() {
     ...[...project.open.values()].map((open) => open.isStale && banner("warning", choicesWhenStale(open))),
     file?.isTextMerged &&
       banner("warning", [
-        "Git merged this graph as text and left markers in it. This is the same merge by nodes; save to keep it.",
+        "Git merged this graph as text and left markers in it. This is the same merge by nodes.",
+        button("Save this", () => save(file)),
+      ]),
+    loose.length > 0 &&
+      !file?.isReadOnly &&
+      banner("warning", [
+        "Some wires lead to nodes that are not there.",
+        button("Remove them", () =>
+          main.file?.change("removing loose wires", (edit) => edit.cut((wire) => isLoose(edit, wire))),
+        ),
       ]),
     file && !file.isDirty && file.diskVersion === null && banner("warning", [`${file.path} has been deleted on disk.`]),
     file?.isText &&
@@ -114,9 +128,11 @@ function banners() {
         "This is a text script, shown as a graph. It is read-only, but you can copy from it and set breakpoints.",
       ]),
     running &&
-      game.isAttached &&
+      (game.isAttached || hasErrors) &&
       running.version !== file?.diskVersion &&
-      banner("note", ["The game runs another version of this file. It reloads saved files if it watches them."]),
+      banner("warning", [
+        `The game runs another version of this file. ${hasErrors ? "It takes none that has errors." : "It reloads saved files if it watches them."}`,
+      ]),
   ];
 }
 
@@ -142,7 +158,7 @@ function standIn() {
 /** @returns {string | false} */
 function nextStep() {
   const { file, picture } = main;
-  if (!file || file.isReadOnly || comparison.file) {
+  if (!file || file.isReadOnly || comparison.file || file.graph.rest.conflicts) {
     return false;
   }
   const entry = picture.nodes.find(({ face, node }) => face.role === "event" && !node.native);
@@ -155,6 +171,10 @@ function nextStep() {
     [
       project.problems.some(({ path, severity }) => path === file.path && severity === "error"),
       "Mend the red nodes: click a box to type a value, or drag from a round pin to fetch one.",
+    ],
+    [
+      project.scripts.length === 0,
+      `A script has to start this. Right-click beside it for \`on Start\`, and from that add \`wait ${entry?.node.name}\`.`,
     ],
     [!isLive(), "Press `Run` to try it. It runs with no engine, and shows what it would ask of one."],
     [game.breakpoints.length === 0, "To stop at a node, select it and press `F9`."],

@@ -2,7 +2,7 @@
 
 import { button, choice, element } from "../dom.js";
 import { suggesting } from "../editing/fields.js";
-import { rename, renameField } from "../editing/renaming.js";
+import { rename, renameField, renameVariants, setFormat } from "../editing/renaming.js";
 import { nextNumber } from "../editing/wiring.js";
 import { fieldsIn, freeName, namesIn, nodesWhere, textIn } from "../model/graph.js";
 import { kindOf, project } from "../model/project.js";
@@ -119,11 +119,13 @@ export function settingsOf(file, box, inputs) {
         const set = (/** @type {string} */ text) => change((edit) => rename(file, edit, id, text.trim() || undefined));
         return (node.name !== undefined || !node.of) && labelled(label, textField(key, textIn(node, key), set));
       }
-      default:
-        return labelled(
-          label,
-          textField(key, textIn(node, key), setter(key), node.type === "comment" ? "textarea" : "input"),
-        );
+      default: {
+        const set =
+          node.type === "format"
+            ? (/** @type {string} */ text) => change((edit) => setFormat(edit, id, text))
+            : setter(key);
+        return labelled(label, textField(key, textIn(node, key), set, node.type === "comment" ? "textarea" : "input"));
+      }
     }
   };
 
@@ -151,6 +153,13 @@ export function settingsOf(file, box, inputs) {
   ];
 }
 
+/** @param {string[]} names @param {number} position @param {string | null} name */
+function refuseTwice(names, position, name) {
+  if (names.some((own, at) => own === name && at !== position)) {
+    throw new Error(`\`${name}\` is in this list already`);
+  }
+}
+
 /** @param {string} label @param {HTMLElement[]} rows @param {() => void} add @returns {HTMLElement} */
 function list(label, rows, add) {
   return element(
@@ -167,6 +176,10 @@ function nameList(file, { id, node }, key, label) {
   /** @param {number} position @param {string | null} name */
   const set = (position, name) =>
     file.change("changing a list", (edit) => {
+      refuseTwice(names, position, name);
+      if (key === "variants" && name) {
+        renameVariants(edit, (path) => (path === `${node.name}.${names[position]}` ? `${node.name}.${name}` : path));
+      }
       edit.set(id, { [key]: name === null ? names.toSpliced(position, 1) : names.toSpliced(position, 1, name) });
       if (PIN_LISTS.includes(key) && position < names.length) {
         edit.renamePin({ node: id, pin: names[position] }, name);
@@ -199,6 +212,11 @@ function fieldList(file, { id, node }, key) {
   const set = (position, changed) =>
     file.change("changing a list", (edit) => {
       const now = fieldsIn(edit.nodes.get(id), key);
+      refuseTwice(
+        now.map(({ name }) => name),
+        position,
+        changed?.name ?? null,
+      );
       const [old, field] = [now[position], changed && JSON.parse(JSON.stringify({ ...now[position], ...changed }))];
       edit.set(id, { [key]: field ? now.toSpliced(position, 1, field) : now.toSpliced(position, 1) });
       if (old && old.name !== field?.name) {

@@ -1,6 +1,6 @@
 // The game that is running, and what can be asked of it.
 
-import { ask } from "../api.js";
+import { Offline, ask } from "../api.js";
 import { goTo, main, shownFiles } from "../canvas/boards.js";
 import { project } from "../model/project.js";
 import { checkNow } from "../model/sync.js";
@@ -80,7 +80,7 @@ export async function startGame(port = undefined) {
       throw new Error(
         error
           ? `it cannot run yet: ${error.message}`
-          : "there is no script to run yet; add an event such as `on Start`",
+          : "there is no script to run yet; add `on Start`, which can also `wait` for a scene or a tree",
       );
     }
   }
@@ -163,11 +163,19 @@ export function poll() {
   clearTimeout(timer);
   return (polling = polling
     .then(hear)
-    .catch(() => {})
+    .catch(lose)
     .finally(() => {
       clearTimeout(timer);
       timer = setTimeout(poll, isLive() ? POLL_MILLISECONDS.running : POLL_MILLISECONDS.idle);
     }));
+}
+
+/** A server that stops takes its debugger along. @param {unknown} error */
+function lose(error) {
+  if (error instanceof Offline && isLive()) {
+    Object.assign(game, { status: "ended", live: null, stop: null });
+    signal("game", "live", "stop");
+  }
 }
 
 /** @returns {Promise<void>} */

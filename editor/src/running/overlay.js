@@ -2,7 +2,7 @@
 
 import { badge, outline } from "../canvas/marks.js";
 import { rounded, strokeLink } from "../canvas/paint.js";
-import { overlap, pointOf } from "../canvas/picture.js";
+import { grown, overlap, pointOf } from "../canvas/picture.js";
 import { COLOURS, RESULTS } from "../canvas/theme.js";
 import { listen } from "../signals.js";
 import { game, spotOf } from "./game.js";
@@ -14,6 +14,8 @@ import { game, spotOf } from "./game.js";
 const GLOW_MILLISECONDS = 1500;
 /** A node that is first heard of this long after it ran does not light up. */
 const RECENT_FRAMES = 30;
+/** How long a fault marks its node. */
+const FAULT_FRAMES = 300;
 const HEAT = "#ff5a2c";
 
 /** @type {Map<string, {count: number, since: number}>} When each node was last heard to have run. */
@@ -71,6 +73,9 @@ export function paintGame(context, board) {
     } else {
       paintStanding(context, board, game.live);
     }
+  }
+  if (game.live) {
+    paintFaults(context, board);
   }
   if (game.stop) {
     paintStop(context, board, game.stop);
@@ -168,6 +173,23 @@ function paintStanding(context, board, { waits, states, trees }) {
   }
 }
 
+/** @param {Context} context @param {Board} board */
+function paintFaults(context, board) {
+  const recent = game.log.filter(
+    ({ kind, frame = 0 }) => kind === "fault" && (game.live?.frame ?? 0) - frame < FAULT_FRAMES,
+  );
+  for (const [box, text] of new Map(
+    recent.flatMap(({ at, text }) =>
+      boxesAt(board, at ?? null)
+        .slice(0, 1)
+        .map((own) => [own, text]),
+    ),
+  )) {
+    outline(context, board, box, COLOURS.error, 4);
+    badge(context, board, { x: box.x, y: box.y + box.height + 16 }, text.replace(/ \(in .*/, ""), COLOURS.error);
+  }
+}
+
 /** @param {Context} context @param {Board} board @param {Live} live */
 function paintHeat(context, board, { nodes }) {
   const own = nodes.filter(({ path }) => path === board.file?.path);
@@ -177,7 +199,8 @@ function paintHeat(context, board, { nodes }) {
   ];
   for (const node of own) {
     for (const box of boxesAt(board, node).slice(0, 1)) {
-      tint(context, box, HEAT, 0.65 * (node.nanoseconds / most));
+      const heat = node.nanoseconds / most;
+      tint(context, grown(box, 8 * heat), HEAT, 0.4 * heat);
       badge(
         context,
         board,

@@ -47,8 +47,9 @@ function mergeWithDisk(file) {
       base: file.base,
       graph: toJson(file.graph),
     });
-    [file.base, file.baseVersion, file.diskVersion] = [text, version, version];
-    file.replace("the merge", fromJson(graph));
+    file.diskVersion = version;
+    file.rebase("the merge", fromJson(graph), text, version);
+    file.amend(file.graph);
   });
 }
 
@@ -59,7 +60,11 @@ export function downloadCopy(file) {
 
 /** @param {OpenFile} file @returns {Child[]} */
 export function choicesWhenStale(file) {
-  const overwrite = () => save(file, file.diskVersion);
+  const overwrite = async () => {
+    if (!(await save(file, file.diskVersion))) {
+      throw new Error("it has just changed again, so choose once more");
+    }
+  };
   if (file.diskVersion === null) {
     return [
       `${file.path} has been deleted on disk.`,

@@ -72,7 +72,10 @@ impl State {
             _ if self.status == Status::Ended => {}
             ("initialized", _) => self.status = Status::Running,
             ("stopped", _) => (self.status, self.stops, self.stop) = (Status::Stopped, self.stops + 1, body),
-            ("terminated", _) => self.end(),
+            ("terminated", _) => {
+                self.note("note", "the game has ended");
+                self.end();
+            }
             ("output", _) => self.hear_output(&text(&body["category"]), text(&body["output"]).trim_end()),
             (_, "") => {}
             (_, command) => {
