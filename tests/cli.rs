@@ -51,6 +51,14 @@ fn a_test_that_has_ended_passes_though_a_tree_goes_on() {
 }
 
 #[test]
+fn other_scripts_are_spawned_after_main() {
+    let source = "script Other { on Start { print(self) } }\nscript Main { on Start { print(1) } }";
+    assert_eq!(cuewire_on(source, &["run", "--spawn", "Other"]).stdout, "1\nmain\n");
+    let missing = cuewire_on(source, &["run", "--spawn", "Nobody"]);
+    assert!(missing.status == 1 && missing.stderr.contains("`Nobody`"), "{missing:?}");
+}
+
+#[test]
 fn stats_count_what_the_filters_did() {
     let source = "event Hit(target: object)
         script Pot { on Hit(target) where target == self { } }

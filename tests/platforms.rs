@@ -72,17 +72,10 @@ fn the_cpp_host_runs_and_saves_in_both_modes_and_reloads_in_one() {
 
 #[test]
 fn the_rust_host_runs() {
-    assert_eq!(
-        succeeds(Command::new(env!("CARGO")).current_dir(root()).args([
-            "run",
-            "--locked",
-            "-p",
-            "dungeon",
-            "--example",
-            "game"
-        ])),
-        EXPECTED
-    );
+    let mut cargo = Command::new(env!("CARGO"));
+    // Optimising the runtime once more would take far longer than this run.
+    cargo.current_dir(root()).env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
+    assert_eq!(succeeds(cargo.args(["run", "--locked", "-p", "dungeon", "--example", "game"])), EXPECTED);
 }
 
 #[test]

@@ -21,24 +21,28 @@ function largeProject() {
   return project;
 }
 
-async function pan({ page }, zoom) {
+/** With `dragsNode`, the mouse takes the node in the middle round, and not the view. */
+async function pan({ page }, zoom, dragsNode = false) {
   await page.locator("canvas").focus();
   await page.keyboard.press("f");
   const inView = await page.evaluate((zoom) => {
     const { main, overlap } = window.state;
-    main.look({ ...main.camera, zoom: zoom ?? main.camera.zoom });
+    const away = ({ x, y }) => Math.hypot(x - main.camera.x, y - main.camera.y);
+    const middle = main.picture.nodes.toSorted((one, other) => away(one) - away(other))[0];
+    main.look(zoom && middle ? { x: middle.x + 30, y: middle.y + 13, zoom } : main.camera);
     return main.picture.nodes.filter((box) => overlap(box, main.view)).length;
   }, zoom);
   const input = await page.context().newCDPSession(page);
-  const mouse = (type, turn) =>
+  const { x, y, width, height } = await page.locator("canvas").boundingBox();
+  const held = dragsNode ? { button: "left", buttons: 1 } : { button: "middle", buttons: 4 };
+  const mouse = (type, turn, radius = 300) =>
     input.send("Input.dispatchMouseEvent", {
       type,
-      button: "middle",
-      buttons: 4,
-      x: 930 + 400 * Math.cos(turn),
-      y: 480 + 300 * Math.sin(turn),
+      ...held,
+      x: x + width / 2 + radius * Math.cos(turn),
+      y: y + height / 2 + radius * Math.sin(turn),
     });
-  await mouse("mousePressed", 0);
+  await mouse("mousePressed", 0, 0);
   const start = performance.now();
   const moving = setInterval(() => mouse("mouseMoved", (performance.now() - start) / 250), MOVE_MILLISECONDS);
   await page.waitForTimeout(300);
@@ -46,10 +50,11 @@ async function pan({ page }, zoom) {
     (milliseconds) =>
       new Promise((done) => {
         const [times, { main }] = [[], window.state];
-        let camera = main.camera;
+        const shown = () => main.preview ?? main.camera;
+        let before = shown();
         requestAnimationFrame(function count(time) {
-          times.push(...(camera === main.camera ? [] : [time]));
-          camera = main.camera;
+          times.push(...(before === shown() ? [] : [time]));
+          before = shown();
           return time - times[0] >= milliseconds ? done(times) : requestAnimationFrame(count);
         });
       }),
@@ -84,6 +89,8 @@ row("Empty", "100%", peer);
 for (const zoom of [1, 0.5, 0.25, null]) {
   row(`${count} nodes`, zoom ? `${100 * zoom}%` : "All of it", await pan(tab, zoom));
 }
+row("The same, dragging one node", "100%", await pan(tab, 1, true));
+await tab.settled();
 const editing = performance.now();
 await tab.press("c");
 console.log(`\nAn edit is checked and drawn in ${Math.round(performance.now() - editing)} ms.`);

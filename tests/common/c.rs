@@ -9,11 +9,12 @@ use std::sync::Once;
 pub fn runtime_library(name: &str) -> PathBuf {
     static BUILD: Once = Once::new();
     let target = Path::new(super::CUEWIRE).ancestors().nth(2).unwrap();
+    // With a test among the targets, every dependency has the features that it has been built with.
     BUILD.call_once(|| {
         _ = succeeds(
             Command::new(env!("CARGO"))
                 .current_dir(root())
-                .args(["build", "-p", "cuewire-c", "--target-dir"])
+                .args(["build", "--lib", "--test", "c_api", "--target-dir"])
                 .arg(target),
         )
     });

@@ -27,6 +27,10 @@ static void play(void *user, cw_object target, cw_name anim) {
     printf("%d %d\n", strcmp(guid, door_guid) == 0, anim == cw_name_of("swing"));
 }
 
+static void pause_animation(void *user, cw_object target) {
+    (void)user, (void)target;
+}
+
 int main(int count, char **arguments) {
     cw_config config;
     cw_program *program;
@@ -36,6 +40,7 @@ int main(int count, char **arguments) {
     config.resolve_with_guid = resolve;
     OK(cw_world_create(&config, &world));
     OK(cw_bind_native(world, "play", "(object, name)", (cw_function)play, NULL));
+    OK(cw_bind_native(world, "pause", "(object)", (cw_function)pause_animation, NULL));
     OK(cw_program_open("build/scripts.so", &program));
     OK(cw_load(world, program, &library));
     OK(cw_start_scene(world, library, NULL, 0));

@@ -31,12 +31,14 @@ export class Picture {
     this.comments = all.filter((box) => box.node.type === "comment").sort((one, other) => other.width - one.width);
     for (const wire of graph.wires) {
       const [from, to] = [this.socket(wire.from, wire.flow, true), this.socket(wire.to, wire.flow, false)];
-      [from, to].forEach((end) => end?.box.wired.add(end.port));
+      from?.box.wired.add(from.port);
+      to?.box.wired.add(to.port);
       if (from && to) {
         const curve = curveBetween(pointOf(from), from.port.side, pointOf(to), to.port.side);
-        const [xs, ys] = [0, 1].map((axis) => curve.filter((_, position) => position % 2 === axis));
-        const [x, y] = [Math.min(...xs), Math.min(...ys)];
-        const bounds = { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+        const x = Math.min(curve[0], curve[2], curve[4], curve[6]);
+        const y = Math.min(curve[1], curve[3], curve[5], curve[7]);
+        const width = Math.max(curve[0], curve[2], curve[4], curve[6]) - x;
+        const bounds = { x, y, width, height: Math.max(curve[1], curve[3], curve[5], curve[7]) - y };
         const colour = wire.flow ? COLOURS.flow : typeColour(typeOf(from.port) || typeOf(to.port));
         this.links.push({ wire, from, to, curve, bounds, colour, touches: touch(from, to) });
       }
