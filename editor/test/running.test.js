@@ -136,6 +136,7 @@ test("it attaches to a game, which reloads, is recorded, and goes on afterwards"
 
 test("states, scenes and trees show where they stand, in a graph and in a text", async (t) => {
   const text = `
+    action rest() { wait seconds(1000) }
     tree Guard() { selector { check false
       do { wait seconds(1000) } } }
     script Main {
@@ -144,7 +145,7 @@ test("states, scenes and trees show where they stand, in a graph and in a text",
       on Start { wait Guard() }
     }`;
   const scene = graph(
-    { scene: { type: "scene", name: "Pause" }, rest: { type: "wait_seconds", values: { seconds: 1000 } } },
+    { scene: { type: "scene", name: "Pause" }, rest: { type: "wait", name: "rest" } },
     "scene.next > rest.in",
   );
   const tab = await open(t, browser, { "main.cw": text, "pause.cwg": scene });
@@ -154,6 +155,7 @@ test("states, scenes and trees show where they stand, in a graph and in a text",
   await tab.sees("It is read-only");
   await tab.press("f");
   await tab.shows("state Awake", GREEN);
+  await tab.shows("wait Pause", WAITS);
   await tab.shows("selector", WAITS);
   await tab.shows("check", RED);
   await tab.until(() => window.state.game.live.trees.some(({ status, ago }) => status === "failed" && ago > 3));

@@ -85,7 +85,7 @@ impl Followed {
     }
 }
 
-fn is_running(instance: Option<Instance>, point: MemberRef, stage: &Stage) -> bool {
+pub(super) fn is_running(instance: Option<Instance>, point: MemberRef, stage: &Stage) -> bool {
     let instance = instance.and_then(|instance| supervision::describe(stage, instance));
     instance.is_some_and(|instance| instance.member(stage, point.index as usize) != [0; 4])
 }

@@ -160,6 +160,7 @@ fn inputs(node: &Node<'_>, signature: Option<&Signature>) -> Vec<Port> {
         _ if given.contains(&slot.name) => true,
         ("set", "target") => node.text("of").or(node.text("name")).is_none(),
         ("get" | "in_state", "on") => node.text("script").is_some(),
+        ("emit", "to object") => signature.is_none(),
         ("on", "holds") => node.text("policy") == Some("queue"),
         _ => true,
     };

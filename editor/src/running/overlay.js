@@ -46,14 +46,20 @@ function boxesAt(board, spot) {
 }
 
 /**
- * Where a node's badge goes: a scene's nodes have no room above them.
+ * A badge over a node. A scene's nodes have no room around them, so there it is inside.
+ * @param {Context} context
+ * @param {Board} board
  * @param {Box} box
- * @returns {Point}
+ * @param {string} words
+ * @param {string} colour
  */
-function shoulder({ x, y, width, face }) {
-  return face.form === "scene"
-    ? { x: x + width + 10, y: y + 13 }
-    : { x: face.form === "tree" ? x + width / 2 + 12 : x + 14, y: y - 13 };
+function tag(context, board, { x, y, width, face }, words, colour) {
+  const at = {
+    scene: { x: x + width - 6, y: y + 13 },
+    tree: { x: x + width / 2 + 12, y: y - 13 },
+    across: { x: x + 14, y: y - 13 },
+  };
+  badge(context, board, at[face.form], words, colour, face.form === "scene");
 }
 
 /** @param {Context} context @param {Area} area @param {string} colour @param {number} strength */
@@ -141,7 +147,13 @@ function paintStanding(context, board, { waits, states, trees }) {
       .slice(0, 1)) {
       tint(context, box, COLOURS.warning, 0.18);
       outline(context, board, box, COLOURS.warning);
-      badge(context, board, shoulder(box), `waits for ${what.replaceAll("`", "")}${times(count)}`, COLOURS.warning);
+      tag(
+        context,
+        board,
+        box,
+        (box.face.form === "scene" ? "waiting" : `waits for ${what.replaceAll("`", "")}`) + times(count),
+        COLOURS.warning,
+      );
     }
   }
   for (const box of states.length > 0 ? board.picture.nodes.filter(({ node }) => node.type === "state") : []) {
@@ -149,7 +161,7 @@ function paintStanding(context, board, { waits, states, trees }) {
     for (const { count } of states.filter((own) => own.script === script && own.state === box.node.name)) {
       const handlers = board.picture.nodes.filter(({ node }) => node.in === box.id);
       [box, ...handlers].forEach((own) => outline(context, board, own, "#4ade80", 4));
-      badge(context, board, shoulder(box), `current${times(count)}`, "#4ade80");
+      tag(context, board, box, `current${times(count)}`, "#4ade80");
     }
   }
   for (const { status, ago, ...spot } of trees) {
@@ -162,13 +174,7 @@ function paintStanding(context, board, { waits, states, trees }) {
       );
       tint(context, box, colour, ago < RECENT_FRAMES ? 0.3 : 0.12);
       outline(context, board, box, colour, 1);
-      badge(
-        context,
-        board,
-        shoulder(box),
-        status === "running" ? status : `${status} ${ago} frame${ago === 1 ? "" : "s"} ago`,
-        colour,
-      );
+      tag(context, board, box, ago === 0 ? status : `${status} ${ago} frame${ago === 1 ? "" : "s"} ago`, colour);
     }
   }
 }
@@ -201,13 +207,7 @@ function paintHeat(context, board, { nodes }) {
     for (const box of boxesAt(board, node).slice(0, 1)) {
       const heat = node.nanoseconds / most;
       tint(context, grown(box, 8 * heat), HEAT, 0.4 * heat);
-      badge(
-        context,
-        board,
-        shoulder(box),
-        `${Math.round((100 * node.nanoseconds) / all)}%, ran ${node.count}×`,
-        "#ffb199",
-      );
+      tag(context, board, box, `${Math.round((100 * node.nanoseconds) / all)}%, ran ${node.count}×`, "#ffb199");
     }
   }
 }

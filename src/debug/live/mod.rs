@@ -88,7 +88,8 @@ impl Live {
             let hash = debugged.table().sources.files[file].text_hash;
             json!({"path": debugged.files[file].path(), "version": format!("{hash:016x}")})
         };
-        let mut answer = world::describe(view, &all, instance, &shown);
+        let calls = self.activities.iter_mut().flat_map(|activity| activity.open_calls(&shown, view.stage)).collect();
+        let mut answer = world::describe(view, &all, instance, &shown, calls);
         answer["frame"] = view.stage.frame_number().into();
         answer["files"] = shown.0.iter().map(version).collect();
         answer["nodes"] = self.activities.iter().flat_map(|activity| activity.nodes(&shown)).collect();

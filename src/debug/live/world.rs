@@ -16,19 +16,29 @@ pub(super) fn id_of(instance: Instance) -> String {
 }
 
 /// With no instance chosen, states and waits are counted over all, and a tree is that of its script's first instance.
-pub(super) fn describe(view: &View<'_>, all: &[Instance], only: Option<Instance>, shown: &Shown<'_>) -> Value {
+pub(super) fn describe(
+    view: &View<'_>,
+    all: &[Instance],
+    only: Option<Instance>,
+    shown: &Shown<'_>,
+    mut open: Vec<(Instance, Value)>,
+) -> Value {
     let is_shown = |instance: Instance| only.is_none_or(|only| only == instance);
     let (mut waits, mut trees) = (BTreeMap::<_, (Value, u64)>::new(), BTreeMap::<_, (Instance, Value)>::new());
-    let mut involved = HashSet::new();
+    let (mut involved, mut counted) = (HashSet::new(), HashSet::new());
     view.stage.for_each_wait(|wait| {
         let Some(mut spot) = shown.spot_of(&wait.place) else { return };
-        involved.insert(wait.instance);
-        if is_shown(wait.instance) {
-            let key = (spot["path"].to_string(), wait.place.line, wait.place.column);
-            spot["what"] = wait.what.to_string().into();
+        spot["what"] = wait.what.to_string().into();
+        open.push((wait.instance, spot));
+    });
+    for (instance, spot) in open {
+        involved.insert(instance);
+        let key = ["path", "line", "column"].map(|part| spot[part].to_string());
+        // A node of a scene also waits for what would cut it short.
+        if is_shown(instance) && counted.insert((instance, key.clone())) {
             waits.entry(key).or_insert((spot, 0)).1 += 1;
         }
-    });
+    }
     let mut firsts = BTreeMap::<String, Instance>::new();
     view.stage.for_each_tree_node(|node| {
         if node.status == TreeStatus::Idle || !shown.names(node.place.file) {
