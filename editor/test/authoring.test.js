@@ -307,3 +307,17 @@ test("renaming, cutting, pasting and deleting leave the rest of a graph whole", 
     ["main", "other"],
   );
 });
+
+test("clearing an array's item moves the later ones up", async (t) => {
+  const nodes = {
+    ...MAIN,
+    nine: { type: "literal", values: { value: 9 }, at: [0, 300] },
+    items: { type: "array", values: { 0: 5, 1: 6, 2: 7 }, at: [200, 200] },
+    loop: { type: "for_each", at: [400, 80] },
+    say: print(undefined, [620, 80]),
+  };
+  const wires = ["start.next > loop.in", "loop.body > say.in", "items.result = loop.items", "loop.item = say.x"];
+  const tab = await open(t, browser, { "main.cwg": graph(nodes, ...wires, "nine.value = items.3") });
+  await tab.type("items=1", "");
+  assert.deepEqual(await tab.output(), ["5", "7", "9"]);
+});

@@ -59,6 +59,8 @@ export function valueField(board, socket) {
         if (input.value.trim() === "self" && family(typeOf(port)) === "object") {
           const node = edit.add({ type: "self" }, { x: box.x - 90, y: box.y + port.y + 10 });
           edit.connect({ flow: false, from: { node, pin: "value" }, to: pinAt(socket) });
+        } else if (input.value.trim() === "" && box.node.type === "array") {
+          removeItem(edit, box, Number(port.pin));
         } else {
           edit.setValue(pinAt(socket), parsed(input.value, port, inputs));
         }
@@ -75,6 +77,18 @@ export function valueField(board, socket) {
     onchange,
   });
   return suggesting(input, { type: typeOf(port), asset: port.asset }, inputs);
+}
+
+/**
+ * The later items move up, since an array can have no gap.
+ * @param {import("../model/graph.js").Edit} edit
+ * @param {Box} array
+ * @param {number} position
+ */
+function removeItem(edit, { id, face }, position) {
+  for (let item = position; item < face.ports.length; item += 1) {
+    edit.renamePin({ node: id, pin: String(item) }, item === position ? null : String(item - 1));
+  }
 }
 
 /** @param {HTMLElement} content @param {import("../types.js").Point} at */
