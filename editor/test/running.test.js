@@ -177,3 +177,21 @@ test("a script that nothing starts runs beside `Main`", async (t) => {
   await tab.sees("other", ".lines");
   assert.deepEqual(await tab.page.locator(".lines span").allTextContents(), ["main", "other"]);
 });
+
+test("a stop in a scene shows the inputs of its sentence", async (t) => {
+  const text = `
+    /// Sentence: {actor} runs to {place}
+    native action run_to(actor: object, place: object)
+    script Main { on Start { wait Escape(hero: @scout, cover: @rock) } }`;
+  const nodes = {
+    scene: { type: "scene", name: "Escape", params: ["hero", "cover"].map((name) => ({ name, as: "object" })) },
+    flee: { type: "wait", name: "run_to", values: { actor: { input: "hero" }, place: { input: "cover" } } },
+  };
+  const tab = await open(t, browser, { "main.cw": text, "escape.cwg": graph(nodes, "scene.next > flee.in") });
+  await tab.click("flee");
+  await tab.press("F9");
+  await tab.button("▶ Run").click();
+  await tab.shows("flee", STOPPED);
+  const shown = (await pins(tab)).filter((pin) => pin.startsWith("flee."));
+  assert.deepEqual(shown, ["flee.actor @scout", "flee.place @rock"]);
+});

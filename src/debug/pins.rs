@@ -35,7 +35,11 @@ pub(super) fn inputs(view: &View<'_>) -> Vec<(String, Result<Value, String>)> {
         return found;
     };
     let (graph, sources) = (&debugged.graph, &debugged.table().sources);
-    let mut pending = level.flow.map_or(Vec::new(), |flow| graph.inputs_of(flow));
+    // A scene's node is spread over many statements, and reads the scene's inputs by name.
+    let (mut pending, names) = match level.flow {
+        Some(flow) if graph.scene_nodes.contains(&flow) => (graph.pins().collect(), Names::Locals),
+        flow => (flow.map_or(Vec::new(), |flow| graph.inputs_of(flow)), Names::Members),
+    };
     pending.reverse();
     while let Some(id) = pending.pop() {
         let (data, origin) = (&graph[id].kind, graph[id].origin);
@@ -43,8 +47,7 @@ pub(super) fn inputs(view: &View<'_>) -> Vec<(String, Result<Value, String>)> {
             sources.blamed(origin).filter(|_| (origin.file, origin.start) == (level.origin.file, level.origin.start));
         match (own.map(|own| own.pin), data) {
             (Some(Some(pin)), Data::Pin(_)) => {
-                let value = Scope::new(view, Some(0), graph)
-                    .and_then(|scope| Scope { names: Names::Members, ..scope }.value(id));
+                let value = Scope::new(view, Some(0), graph).and_then(|scope| Scope { names, ..scope }.value(id));
                 found.push((pin.into(), value));
             }
             (Some(_), _) => pending.extend(data.inputs().into_iter().rev()),

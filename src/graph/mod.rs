@@ -204,6 +204,11 @@ impl Graph {
         self.data.iter().map(|node| node.origin).chain(self.flow.iter().map(|node| node.origin))
     }
 
+    /// What each input pin of every node is given.
+    pub fn pins(&self) -> impl Iterator<Item = DataId> {
+        (0..).map(DataId).zip(&self.data).filter(|(_, node)| matches!(node.kind, Data::Pin(_))).map(|(id, _)| id)
+    }
+
     pub fn add_data(&mut self, kind: Data, origin: Origin) -> DataId {
         let below = kind.inputs().into_iter().map(|input| self[input].depth).max().unwrap_or(0);
         let depth = below + u32::from(!matches!(kind, Data::Pin(_)));

@@ -210,3 +210,34 @@ fn each_node_of_a_scene_stops_once_and_shows_none_of_its_machinery() {
     }
     assert_eq!(client.finish("continue"), 0);
 }
+
+#[test]
+fn a_node_of_a_scene_shows_what_its_pins_will_get() {
+    let scene = graph(
+        r#"s: scene S {"params": [{"name": "hero", "as": "object"}, {"name": "count", "as": "int"}]}
+           say: call print {"values": {"x": {"input": "hero"}}}; more: add {"values": {"a": {"input": "count"}, "b": 1}}
+           rest: wait_frames; many: greater {"values": {"a": {"input": "count"}, "b": 5}}; if: branch
+           pick: random {"cases": ["one", "other"], "values": {"one": 0, "other": {"input": "count"}}}
+           hear: wait_for Rang {"values": {"bell ==": {"input": "count"}}}; again: loop {"values": {"times": {"input": "count"}}}
+           s -> say; say -> rest; rest -> if; if.else -> pick; pick.other -> again; again.done -> hear
+           more.result => rest.frames; many.result => if.condition"#,
+    );
+    let script = "event Rang(bell: int)\nscript Main { on Start { wait S(@hero, 2) } }";
+    let mut client = Client::adapter(script, "none".as_ref());
+    std::fs::write(client.folder.path().join("scene.cwg"), scene.to_string()).unwrap();
+    client.start(json!({"program": "."}));
+    let expected: [(&str, &[&str]); 6] = [
+        ("say", &["x = @hero"]),
+        ("rest", &["frames = 3"]),
+        ("if", &["condition = false"]),
+        ("pick", &["one = 0", "other = 2"]),
+        ("again", &["times = 2"]),
+        ("hear", &["bell == = 2"]),
+    ];
+    let breakpoints = expected.map(|(id, _)| json!({"name": format!("node {id}")}));
+    client.ask("setFunctionBreakpoints", json!({"breakpoints": breakpoints}));
+    for (position, (node, pins)) in expected.into_iter().enumerate() {
+        client.go(if position == 0 { "configurationDone" } else { "continue" });
+        assert_eq!(client.variables(1, &["Input pins"]), pins, "{node}");
+    }
+}

@@ -4,6 +4,7 @@ import { badge, outline } from "../canvas/marks.js";
 import { rounded, strokeLink } from "../canvas/paint.js";
 import { grown, overlap, pointOf } from "../canvas/picture.js";
 import { COLOURS, RESULTS } from "../canvas/theme.js";
+import { valueOn } from "../model/graph.js";
 import { listen } from "../signals.js";
 import { game, spotOf } from "./game.js";
 /** @import {Board} from "../canvas/board.js" */
@@ -249,6 +250,7 @@ function paintStop(context, board, stop) {
     tint(context, box, COLOURS.stopped, 0.14);
     outline(context, board, box, COLOURS.stopped, 4);
   }
+  let inputsShown = 0;
   for (const [socket, value] of valuesOnPins(board, stop).values()) {
     const [{ x, y }, { out, side }] = [pointOf(socket), socket.port];
     const text = value.length > 32 ? `${value.slice(0, 32)}…` : value;
@@ -260,7 +262,11 @@ function paintStop(context, board, stop) {
           from.port === socket.port &&
           stop.pins.some((pin) => !pin.out && pin.name === to.port.pin && boxesAt(board, pin.at)[0] === to.box),
       );
-    if (side !== "sentence" && !isSaid && (out || socket.box.wired.has(socket.port))) {
+    const { input } = Object(valueOn(socket.box.node, socket.port.pin));
+    if (!out && typeof input === "string") {
+      const beside = { x: socket.box.x + socket.box.width + 12, y: socket.box.y + 13 + 18 * inputsShown++ };
+      badge(context, board, beside, `${input} = ${text}`, COLOURS.stopped);
+    } else if (side !== "sentence" && !isSaid && (out || socket.box.wired.has(socket.port))) {
       // Beside a node that is only a value, it would cover what the value goes to.
       const isWhole = out && ["data", "declaration"].includes(socket.box.face.role);
       const at = isWhole ? { x, y: socket.box.y + socket.box.height + 11 } : { x: x + (out ? 9 : -9), y };
