@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { strFromU8, unzipSync } from "fflate";
-import { MAIN, Project, graph, launch, open, print } from "./harness.js";
+import { CUEWIRE, MAIN, Project, graph, launch, open, print } from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -121,6 +122,9 @@ test("it attaches to a game, which reloads, is recorded, and goes on afterwards"
   await tab.page.getByRole("menuitem", { name: `process ${game.pid}` }).click();
   await force(tab, "0");
   await tab.sees("Stopped: Fault: div_zero");
+  await report(tab);
+  const replay = spawnSync(CUEWIRE, ["replay", "bug.cwr"], { cwd: project.folder, encoding: "utf8" });
+  assert.match(replay.stderr, /div_zero/);
   await tab.press("F5");
   await tab.sees("done", ".lines");
   await tab.type("done=x", "changed");

@@ -240,6 +240,8 @@ impl Desk {
     fn stop(&mut self, view: &View<'_>, mut event: Value) -> Option<()> {
         (event["threadId"], event["allThreadsStopped"]) = (THREAD.into(), true.into());
         (self.is_stopped, self.step) = (true, None);
+        // A stop is where a report is saved, or the game is killed.
+        supervision::flush_recording(view.stage);
         self.client.out.event("stopped", event);
         let outcome = self.read_mail(view);
         (self.fault, self.handles) = (None, Vec::new());

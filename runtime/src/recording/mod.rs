@@ -105,6 +105,7 @@ pub(crate) trait Tap {
     /// Gives the answer to a `Resolve`.
     fn sight(&self, stage: &Stage, sight: Sight<'_>) -> Option<u64>;
     fn native(&self, call: &mut Call<'_>, run: &dyn Fn(&mut Call<'_>));
+    fn flush(&self) {}
     fn finish(&self) -> std::io::Result<()>;
 }
 

@@ -143,6 +143,10 @@ impl Tap for Recorder {
         self.0.borrow_mut().add(&Item::Moment(Moment { answer: answer.into(), ..moment }));
     }
 
+    fn flush(&self) {
+        self.0.borrow_mut().flush();
+    }
+
     fn finish(&self) -> io::Result<()> {
         let tape = &mut *self.0.borrow_mut();
         if tape.out.is_ok() {

@@ -77,6 +77,11 @@ pub fn record(stage: &Stage, out: Box<dyn std::io::Write + Send>) -> Result<(), 
     stage.start_recording(out)
 }
 
+/// Writes what has happened so far in the midst of a frame.
+pub fn flush_recording(stage: &Stage) {
+    stage.with_tap(&mut |tap| tap.flush());
+}
+
 pub fn stop_recording(stage: &Stage) {
     _ = stage.set_tap(None).map(|tap| tap.finish());
 }
