@@ -71,3 +71,15 @@ for (const hasDriver of [true, false]) {
     assert.deepEqual(await tab.output(), ["our a", "their b", "c"]);
   });
 }
+
+test("the sides of a conflict about a wire can be told apart", async (t) => {
+  const after = (word) =>
+    graph({ ...MAIN, [`n${word}`]: print(word, [200, 80 + 30 * word.length]) }, `start.next > n${word}.in`);
+  const project = new Project({ ".base": graph(MAIN), ".ours": after("we"), ".theirs": after("others") });
+  assert.throws(() => project.cuewire("merge", ".base", ".ours", ".theirs", "-o", "main.cwg"));
+  const tab = await open(t, browser, project);
+  await tab.button(/Keep ours.*print "we"/).waitFor();
+  assert.doesNotMatch(await tab.page.locator(".conflict").textContent(), /nothers/);
+  await tab.button(/Take theirs.*print "others"/).click();
+  assert.deepEqual(await tab.output(), ["others"]);
+});

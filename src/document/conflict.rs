@@ -111,10 +111,15 @@ impl Document {
     /// What one side of a conflict has, in words: a line for each place.
     pub fn describe_side(&self, conflict: &Conflict, side: Side, shown: fn(&Value) -> String) -> Vec<String> {
         let title = |id: &str| self.title(id).unwrap_or_else(|| format!("node {id}"));
+        // The two ends that a wire may have are often nodes of one type.
+        let end = |id: &str| {
+            let values = self.nodes.get(id).and_then(|node| node.get("values")?.as_object());
+            values.into_iter().flatten().fold(title(id), |words, (_, value)| format!("{words} {}", shown(value)))
+        };
         let line = |Entry { at, value }: &Entry| match (at, value) {
             (Spot::Layout(_), _) | (Spot::Wire(_), None) => None,
             (Spot::Wire(Wire { from, to, .. }), Some(_)) => {
-                Some(format!("{} ({}) → {} ({})", title(&from.node), from.name, title(&to.node), to.name))
+                Some(format!("{} ({}) → {} ({})", end(&from.node), from.name, end(&to.node), to.name))
             }
             (Spot::Node(id, keys), _) if keys.is_empty() => {
                 Some(format!("{} is {}", title(id), if value.is_some() { "there" } else { "removed" }))

@@ -34,6 +34,16 @@ async function resolve(conflicts, side) {
   }
 }
 
+/** @param {string} about @returns {string} */
+function withoutIds(about) {
+  return about
+    .replace(/`([^`.]+)\.([^`]+)`/g, (whole, id, pin) => {
+      const title = main.picture.boxes.get(id)?.face.title;
+      return title ? `\`${title} (${pin})\`` : whole;
+    })
+    .replace(/node `[^`]*` \((.*?)\)/g, "`$1`");
+}
+
 /** @returns {(Child | Child[])[]} */
 export function conflictsPanel() {
   const { conflicts } = known;
@@ -49,7 +59,7 @@ export function conflictsPanel() {
         { class: "side" },
       );
     const about = button(
-      prose(conflict.about.replace(/node `[^`]*` \((.*?)\)/g, "`$1`")),
+      prose(withoutIds(conflict.about)),
       () => goTo({ path: main.file?.path ?? null, node: conflict.node }),
       { class: "row" },
     );
