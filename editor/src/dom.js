@@ -112,7 +112,7 @@ export function keepFresh(container, topics, build) {
     const again = label && container.querySelector(`[aria-label="${CSS.escape(label)}"]`);
     if (again instanceof HTMLElement) {
       again.focus();
-      if (again instanceof HTMLInputElement && range && range[0] !== null) {
+      if ((again instanceof HTMLInputElement || again instanceof HTMLTextAreaElement) && range && range[0] !== null) {
         again.setSelectionRange(range[0], range[1]);
       }
     }

@@ -65,7 +65,8 @@ impl Port {
 pub(super) fn ports(node: &Node<'_>, signature: Option<&Signature>, form: Form) -> Vec<Port> {
     let (entrance, exits) = (entrances(node, signature), exits(node, signature));
     let groups = [(true, false, entrance), (false, false, inputs(node, signature)), (true, true, exits)];
-    let mut all = Vec::new();
+    let places = node.names("children").zip(1..).filter(|(pin, _)| pin.parse::<u32>().is_ok());
+    let (places, mut all) = (HashMap::<&str, usize>::from_iter(places), Vec::new());
     for (is_flow, is_output, mut ports) in groups.into_iter().chain([(false, true, outputs(node, signature))]) {
         let mut seen = HashSet::new();
         ports.retain(|port| seen.insert(port.pin.clone()));
@@ -94,6 +95,10 @@ pub(super) fn ports(node: &Node<'_>, signature: Option<&Signature>, form: Form) 
             }
             if port.label.is_empty() && !is_plain && port.value.as_ref() != Some(&port.pin) {
                 port.label.clone_from(&port.pin);
+            }
+            // A child's pin keeps its name when the order changes, so a number that is its name would mislead.
+            if let Some(place) = places.get(&*port.pin) {
+                port.label = port.label.replace(&port.pin, &place.to_string());
             }
             all.push(Port { is_flow, is_output, label: cut(&port.label), ..port });
         }

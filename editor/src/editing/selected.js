@@ -104,10 +104,9 @@ export function makePortal(board, { wire, from, to }) {
       .filter((own) => own.flow === flow && isSame(flow ? own.to : own.from, pinAt(hub)))
       .map((own) => (flow ? own.from : own.to).node);
     const wanted =
-      (flow ? hub.box.node.name : hub.port.label.split(":")[0] || hub.box.face.title.split(" ").at(-1))?.replace(
-        /\W/g,
-        "_",
-      ) || "portal";
+      (flow ? hub.box.node.name : hub.port.label.split(":")[0] || hub.box.face.title.split(" ").at(-1))
+        ?.match(/\w+/g)
+        ?.join("_") ?? hub.box.node.type;
     const name = freeName(wanted, (taken) =>
       [...edit.nodes.values()].some((node) => node.type === hubType && node.name === taken),
     );

@@ -122,8 +122,11 @@ impl State {
         };
         let mut text = message["message"].as_str().unwrap_or_default().to_owned();
         for change in message["changes"].as_array().into_iter().flatten().filter(|change| change["kind"] != "kept") {
-            let parts = ["kind", "script", "subject", "reason"].map(|part| change[part].as_str().unwrap_or_default());
-            text += &format!("; {}", parts.join(" ").trim());
+            let [kind, script, subject, reason] =
+                ["kind", "script", "subject", "reason"].map(|part| change[part].as_str().unwrap_or_default());
+            text += &format!("; {kind} {subject}");
+            text.extend((!script.is_empty()).then(|| format!(" of `{script}`")));
+            text.extend((!reason.is_empty()).then(|| format!(": {reason}")));
         }
         match (message["severity"].as_str(), message["code"].as_str()) {
             (Some("error"), _) => {
