@@ -154,6 +154,10 @@ test("a tree reads downwards, and its children run from left to right", async (t
   await tab.drag("do step", [-290, 430]);
   await tab.drag("sequence>+", "do step");
   assert.deepEqual(await tab.output(), ["[host] step(3)", "[host] step(2)", "[host] step(1)"]);
+  const labels = await tab.page.evaluate(() =>
+    window.state.main.picture.nodes.find(({ node }) => node.children).face.ports.map(({ label }) => label),
+  );
+  assert.deepEqual(labels.filter(Boolean), ["1", "2", "3", "+"]);
   await tab.press("Delete", "Escape", "l");
   await tab.until(() => window.state.main.file.undoSteps.at(-1).label === "tidying");
   const [top, parent, left, right] = (await tab.boxes()).sort((one, other) => one.y - other.y || one.x - other.x);
@@ -320,4 +324,45 @@ test("clearing an array's item moves the later ones up", async (t) => {
   const tab = await open(t, browser, { "main.cwg": graph(nodes, ...wires, "nine.value = items.3") });
   await tab.type("items=1", "");
   assert.deepEqual(await tab.output(), ["5", "7", "9"]);
+});
+
+test("a scene is given inputs from a pin and from the panel, and its sentences change places", async (t) => {
+  const main =
+    "/// Sentence: {actor} says {line}\nnative fn say(actor: object, line: string)\nscript Main { on Start { wait Talk(@ann) } }";
+  const say = (line) => ({ type: "call", name: "say", values: { line } });
+  const nodes = { scene: { type: "scene", name: "Talk" }, one: say("one"), two: say("two"), end: { type: "end" } };
+  const wires = ["scene.next > one.in", "one.next > two.in", "two.next > end.in"];
+  const tab = await open(t, browser, { "main.cw": main, "talk.cwg": graph(nodes, ...wires) });
+  await tab.addFrom("one<actor", "new scene input", [-200, 60]);
+  await tab.enter("hero");
+  await tab.sees("object in Talk", "#sidebar");
+  await tab.addFrom("two<actor", "input hero", [-200, 160]);
+  await tab.press("Escape", "l");
+  assert.deepEqual(await tab.output(), ["[host] say(ann, one)", "[host] say(ann, two)"]);
+
+  for (const [node, other, lines] of [
+    ["two", "one", ["two", "one"]],
+    ["two", "one", ["one", "two"]],
+  ]) {
+    await tab.drag(node, other);
+    assert.deepEqual(
+      await tab.output(),
+      lines.map((line) => `[host] say(ann, ${line})`),
+    );
+    await tab.until(() => window.state.main.picture.links.filter(({ touches }) => touches).length === 3);
+  }
+  await tab.button("Add to Params").click();
+  await tab.enter("villain");
+  await tab.sees("villain", "#sidebar");
+  await tab.click("one");
+  await tab.press("c");
+  await tab.settled();
+  await tab.page.keyboard.type("Intro");
+  await tab.click([600, 300]);
+  assert.deepEqual(
+    await tab.page.evaluate(() =>
+      [...window.state.main.file.graph.nodes.values()].map(({ type, text }) => text ?? type).sort(),
+    ),
+    ["Intro", "call", "call", "end", "scene"],
+  );
 });

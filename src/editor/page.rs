@@ -24,6 +24,7 @@ const FILES: &[(&str, &str)] = embedded![
     "editing/clipboard.js",
     "editing/create.js",
     "editing/fields.js",
+    "editing/inputs.js",
     "editing/moving.js",
     "editing/offers.js",
     "editing/palette.js",

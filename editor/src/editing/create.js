@@ -1,9 +1,10 @@
 // Putting a new node into a graph, in the script that it is nearest to.
 
-import { pinAt, plainFace, plainPort, pointOf } from "../canvas/picture.js";
-import { freeName, nodesWhere } from "../model/graph.js";
+import { plainFace, plainPort, pointOf } from "../canvas/picture.js";
+import { freeName, nodesWhere, valueOn } from "../model/graph.js";
 import { kindOf, project } from "../model/project.js";
 import { focusField } from "../panels/inspector.js";
+import { addInput, putOnPin } from "./inputs.js";
 import { orderChildren } from "./moving.js";
 import { landing, stack } from "./stacks.js";
 import { bestPort, insert, join } from "./wiring.js";
@@ -16,7 +17,7 @@ import { bestPort, insert, join } from "./wiring.js";
 
 /** What a panel puts in a drag: a node to add, and for an asset the value that it is on a pin. */
 export const DRAGGED = "application/x-cuewire-node";
-const MEMBERS = ["on", "var", "param", "embed", "state", "function", "tree", "const"];
+export const MEMBERS = ["on", "var", "param", "embed", "state", "function", "tree", "const"];
 const NEED_A_SCRIPT = ["on", "param", "embed", "state"];
 
 /**
@@ -115,9 +116,17 @@ export function declared(board, edit, node, scope, at) {
  * @param {Point} point
  * @param {Scope} scope
  * @param {Attachment} [attachment]
+ * @returns {void}
  */
 export function create(board, offer, point, scope, { socket, link } = {}) {
   const [{ file, picture }, isDeclaration] = [board, offer.role === "declaration" || offer.role === "event"];
+  const value = valueOn(offer.node, "value");
+  if (socket && scope.scene && offer.declares) {
+    return addInput(board, scope.scene, offer.declares.as ?? "object", socket);
+  }
+  if (socket && scope.scene && !socket.port.out && Object(value).input) {
+    return file?.change("setting a value", (edit) => putOnPin(edit, socket, value));
+  }
   const named = file?.change("adding a node", (edit) => {
     const member =
       offer.declares && edit.add(declared(board, edit, offer.declares, scope, point), shelfOf(board, scope.script));
@@ -166,11 +175,7 @@ export function dropFromPanel(board, transfer, point, { socket, chip }) {
     return;
   }
   if (target && "value" in dragged) {
-    const at = pinAt(target);
-    board.file?.change("setting a value", (edit) => {
-      edit.cut(({ flow, to }) => !flow && to.node === at.node && to.pin === at.pin);
-      edit.setValue(at, dragged.value);
-    });
+    board.file?.change("setting a value", (edit) => putOnPin(edit, target, dragged.value));
     return;
   }
   const ports =

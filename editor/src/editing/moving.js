@@ -3,7 +3,7 @@
 import { strokeLink } from "../canvas/paint.js";
 import { COLOURS, HEADER } from "../canvas/theme.js";
 import { namesIn } from "../model/graph.js";
-import { hangingFrom, landing, pullApart, stack } from "./stacks.js";
+import { hangingFrom, landing, pullApart, reorder, stack } from "./stacks.js";
 import { insert, wayThrough } from "./wiring.js";
 /** @import {Board} from "../canvas/board.js" */
 /** @import {Gesture} from "../canvas/gestures.js" */
@@ -37,6 +37,9 @@ export function dragNodes(board, file, gripped, start) {
       (at) => Math.round(at / GRID) * GRID,
     );
     const [edit, box] = [file.startEdit(), { ...gripped, x, y }];
+    if (selected.length === 1 && box.face.form === "scene" && reorder(edit, picture, box)) {
+      return { edit, curve: undefined, commit: () => file.replace("moving", edit) };
+    }
     edit.move(moving, x - gripped.x, y - gripped.y);
     if (held.length === 0) {
       pullApart(edit, picture, moving);

@@ -242,8 +242,12 @@ function offersByNode(graph, scope) {
     ...of("wait_trigger", { name }, `wait for ${name}`),
     ...of("on_trigger", { name, in: scope.scene }, `when ${name}`),
   ]);
-  const forInputs = fieldsIn(scene, "params").flatMap(({ name }) =>
-    of("literal", { values: { value: { input: name } } }, `input ${name}`),
+  const forInputs = fieldsIn(scene, "params").flatMap(({ name, as }) =>
+    of("literal", { values: { value: { input: name } } }, `input ${name}`).map((made) => ({
+      ...made,
+      ports: [{ ...plainPort("value", false, true), type: String(as) }],
+      rank: 0,
+    })),
   );
   const forNodes = [...graph.nodes].flatMap(([id, { type, name = "" }]) => [
     ...(type === "flow_portal" ? of("to_portal", { of: id }, `to portal ${name}`) : []),
@@ -259,26 +263,30 @@ function offersByNode(graph, scope) {
 }
 
 /**
- * For a wire that is dragged from an input: a new variable or param of its type.
+ * For a wire that is dragged from an input: a new variable or param of its type, or a new input of a scene.
  * @param {Socket} socket
+ * @param {Scope} scope
  * @returns {Offer[]}
  */
-export function promotions({ port }) {
+export function promotions({ port }, { scene }) {
   const [get, type] = [kindOf("get"), port.asset ? `name<${port.asset}>` : typeOf(port).replace(/\?$/, "")];
   if (port.flow || port.out || !get) {
     return [];
   }
   const as = { "": "int", whole: "int", number: "float" }[type] ?? type;
   const name = `my_${port.pin.split(/\W/)[0]}`;
-  return [
+  const members = [
     ["var", "variable", "which the script can change"],
     ["param", "param", "which each placement of the script sets"],
-  ].map(([kind, word, use]) => ({
-    ...offer(get, {}, `new ${word} for this pin`, 0.5),
-    doc: `Makes a ${word} of the type \`${as}\`, ${use}, and reads it here.`,
-    ports: [{ ...plainPort("value", false, true), type: as }],
-    declares: { type: kind, name, as },
-  }));
+  ];
+  return (scene ? [["param", "scene input", "which is given when the scene is started"]] : members).map(
+    ([kind, word, use]) => ({
+      ...offer(get, {}, `new ${word} for this pin`, 0.5),
+      doc: `Makes a ${word} of the type \`${as}\`, ${use}, and reads it here.`,
+      ports: [{ ...plainPort("value", false, true), type: as }],
+      declares: { type: kind, name, as },
+    }),
+  );
 }
 
 /**

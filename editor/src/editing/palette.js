@@ -5,7 +5,7 @@ import { roleColour, typeColour } from "../canvas/theme.js";
 import { coloured, element, present, prose } from "../dom.js";
 import { typeOf } from "../model/values.js";
 import { float } from "../popups.js";
-import { create, scopeAt } from "./create.js";
+import { MEMBERS, create, scopeAt } from "./create.js";
 import { distance, fitness, offersIn, offersWith, promotions } from "./offers.js";
 /** @import {Board} from "../canvas/board.js" */
 /** @import {Offer} from "./offers.js" */
@@ -24,7 +24,9 @@ export function openPalette(board, point, attachment = {}) {
   file.requireWritable();
   const scope = scopeAt(board, point, (socket ?? link?.from)?.box);
   const ends = link ? [link.from, link.to] : socket ? [socket] : [];
-  const all = [...offersIn(file.graph, scope), ...(socket && scope.form !== "scene" ? promotions(socket) : [])];
+  // A scene reads no output of a script's handler or member.
+  const isInReach = (/** @type {Offer} */ { node }) => !(socket && scope.scene && MEMBERS.includes(node.type));
+  const all = [...offersIn(file.graph, scope).filter(isInReach), ...(socket ? promotions(socket, scope) : [])];
   // With nothing to follow, a graph needs an event first.
   const startsFlow = (/** @type {Offer} */ offer) =>
     ends.length === 0 && scope.form === "across" && offer.node.type === "on";

@@ -1,6 +1,7 @@
 // In a scene, nodes that touch run in turn. The file has a wire between them all the same, so a position never has a meaning.
 
 import { Picture, pinAt, pointOf } from "../canvas/picture.js";
+import { isSame } from "../model/graph.js";
 /** @import {OpenFile} from "../model/file.js" */
 /** @import {Edit} from "../model/graph.js" */
 /** @import {Box, Face, Socket} from "../types.js" */
@@ -72,6 +73,57 @@ export function stack(edit, picture, above, top, moving) {
     }
   }
   edit.connect({ flow: true, from: pinAt(above), to: { node: top.id, pin: "in" } }, true);
+}
+
+/**
+ * A node that is dragged up or down its own stack changes places in it, alone.
+ * @param {Edit} edit
+ * @param {Picture} picture
+ * @param {Box} moved Where it is now.
+ * @returns {boolean} False if it is not over its stack, or could not stand there.
+ */
+export function reorder(edit, picture, moved) {
+  const joints = picture.links.filter((link) => link.touches);
+  const above = new Map(joints.map(({ wire }) => [wire.to.node, wire.from.node]));
+  let top = moved.id;
+  while (above.has(top)) {
+    top = above.get(top) ?? top;
+  }
+  const before = [...hangingFrom(picture, [top])].flatMap((id) => picture.boxes.get(id) ?? []);
+  const others = before.filter(({ id }) => id !== moved.id);
+  /** @param {Box[]} boxes @returns {number[]} */
+  const bottoms = (boxes) => {
+    let bottom = before[0].y;
+    return boxes.map(({ height }) => (bottom += height));
+  };
+  const gaps = bottoms(others).map((bottom) => Math.abs(bottom - moved.y));
+  const after = others.toSpliced(gaps.indexOf(Math.min(...gaps)) + 1, 0, moved);
+  const isOver = Math.min(...gaps) < REACH.down && Math.abs(before[0].x - moved.x) < REACH.across;
+  if (top === moved.id || !isOver || !after.slice(0, -1).every(footOf)) {
+    return false;
+  }
+  const [oldLast, last] = [before, after].map((boxes) => boxes.at(-1) ?? moved);
+  const inStack = new Set(before.map(({ id }) => id));
+  const old = new Set(joints.map(({ wire }) => wire).filter(({ to }) => inStack.has(to.node)));
+  edit.cut((wire) => old.has(wire));
+  // What followed the stack still does.
+  edit.wires = edit.wires.map((wire) =>
+    wire.flow && wire.from.node === oldLast.id && wire.from.pin === "next" && footOf(last)
+      ? { ...wire, from: { node: last.id, pin: "next" } }
+      : wire,
+  );
+  bottoms(after.slice(0, -1)).forEach((y, at) => {
+    const [from, to] = [
+      { node: after[at].id, pin: "next" },
+      { node: after[at + 1].id, pin: "in" },
+    ];
+    edit.place(to.node, { x: before[0].x, y });
+    edit.connect(
+      [...old].find((wire) => isSame(wire.from, from) && isSame(wire.to, to)) ?? { flow: true, from, to },
+      true,
+    );
+  });
+  return true;
 }
 
 /**

@@ -5,7 +5,8 @@ import { active, goTo, main } from "../canvas/boards.js";
 import { roleColour, typeColour } from "../canvas/theme.js";
 import { button, byId, coloured, element, keepFresh } from "../dom.js";
 import { DRAGGED, declared, scopeAt, shelfOf } from "../editing/create.js";
-import { nodesWhere, textIn } from "../model/graph.js";
+import { addInput } from "../editing/inputs.js";
+import { fieldsIn, nodesWhere, textIn } from "../model/graph.js";
 import { isUnsaved, project } from "../model/project.js";
 import { typeOf } from "../model/values.js";
 import { focusField } from "./inspector.js";
@@ -116,6 +117,10 @@ function variables(type, heading) {
   const hasSeveral = board.picture.nodes.filter(({ node }) => node.type === "script").length > 1;
   const add = () => {
     const scope = scopeAt(active(), active().camera, active().selected[0]);
+    if (type === "param" && scope.scene) {
+      addInput(active(), scope.scene, "object");
+      return;
+    }
     const [node, at] = [
       { type, name: type === "var" ? "new_variable" : "new_param", as: type === "var" ? "int" : "object" },
       shelfOf(active(), scope.script),
@@ -158,7 +163,22 @@ function variables(type, heading) {
     {},
     element("h3", {}, heading, !board.file?.isReadOnly && button("+", add, { "aria-label": `Add to ${heading}` })),
     rows,
+    type === "param" && board.picture.nodes.filter(({ node }) => node.type === "scene").flatMap(inputRows),
   );
+}
+
+/** @param {Box} scene @returns {HTMLElement[]} */
+function inputRows({ id, node }) {
+  return fieldsIn(node, "params").map(({ name, as }) => {
+    const value = { input: name };
+    const words = element(
+      "span",
+      { title: "Drag it onto a pin", ...dragging({ type: "literal", values: { value } }, { value }) },
+      name,
+      element("small", {}, `${as} in ${textIn(node, "name")}`),
+    );
+    return coloured(element("div", { class: "row dotted", onclick: () => show(id) }, words), typeColour(String(as)));
+  });
 }
 
 /** Declarations under their owners, and group comments under those that hold them. @returns {HTMLElement} */
