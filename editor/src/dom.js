@@ -94,8 +94,7 @@ for (const event of ["pointerup", "pointercancel", "dragend", "focusout", "chang
 export function keepFresh(container, topics, build) {
   const redraw = () => {
     const focused = container.contains(document.activeElement) ? document.activeElement : null;
-    const isField = focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement;
-    if (isPointerDown || (isField && focused.type !== "checkbox" && focused.value !== focused.defaultValue)) {
+    if (isPointerDown || (isField(focused) && focused.type !== "checkbox" && focused.value !== focused.defaultValue)) {
       postponed.add(redraw);
       return;
     }
@@ -106,13 +105,13 @@ export function keepFresh(container, topics, build) {
     }
     const [label, range] = [
       focused?.getAttribute("aria-label"),
-      isField && [focused.selectionStart, focused.selectionEnd],
+      isField(focused) && [focused.selectionStart, focused.selectionEnd],
     ];
     container.replaceChildren(...after);
     const again = label && container.querySelector(`[aria-label="${CSS.escape(label)}"]`);
     if (again instanceof HTMLElement) {
       again.focus();
-      if ((again instanceof HTMLInputElement || again instanceof HTMLTextAreaElement) && range && range[0] !== null) {
+      if (isField(again) && range && range[0] !== null) {
         again.setSelectionRange(range[0], range[1]);
       }
     }
@@ -120,4 +119,9 @@ export function keepFresh(container, topics, build) {
   listen(topics, redraw);
   redraw();
   return redraw;
+}
+
+/** @param {unknown} target @returns {target is HTMLInputElement | HTMLTextAreaElement} */
+export function isField(target) {
+  return target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
 }

@@ -38,13 +38,13 @@ function footOf(box) {
  * @returns {Socket | undefined} The pin that it would hang from.
  */
 export function landing(picture, box, moving) {
+  const gap = (/** @type {Box} */ other) => Math.abs(other.y + other.height - box.y);
   const isAbove = (/** @type {Box} */ other) =>
     other.face.form === "scene" &&
     !moving.has(other.id) &&
     Math.abs(other.x - box.x) < REACH.across &&
-    Math.abs(other.y + other.height - box.y) < REACH.down;
+    gap(other) < REACH.down;
   const hasEntrance = box.face.ports.some(({ pin, flow }) => flow && pin === "in");
-  const gap = (/** @type {Box} */ other) => Math.abs(other.y + other.height - box.y);
   const near = picture.nodes.filter(isAbove).sort((one, other) => gap(one) - gap(other));
   return near.flatMap((other) => (hasEntrance && footOf(other)) || [])[0];
 }

@@ -41,10 +41,11 @@ export function dropCopy({ path }) {
  */
 export function takeCopy(file, key) {
   const kept = JSON.parse(stored(key) ?? "null");
-  if (kept?.cuewire_unsent === 1) {
-    [file.trouble, file.draft, file.sent] = ["", kept.draft, fromJson(kept.sent)];
-    file.rebase("the edits that the browser kept", fromJson(kept.graph), kept.base, kept.baseVersion);
-    file.amend(file.graph);
+  if (kept?.cuewire_unsent !== 1) {
+    return false;
   }
-  return kept?.cuewire_unsent === 1;
+  [file.trouble, file.draft, file.sent] = ["", kept.draft, fromJson(kept.sent)];
+  file.rebase("the edits that the browser kept", fromJson(kept.graph), kept.base, kept.baseVersion);
+  file.amend(file.graph);
+  return true;
 }

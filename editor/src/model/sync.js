@@ -1,6 +1,7 @@
 // Keeping the page, the server and the disk in step. Requests about files go one at a time, so none overtakes another.
 
 import { Offline, ask, store } from "../api.js";
+import { isField } from "../dom.js";
 import { notify } from "../popups.js";
 import { listen, signal } from "../signals.js";
 import { keepStacked } from "../editing/stacks.js";
@@ -228,10 +229,7 @@ function inEditorTerms(problem) {
 /** What is still being typed counts too. @returns {boolean} */
 function leave() {
   const field = document.activeElement;
-  if (
-    (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) &&
-    field.value !== field.defaultValue
-  ) {
+  if (isField(field) && field.value !== field.defaultValue) {
     field.dispatchEvent(new Event("change"));
   }
   return keepInBrowser();

@@ -97,7 +97,7 @@ function banners() {
         : " The browser has no room for your edits, so keep this tab open.";
   /** @param {import("../types.js").Graph} graph @param {import("../types.js").Wire} wire @returns {boolean} */
   const isLoose = ({ nodes }, { from, to }) => !nodes.has(from.node) || !nodes.has(to.node);
-  const loose = file?.graph.wires.filter((wire) => isLoose(file.graph, wire)) ?? [];
+  const hasLoose = file?.graph.wires.some((wire) => isLoose(file.graph, wire));
   const hasErrors = project.problems.some(({ severity }) => severity === "error");
   const running = game.live?.files.find(({ path }) => path === file?.path);
   return [
@@ -113,7 +113,7 @@ function banners() {
         "Git merged this graph as text and left markers in it. This is the same merge by nodes.",
         button("Save this", () => save(file)),
       ]),
-    loose.length > 0 &&
+    hasLoose &&
       !file?.isReadOnly &&
       banner("warning", [
         "Some wires lead to nodes that are not there.",

@@ -6,7 +6,7 @@ import { pinAt } from "../canvas/picture.js";
 import { roleColour, typeColour } from "../canvas/theme.js";
 import { docOf, explain } from "../canvas/tips.js";
 import { COMMANDS } from "../commands.js";
-import { button, byId, choice, coloured, element, keepFresh, prose } from "../dom.js";
+import { button, byId, choice, coloured, element, isField, keepFresh, prose } from "../dom.js";
 import { valueField } from "../editing/fields.js";
 import { canBypass } from "../editing/selected.js";
 import { typeOf } from "../model/values.js";
@@ -51,7 +51,7 @@ export function mountInspector() {
 export function focusField(setting) {
   redraw();
   const field = byId("inspector").querySelector(`[aria-label="${setting}"]`);
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+  if (isField(field)) {
     field.select();
   }
 }

@@ -80,8 +80,6 @@ export function paintGame(context, board) {
     } else {
       paintStanding(context, board, game.live);
     }
-  }
-  if (game.live) {
     paintFaults(context, board);
   }
   if (game.stop) {
